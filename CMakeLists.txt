@@ -1,0 +1,87 @@
+cmake_minimum_required(VERSION 3.25)
+project(memactor VERSION 0.1.0 LANGUAGES CXX)
+
+option(MEMACTOR_DEVELOP "Build the tests, examples and benchmarks; make warnings errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+add_compile_options(-Wall -Wextra -fno-semantic-interposition
+                    $<$<BOOL:${MEMACTOR_DEVELOP}>:-Werror>)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
+include(Dependencies)
+
+# Each folder is one object library, and together they make the one shared library.
+add_library(memactor SHARED)
+add_library(memactor::memactor ALIAS memactor)
+set_target_properties(memactor PROPERTIES VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_features(memactor PUBLIC cxx_std_20)
+target_include_directories(memactor PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(memactor PUBLIC Boost::json Threads::Threads)
+target_link_options(memactor PRIVATE -Wl,-Bsymbolic-functions -Wl,--no-undefined)
+
+function(memactor_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer_SOURCES})
+  add_library(memactor_${name} OBJECT ${sources})
+  target_include_directories(memactor_${name} PUBLIC ${PROJECT_SOURCE_DIR}
+                             ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(memactor_${name} PUBLIC ${layer_USES})
+  target_link_libraries(memactor PRIVATE $<BUILD_INTERFACE:memactor_${name}>)
+endfunction()
+
+memactor_layer(core SOURCES core/*.cpp USES Boost::json fmt::fmt OpenSSL::Crypto
+               PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash ${STEMMER_LIBRARY})
+memactor_layer(persistence SOURCES persistence/*.cpp USES memactor_core SQLite::SQLite3)
+memactor_layer(config SOURCES config/*.cpp USES memactor_persistence yaml-cpp)
+memactor_layer(trace SOURCES trace/*.cpp USES memactor_core CAF::core)
+memactor_layer(runtime SOURCES actors/*.cpp USES memactor_persistence memactor_trace)
+set_source_files_properties(actors/runtime.cpp PROPERTIES
+                            COMPILE_DEFINITIONS MEMACTOR_VERSION="${PROJECT_VERSION}")
+
+# Opt-in, for programs with CAF actors of their own.
+add_library(memactor_actors STATIC messages/gateway.cpp)
+add_library(memactor::actors ALIAS memactor_actors)
+set_target_properties(memactor_actors PROPERTIES EXPORT_NAME actors)
+target_include_directories(memactor_actors PRIVATE ${PROJECT_SOURCE_DIR}
+                           PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/messages>)
+target_link_libraries(memactor_actors PUBLIC memactor CAF::core)
+
+file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontends/*.cpp)
+list(FILTER frontend_sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(memactor_frontends STATIC ${frontend_sources})
+target_include_directories(memactor_frontends PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(memactor_frontends PUBLIC memactor fmt::fmt
+                      PRIVATE PkgConfig::re2 PkgConfig::utf8proc)
+
+add_executable(memactor_program frontends/cli/main.cpp)
+target_link_libraries(memactor_program PRIVATE memactor_frontends CLI11::CLI11)
+set_target_properties(memactor_program PROPERTIES OUTPUT_NAME memactor
+                      INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+
+# These hold tables and glue, whose speed does not matter and whose optimisation is slow.
+set_source_files_properties(frontends/cli/main.cpp messages/gateway.cpp core/codec/structs.cpp
+                            PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(actors/runtime.cpp frontends/operations.cpp
+                            PROPERTIES COMPILE_OPTIONS -O1)
+
+include(Install)
+
+if(MEMACTOR_DEVELOP)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+endif()

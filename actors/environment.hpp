@@ -1,0 +1,57 @@
+#pragma once
+
+#include "actors/admission.hpp"
+#include "actors/read_log.hpp"
+#include "persistence/record_cache.hpp"
+#include "trace/port.hpp"
+
+namespace memactor::detail {
+
+/// How code that knows nothing of CAF reaches the actors.
+class switchboard {
+public:
+  virtual ~switchboard() = default;
+  virtual void send(write_ptr order) = 0;
+  virtual void send(view_order_ptr order) = 0;
+  /// To the retriever with the least to do.
+  virtual void to_retriever(chore work) = 0;
+  virtual void to_writer(chore work) = 0;
+};
+
+/// The grants on `*`, which every ledger needs.
+class wildcard_grants {
+public:
+  /// Includes every grant that was acknowledged before the call.
+  grant_table current(log_store& store);
+
+private:
+  std::mutex mutex_;
+  bank_state state_;
+};
+
+/// What all actors of one runtime share. Each member is constant or thread-safe.
+struct environment {
+  environment(config given, std::shared_ptr<log_store> opened)
+      : settings(std::move(given)), store(std::move(opened)),
+        records(*store, settings.memory.cache_bytes),
+        gate(std::make_shared<admission>(settings.limits)) {}
+
+  timestamp now() const { return settings.clock ? settings.clock() : system_now(); }
+  deadline deadline_for(const call_options& call) const;
+
+  /// Hands a checkpoint to the writer. Losing one costs only time.
+  void save_checkpoint(bank_id bank, checkpoint_blob blob, seq_t made_at);
+
+  const config settings;
+  const std::shared_ptr<log_store> store;
+  record_cache records;
+  wildcard_grants wildcard;
+  read_log reads;
+  const std::shared_ptr<admission> gate;
+  const std::shared_ptr<trace_port> trace = std::make_shared<trace_port>();
+  /// Tells the sweeper that an erasure may still be only hidden.
+  std::atomic<bool> purge_owed = false;
+  switchboard* actors = nullptr;
+};
+
+} // namespace memactor::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "actors/environment.hpp"
+#include "actors/flows/task.hpp"
+
+namespace memactor::detail {
+
+/// One call's way through the actors. Every operation gets at a bank by `view` or `write`, where
+/// the ledger checks the caller's rights.
+class flow {
+public:
+  flow(environment& shared, std::string_view op, const call_options& call, deadline until,
+       const digest& body)
+      : env(shared), op_(op), call_(call), until_(until), body_(body) {}
+
+  /// For the runtime's own work, with the owner's rights.
+  static flow background(environment& shared, std::string_view op);
+
+  step<bank_snapshot> view(const std::string& bank, agent_role needs = agent_role::read);
+
+  /// A repeat of a keyed write gives the first commit, or fails with `conflict` if its body
+  /// differs.
+  task<commit> write(const std::string& bank, agent_role needs, decision decide);
+
+  /// Runs `work` on a retriever.
+  template <class Work>
+  auto retrieve(Work work) {
+    return on(&switchboard::to_retriever, std::move(work));
+  }
+
+  /// Runs `work` on the writer, between commits.
+  template <class Work>
+  auto maintain(Work work) {
+    return on(&switchboard::to_writer, std::move(work));
+  }
+
+  /// Runs `work(reader)` on a retriever. Both references must hold until it is done.
+  template <class Work>
+  auto read(const bank_snapshot& snapshot, const item_filter& filter, Work work) {
+    return retrieve([this, &snapshot, &filter, work] {
+      return work(reader(snapshot, filter, env.settings, env.records));
+    });
+  }
+
+  /// Traces what a read returned, and logs it if the call names a cycle or all reads are logged.
+  task<bool> report_read(const bank_snapshot& snapshot, std::vector<std::string> ids,
+                         std::vector<double> scores = std::vector<double>());
+
+  /// Fails with `denied` if the caller is an agent.
+  void require_owner() const;
+
+  const call_options& call() const { return call_; }
+  deadline until() const { return until_; }
+  trace_event event(trace_type type, const std::string& bank) const;
+
+  environment& env;
+
+private:
+  template <class Work>
+  auto on(void (switchboard::*send)(chore), Work work) {
+    using value = decltype(work());
+    return step<value>([this, send, work](reply_to<value> reply) {
+      const auto duty = std::make_shared<reply_to<value>>(std::move(reply));
+      (env.actors->*send)({[duty, work] { (*duty)(attempt(work)); }});
+    });
+  }
+
+  step<commit> submit(const std::string& bank, const call_options& call, agent_role needs,
+                      decision decide);
+  commit confirm_repeat(commit first) const;
+
+  std::string_view op_;
+  const call_options& call_;
+  deadline until_;
+  digest body_;
+  bool background_ = false;
+};
+
+inline const item_filter no_filter{};
+
+write_receipt receipt_of(const commit& done);
+
+/// For a call that wrote nothing.
+inline write_receipt head_receipt(const bank_state& state) {
+  return {std::nullopt, state.head(), to_hex(state.hash)};
+}
+
+/// The items that a transaction added.
+std::vector<std::string> ids_added(const commit& done);
+
+trace_event rejection(const environment& env, std::string_view op, std::optional<std::string> bank,
+                      std::optional<std::string> agent, error_code code);
+
+} // namespace memactor::detail

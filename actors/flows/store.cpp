@@ -1,0 +1,159 @@
+// Operations on the store as a whole.
+
+#include "actors/flows/flows.hpp"
+#include "core/ledger/ids.hpp"
+#include "core/read/listing.hpp"
+#include "persistence/replay.hpp"
+#include "trace/events.hpp"
+
+namespace memactor::detail {
+namespace {
+
+/// The next banks that have a name, `*` apart.
+step<std::vector<bank_row>> named_banks(flow& context, std::uint64_t position) {
+  return context.retrieve([&context, position] {
+    std::vector<bank_row> rows;
+    for_each_bank(*context.env.store, position, [&](const bank_row& row) {
+      if (!row.salted_name.empty() && row.name() != every_bank) {
+        rows.push_back(row);
+      }
+      return rows.size() <= max_page_size;
+    });
+    return rows;
+  });
+}
+
+/// Nothing if the caller has no grant on the bank.
+task<std::optional<bank_snapshot>> view_if_allowed(flow& context, std::string bank) {
+  auto snapshot = co_await outcome_of(context.view(bank));
+  if (!snapshot && snapshot.error().code == error_code::denied) {
+    co_return std::nullopt;
+  }
+  co_return unwrap(std::move(snapshot));
+}
+
+step<bool> count_into(status_reply& status, flow& context, const bank_snapshot& snapshot,
+                      const item_filter& filter) {
+  return context.read(snapshot, filter, [&status](const reader& bank) {
+    add_status(bank, status);
+    return true;
+  });
+}
+
+changes_reply read_changes(log_store& store, const changes_request& request,
+                           const std::optional<bank_snapshot>& agents_view) {
+  const auto cursor = page_position(request.page);
+  auto position = cursor ? *cursor : request.from_start ? 0 : store.last_change();
+  const auto changes = store.changes(position, request.page.limit);
+  changes_reply reply;
+  reply.more = changes.size() == request.page.limit;
+  std::map<bank_id, std::string> names;
+  record_address open_transaction;
+  for (const auto& change : changes) {
+    const auto [name, fresh] = names.try_emplace(change.bank);
+    if (fresh) {
+      name->second = store.bank(change.bank).value_or(bank_row{}).name();
+    }
+    byte_reader in(change.header);
+    const auto head = read_header(in);
+    const auto* known = agents_view ? agents_view->view->state.get() : nullptr;
+    if (known != nullptr && change.bank == known->id && head.seq > known->head()) {
+      // The agent's rights were checked before this record, which may have changed them.
+      reply.more = true;
+      break;
+    }
+    position = change.position;
+    const auto may_name = [&](seq_t seq) {
+      return known == nullptr || agents_view->rights.cleared_for(known->at(seq));
+    };
+    if ((request.bank && name->second != *request.bank) ||
+        (known != nullptr && change.bank != known->id) || !may_name(head.seq)) {
+      continue;
+    }
+    if (std::exchange(open_transaction, {change.bank, head.transaction}) !=
+        record_address{change.bank, head.transaction}) {
+      reply.events.push_back(
+          {.bank = name->second.empty() ? std::nullopt : std::optional(name->second)});
+    }
+    add_to_event(reply.events.back(), change.bank, head, may_name);
+  }
+  reply.cursor = std::to_string(position);
+  return reply;
+}
+
+} // namespace
+
+task<banks_reply> perform(flow& context, const banks_request& request) {
+  banks_reply reply;
+  auto rows = co_await named_banks(context, page_position(request.page).value_or(0));
+  while (!rows.empty()) {
+    for (const auto& row : rows) {
+      if (request.call.agent) {
+        const auto snapshot = co_await view_if_allowed(context, row.name());
+        if (!snapshot) {
+          continue;
+        }
+      }
+      if (reply.banks.size() == request.page.limit) {
+        reply.cursor = std::to_string(row.position - 1);
+        co_return reply;
+      }
+      reply.banks.push_back({row.name(), row.head.seq, to_hex(row.head.hash)});
+    }
+    rows = co_await named_banks(context, rows.back().position);
+  }
+  co_return reply;
+}
+
+task<status_reply> perform(flow& context, const status_request& request) {
+  status_reply reply;
+  const item_filter filter{.session = request.session};
+  if (request.bank) {
+    const auto snapshot = co_await context.view(*request.bank);
+    co_await count_into(reply, context, snapshot, filter);
+    if (reply.seq > 0) {
+      reply.hash = to_hex(snapshot.view->state->hash);
+    }
+  } else {
+    auto rows = co_await named_banks(context, 0);
+    while (!rows.empty()) {
+      for (const auto& row : rows) {
+        const auto snapshot = co_await view_if_allowed(context, row.name());
+        if (snapshot) {
+          co_await count_into(reply, context, *snapshot, filter);
+        }
+      }
+      rows = co_await named_banks(context, rows.back().position);
+    }
+  }
+  finish_status(reply);
+  co_return reply;
+}
+
+task<changes_reply> perform(flow& context, const changes_request& request) {
+  std::optional<bank_snapshot> agents_view;
+  if (!request.bank) {
+    context.require_owner();
+  } else if (request.call.agent) {
+    agents_view = co_await context.view(*request.bank);
+  }
+  co_return co_await context.retrieve(
+      [&] { return read_changes(*context.env.store, request, agents_view); });
+}
+
+task<backup_reply> perform(flow& context, const backup_request& request) {
+  context.require_owner();
+  if (request.to.find('\0') != std::string::npos) {
+    invalid("'to' must be a file's path");
+  }
+  co_return co_await context.retrieve(
+      [&] { return backup_reply{context.env.store->backup(request.to)}; });
+}
+
+task<vacuum_reply> perform(flow& context, const vacuum_request&) {
+  context.require_owner();
+  co_return co_await context.maintain(
+      [&] { return vacuum_reply{context.env.store->vacuum(context.until())}; });
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,248 @@
+#include "actors/ledger.hpp"
+
+#include "core/ledger/ids.hpp"
+
+namespace memactor::detail {
+namespace {
+
+/// Until a read or a subscriber needs them, records are published in runs of about this size.
+constexpr std::size_t publish_bytes = 128U << 10U;
+/// Writes wait while the tiers are this far behind.
+constexpr std::size_t max_unpublished_bytes = 32U << 20U;
+/// Further behind than this, waking from checkpoints beats replaying.
+constexpr seq_t max_catch_up_records = 32'768;
+
+bank_head head_of(const bank_state& state) { return {state.id, state.head(), state.hash}; }
+
+template <class Orders>
+bool any_agent(const Orders& orders) {
+  return std::ranges::any_of(orders,
+                             [](const auto& order) { return order->call.agent.has_value(); });
+}
+
+template <class Orders>
+void drop_overdue_from(Orders& orders, deadline now) {
+  std::erase_if(orders, [&](const auto& order) {
+    const bool overdue = order->until <= now;
+    if (overdue) {
+      order->reply(error{error_code::timeout, "the deadline passed before the request was served"});
+    }
+    return overdue;
+  });
+}
+
+} // namespace
+
+void ledger::advance() {
+  try {
+    drop_overdue();
+    while (!waking_ && (!views_.empty() || may_decide())) {
+      const auto before = views_.size() + writes_.size();
+      take_orders();
+      if (views_.size() + writes_.size() == before) {
+        break;
+      }
+    }
+  } catch (const failure& cause) {
+    fail_queued(cause.problem());
+  }
+  precedence_.reset();
+  serve_views();
+  publish_if_due();
+}
+
+void ledger::drop_overdue() {
+  if (!in_flight_) {
+    const auto now = deadline::clock::now();
+    drop_overdue_from(writes_, now);
+    drop_overdue_from(views_, now);
+  }
+}
+
+bool ledger::may_decide() const {
+  return !writes_.empty() && !in_flight_ && unpublished_bytes_ < max_unpublished_bytes;
+}
+
+void ledger::take_orders() {
+  // One look at the store serves every order that arrived before it.
+  const auto head = env_.store->head(bank_);
+  const bool current = in_flight_
+                           ? head == head_of(*state_) || head == head_of(*in_flight_->state())
+                           : catch_up(head);
+  if (!current) {
+    return;
+  }
+  const auto wildcard =
+      any_agent(views_) || any_agent(writes_) ? env_.wildcard.current(*env_.store) : grant_table{};
+  for (auto& order : std::exchange(views_, {})) {
+    waiting_.push_back({std::move(order), state_->head(), wildcard});
+  }
+  if (!may_decide()) {
+    return;
+  }
+  auto& batch = in_flight_.emplace(env_, bank_, *state_, wildcard, erased_originals_, writes_);
+  if (batch.writes_nothing()) {
+    batch.acknowledge();
+    in_flight_.reset();
+  } else {
+    batch.append()->precedence = std::move(precedence_);
+    host_.append(batch.append(), batch.until());
+  }
+}
+
+bool ledger::catch_up(const bank_head& head) {
+  if (state_ && head == head_of(*state_)) {
+    return true;
+  }
+  if (state_ && head.bank == state_->id && head.seq > state_->head() &&
+      head.seq - state_->head() <= max_catch_up_records) {
+    while (state_->head() < head.seq && unpublished_bytes_ < max_unpublished_bytes) {
+      auto next = *state_;
+      const auto records = replay_some(*env_.store, next, head.seq);
+      committed(std::make_shared<bank_state>(std::move(next)), records);
+    }
+    return state_->head() == head.seq;
+  }
+  fall_asleep();
+  if (head.bank == 0) {
+    on_woken(wake_bank(*env_.store, head, env_.settings, nullptr));
+    return true;
+  }
+  waking_ = true;
+  host_.wake(head);
+  return false;
+}
+
+void ledger::on_woken(result<woken_bank> outcome) {
+  waking_ = false;
+  if (!outcome) {
+    fail_queued(outcome.error());
+    return;
+  }
+  state_ = outcome->state;
+  view_ = std::make_shared<bank_view>(outcome->view());
+  view_bytes_ = view_->bytes();
+  if (state_->has_erasures) {
+    env_.records.erase(state_->id, {.type = record_type::erase_bank});
+  }
+  host_.start_tiers(*std::move(outcome));
+}
+
+void ledger::on_appended(append_outcome outcome) {
+  auto batch = std::move(in_flight_.value());
+  in_flight_.reset();
+  batch.append()->precedence.reset();
+  switch (outcome.status) {
+  case append_status::committed:
+    committed(batch.state(), batch.records());
+    erased_originals_.clear();
+    batch.acknowledge();
+    if (state_->erased) {
+      fall_asleep();
+    }
+    break;
+  case append_status::conflict:
+    precedence_ = std::move(outcome.precedence);
+    if (outcome.erased_original.bank != 0) {
+      erased_originals_.insert(outcome.erased_original);
+    }
+    batch.put_back(writes_);
+    break;
+  case append_status::unknown:
+    // The next look at the store shows which way it went.
+    batch.fail_all(
+        {error_code::unavailable, outcome.problem.message + "; the write may have been stored"});
+    break;
+  case append_status::fenced:
+  case append_status::failed:
+    if (deadline::clock::now() >= batch.until()) {
+      // The store waited as long as the least patient command allowed. The others try again.
+      batch.fail_overdue(outcome.problem);
+      batch.put_back(writes_);
+    } else {
+      batch.fail_all(outcome.problem);
+    }
+    break;
+  }
+}
+
+void ledger::committed(state_ptr state, std::span<const record_ptr> records) {
+  state_ = std::move(state);
+  for (const auto& each : records) {
+    unpublished_.push_back(each);
+    unpublished_bytes_ += sizeof(record) + each->head.payload_size;
+    if (is_erasure(each->head.type)) {
+      env_.records.erase(state_->id, each->head);
+      erasure_unpublished_ = true;
+    }
+  }
+}
+
+void ledger::fall_asleep() {
+  for (auto& each : std::exchange(waiting_, {})) {
+    views_.push_back(std::move(each.order));
+  }
+  if (state_) {
+    host_.stop_tiers();
+  }
+  state_.reset();
+  view_.reset();
+  unpublished_.clear();
+  unpublished_bytes_ = view_bytes_ = 0;
+  publishing_ = erasure_unpublished_ = false;
+}
+
+void ledger::fail_queued(const error& problem) {
+  for (const auto& order : std::exchange(writes_, {})) {
+    order->reply(problem);
+  }
+  for (const auto& order : std::exchange(views_, {})) {
+    order->reply(problem);
+  }
+}
+
+void ledger::serve_views() {
+  for (; !waiting_.empty() && waiting_.front().seq <= view_->state->head(); waiting_.pop_front()) {
+    const auto& next = waiting_.front();
+    next.order->reply(attempt([&] {
+      const auto rights = authorize(bank_, view_->state->grants, next.wildcard,
+                                    next.order->call.agent, next.order->needs);
+      return bank_snapshot{bank_, view_, rights, env_.now()};
+    }));
+  }
+}
+
+void ledger::publish_if_due() {
+  const bool due = !waiting_.empty() || retiring_ || erasure_unpublished_ ||
+                   unpublished_bytes_ >= publish_bytes || env_.trace->wants(trace_type::tier_move);
+  if (due && !publishing_ && !unpublished_.empty()) {
+    publishing_ = true;
+    erasure_unpublished_ = false;
+    unpublished_bytes_ = 0;
+    host_.publish({state_, std::exchange(unpublished_, {})});
+  }
+}
+
+void ledger::on_published(bank_view next) {
+  publishing_ = false;
+  if (env_.trace->wants(trace_type::tier_move)) {
+    for (const auto& move : moves_between(*view_, next)) {
+      env_.trace->publish({.type = trace_type::tier_move,
+                           .time = env_.now(),
+                           .bank = bank_,
+                           .seq = next.state->head(),
+                           .ids = item_ids(next.state->id, move.seqs),
+                           .from = move.from,
+                           .to = move.to});
+    }
+  }
+  view_ = std::make_shared<bank_view>(std::move(next));
+  view_bytes_ = view_->bytes();
+}
+
+bool ledger::finished() const {
+  return retiring_ && !waking_ && !publishing_ && !in_flight_ && writes_.empty() &&
+         views_.empty() && waiting_.empty();
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+// How to start each of the runtime's actors.
+
+#include "actors/environment.hpp"
+#include "messages/protocols.hpp"
+#include "persistence/replay.hpp"
+
+namespace memactor::detail {
+
+/// Whether an actor that blocks gets a thread of its own. A deterministic scheduler wants none.
+enum class threading : std::uint8_t { detached, scheduled };
+
+/// What a ledger tells its directory without a message.
+using memory_gauge = std::shared_ptr<std::atomic<std::size_t>>;
+
+struct tier_actors {
+  working_actor working;
+  session_actor session;
+  semantic_actor semantic;
+};
+
+writer_actor spawn_writer(caf::actor_system& system, environment& env, threading mode);
+retriever_actor spawn_retriever(caf::actor_system& system, threading mode);
+directory_actor spawn_directory(caf::actor_system& system, environment& env,
+                                const writer_actor& writer);
+ledger_actor spawn_ledger(caf::actor_system& system, environment& env, const writer_actor& writer,
+                          const std::string& bank, const memory_gauge& gauge);
+/// They end with their last handle.
+tier_actors spawn_tiers(caf::actor_system& system, environment& env, woken_bank bank);
+sweeper_actor spawn_sweeper(caf::actor_system& system, environment& env,
+                            const directory_actor& directory);
+
+} // namespace memactor::detail

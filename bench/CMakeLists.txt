@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(bench ${sources})
+target_link_libraries(bench PRIVATE memactor_frontends SQLite::SQLite3)

@@ -1,0 +1,87 @@
+#include "bench/bench.hpp"
+
+#include <fstream>
+#include <map>
+
+namespace memactor::bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+int misses = 0;
+// Not the system's temporary folder, which may be in memory, where a sync costs nothing.
+std::string scratch = "build/bench-XXXXXX";
+
+} // namespace
+
+void judge(std::string_view what, double figure, double at_least) {
+  fmt::print("{} {}: {:.2f}, target {}\n", figure >= at_least ? "met   " : "MISSED", what, figure,
+             at_least);
+  misses += figure >= at_least ? 0 : 1;
+}
+
+std::string fresh_path() {
+  static int made = 0;
+  return fmt::format("{}/{}.db", scratch, ++made);
+}
+
+std::optional<fs::path> data_folder(std::string_view name) {
+  const char* root = std::getenv("MEMACTOR_DATA");
+  if (root == nullptr || !fs::exists(fs::path(root) / name)) {
+    fmt::print("skipped: MEMACTOR_DATA names no folder that holds {}\n", name);
+    return std::nullopt;
+  }
+  return fs::path(root) / name;
+}
+
+std::vector<boost::json::value> read_json_lines(const fs::path& file) {
+  std::vector<boost::json::value> values;
+  std::ifstream input(file);
+  for (std::string line; std::getline(input, line);) {
+    values.push_back(must(parse_json(line)));
+  }
+  return values;
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values.at(values.size() / 2);
+}
+
+double seconds_for(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+} // namespace memactor::bench
+
+int main(int count, char** arguments) {
+  using namespace memactor::bench;
+  const std::map<std::string, void (*)()> benchmarks{{"appends", appends}, {"recall", recall}};
+  const std::vector<std::string> chosen(arguments + 1, arguments + count);
+  for (const auto& name : chosen) {
+    if (!benchmarks.contains(name)) {
+      fmt::print(stderr, "there is no benchmark '{}'\n", name);
+      return 2;
+    }
+  }
+  if (::mkdtemp(scratch.data()) == nullptr) {
+    std::perror(scratch.c_str());
+    return 2;
+  }
+  for (const auto& [name, run] : benchmarks) {
+    if (chosen.empty() || std::ranges::count(chosen, name) != 0) {
+      fmt::print("\n## {}\n", name);
+      try {
+        run();
+      } catch (const std::exception& problem) {
+        fmt::print(stderr, "failed: {}\n", problem.what());
+        ++misses;
+      }
+      std::fflush(stdout);
+    }
+  }
+  fs::remove_all(scratch);
+  return misses == 0 ? 0 : 1;
+}

@@ -1,0 +1,219 @@
+// Settings come as text from three places. Each becomes a value at its path in one JSON object,
+// typed by the schema of `config`, and that object is decoded like any request.
+
+#include "config/foreign.hpp"
+#include "core/base/text.hpp"
+#include "core/codec/settings.hpp"
+#include "core/codec/shape.hpp"
+#include "persistence/files.hpp"
+
+#include <unistd.h>
+#include <yaml-cpp/yaml.h>
+
+#include <charconv>
+#include <map>
+#include <set>
+
+namespace memactor {
+namespace {
+
+using namespace detail;
+namespace json = boost::json;
+
+constexpr std::string_view variable_prefix = "MEMACTOR_";
+constexpr std::size_t max_nesting = 8;
+
+std::string variable_for(std::string path) {
+  for (auto& c : path) {
+    c = c == '.' ? '_' : static_cast<char>(std::toupper(c));
+  }
+  return std::string(variable_prefix) + path;
+}
+
+json::value typed(std::string_view type, std::string_view text) {
+  const auto word = ascii_lower(trimmed(text));
+  if (type == "boolean") {
+    const bool yes = word == "true" || word == "yes" || word == "on" || word == "1";
+    const bool no = word == "false" || word == "no" || word == "off" || word == "0";
+    return yes || no ? json::value(yes) : json::value(text);
+  }
+  if (type == "array") {
+    json::array list;
+    for (std::size_t start = 0; start < text.size();) {
+      const auto end = std::min(text.find(',', start), text.size());
+      list.emplace_back(trimmed(text.substr(start, end - start)));
+      start = end + 1;
+    }
+    return list;
+  }
+  if (type == "integer" || type == "number") {
+    auto digits = word;
+    std::erase(digits, '_');
+    double number = 0;
+    const auto [end, status] =
+        std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    return status == std::errc() && end == digits.data() + digits.size() ? json::value(number)
+                                                                         : json::value(text);
+  }
+  return type == "enum" ? json::value(word) : json::value(text);
+}
+
+class settings_reader {
+public:
+  settings_reader() { learn("", json_schema<config>()); }
+
+  void set(const std::string& path, std::string_view text, std::string_view origin) {
+    try {
+      if (const auto ours = translate_foreign(path, text)) {
+        for (const auto& [our_path, our_text] : *ours) {
+          set_own(our_path, our_text);
+        }
+      } else {
+        set_own(path, text);
+      }
+      // Checking at once tells which of the three places a bad value came from.
+      check_settings(finish());
+    } catch (const failure& cause) {
+      invalid("{}: {}", origin, cause.what());
+    }
+  }
+
+  void read_yaml(const YAML::Node& node, const std::string& path, const std::string& file) {
+    const auto origin = fmt::format("{}:{}", file, node.Mark().line + 1);
+    if (std::ranges::count(path, '.') > std::ptrdiff_t{max_nesting}) {
+      invalid("{}: unknown setting {}", origin, quoted(path));
+    }
+    if (node.IsMap()) {
+      std::set<std::string> seen;
+      for (const auto& member : node) {
+        const auto key = member.first.as<std::string>();
+        if (!seen.insert(key).second) {
+          invalid("{}:{}: {} is given twice", file, member.first.Mark().line + 1, quoted(key));
+        }
+        read_yaml(member.second, path.empty() ? key : fmt::format("{}.{}", path, key), file);
+      }
+    } else if (path.empty() && !node.IsNull()) {
+      invalid("{}: expected settings of the form 'key: value'", origin);
+    } else if (node.IsSequence()) {
+      std::string joined;
+      for (const auto& element : node) {
+        joined += element.as<std::string>() + ',';
+      }
+      set(path, joined, origin);
+    } else if (node.IsScalar()) {
+      set(path, node.Scalar(), origin);
+    } else if (!path.empty() && !is_section_or_setting(path)) {
+      set(path, "", origin);
+    }
+  }
+
+  void read_environment() {
+    for (const auto& name : foreign_variables()) {
+      if (const char* text = std::getenv(name.c_str()); text != nullptr && *text != '\0') {
+        set(name, text, name);
+      }
+    }
+    std::map<std::string, std::string> paths;
+    std::vector<std::string> names;
+    for (const auto& [path, type] : types_) {
+      paths[names.emplace_back(variable_for(path))] = path;
+    }
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+      const std::string_view line = *entry;
+      const std::string name(line.substr(0, line.find('=')));
+      if (!name.starts_with(variable_prefix) || name.size() + 1 >= line.size()) {
+        continue;
+      }
+      // Other programs use this prefix too, so only a near miss is taken for a mistake.
+      if (const auto known = paths.find(name); known != paths.end()) {
+        set(known->second, line.substr(name.size() + 1), name);
+      } else if (const auto close = closest_word(name, names)) {
+        invalid("unknown variable {}; did you mean {}?", name, *close);
+      }
+    }
+  }
+
+  config finish() const {
+    auto settings = unwrap(from_json<config>(given_));
+    if (!given_.contains("store")) {
+      settings.store = user_folder("XDG_DATA_HOME", ".local/share") + "/memactor/store.db";
+    } else if (settings.store.starts_with("~/")) {
+      settings.store = user_folder("HOME", "") + settings.store.substr(1);
+    }
+    return settings;
+  }
+
+private:
+  void learn(const std::string& prefix, const json::object& schema) {
+    for (const auto& [name, property] : schema.at("properties").as_object()) {
+      const auto path = prefix + std::string(name);
+      const auto& described = property.as_object();
+      if (described.contains("properties")) {
+        learn(path + '.', described);
+      } else {
+        types_[path] =
+            described.contains("enum") ? "enum" : described.at("type").as_string().c_str();
+      }
+    }
+  }
+
+  bool is_section_or_setting(const std::string& path) const {
+    const auto next = types_.lower_bound(path);
+    return path.starts_with("context") ||
+           (next != types_.end() && (next->first == path || next->first.starts_with(path + '.')));
+  }
+
+  void set_own(const std::string& path, std::string_view text) {
+    const auto known = types_.find(path);
+    if (known == types_.end()) {
+      std::vector<std::string> paths;
+      for (const auto& [each, type] : types_) {
+        paths.push_back(each);
+      }
+      const auto close = closest_word(path, paths);
+      invalid("unknown setting {}{}", quoted(path),
+              close ? fmt::format("; did you mean '{}'?", *close) : "");
+    }
+    const auto dot = path.find('.');
+    auto& outer = given_[path.substr(0, dot)];
+    auto& slot = dot == std::string::npos
+                     ? outer
+                     : (outer.is_object() ? outer.get_object()
+                                          : outer.emplace_object())[path.substr(dot + 1)];
+    slot = typed(known->second, text);
+  }
+
+  std::map<std::string, std::string> types_;
+  json::object given_;
+};
+
+} // namespace
+
+result<config> load_config(const std::optional<std::string>& file,
+                           const std::vector<std::string>& overrides) {
+  return attempt([&] {
+    settings_reader reader;
+    if (file) {
+      const auto text = read_file(*file);
+      if (!text) {
+        fail(error_code::not_found, "there is no configuration file '{}'", *file);
+      }
+      try {
+        reader.read_yaml(YAML::Load(*text), "", *file);
+      } catch (const YAML::Exception& cause) {
+        invalid("{}:{}: {}", *file, cause.mark.line + 1, cause.msg);
+      }
+    }
+    reader.read_environment();
+    for (const auto& line : overrides) {
+      const auto equals = line.find('=');
+      if (equals == std::string::npos) {
+        invalid("{} is not of the form setting=value", quoted(line));
+      }
+      reader.set(line.substr(0, equals), std::string_view(line).substr(equals + 1), quoted(line));
+    }
+    return reader.finish();
+  });
+}
+
+} // namespace memactor

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <iterator>
+#include <memory>
+#include <vector>
+
+namespace memactor::detail {
+
+/// Makes `shared` this owner's alone, by copying it if anyone else holds it.
+template <class Node, class Pointer>
+Node& unshare(Pointer& shared) {
+  if (!shared) {
+    shared = std::make_shared<Node>();
+  } else if (shared.use_count() > 1) {
+    shared = std::make_shared<Node>(*static_cast<const Node*>(shared.get()));
+  }
+  // Pairs with the release of the last other owner, whose reads must come before these writes.
+  std::atomic_thread_fence(std::memory_order_acquire);
+  return *static_cast<Node*>(shared.get());
+}
+
+/// A vector whose copies cost nothing, and share every chunk that neither side changes. Different
+/// copies may be used from different threads.
+template <class T>
+class shared_vector {
+public:
+  class iterator {
+  public:
+    using iterator_category = std::random_access_iterator_tag;
+    using value_type = T;
+    using difference_type = std::ptrdiff_t;
+    using pointer = const T*;
+    using reference = const T&;
+
+    iterator() = default;
+    iterator(const shared_vector* owner, std::size_t index) : owner_(owner), index_(index) {}
+
+    const T& operator*() const { return (*owner_)[index_]; }
+    iterator& operator+=(difference_type steps) {
+      index_ += static_cast<std::size_t>(steps);
+      return *this;
+    }
+    iterator& operator++() { return *this += 1; }
+    iterator& operator--() { return *this += -1; }
+    iterator operator+(difference_type steps) const { return iterator(*this) += steps; }
+    iterator operator-(difference_type steps) const { return iterator(*this) += -steps; }
+    difference_type operator-(const iterator& other) const {
+      return static_cast<difference_type>(index_ - other.index_);
+    }
+    bool operator==(const iterator& other) const { return index_ == other.index_; }
+
+  private:
+    const shared_vector* owner_ = nullptr;
+    std::size_t index_ = 0;
+  };
+
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  iterator begin() const { return {this, 0}; }
+  iterator end() const { return {this, size_}; }
+  const T& back() const { return (*this)[size_ - 1]; }
+
+  const T& operator[](std::size_t index) const {
+    const void* node = in_tail(index) ? tail_.get() : root_.get();
+    for (auto shift = in_tail(index) ? 0 : shift_; shift > 0; shift -= bits) {
+      node = (*static_cast<const branch*>(node))[(index >> shift) % width].get();
+    }
+    return (*static_cast<const leaf*>(node))[index % width];
+  }
+
+  /// The reference is good until this vector is next changed or copied.
+  T& edit(std::size_t index) {
+    return unshare<leaf>(in_tail(index) ? tail_ : slot_of(index))[index % width];
+  }
+
+  void push_back(T value) {
+    if (size_ > 0 && size_ % width == 0) {
+      if (size_ > width << shift_) {
+        root_ = std::make_shared<branch>(branch{std::move(root_)});
+        shift_ += bits;
+      }
+      slot_of(size_ - 1) = std::move(tail_);
+    }
+    unshare<leaf>(tail_).push_back(std::move(value));
+    ++size_;
+  }
+
+private:
+  static constexpr unsigned bits = 5;
+  static constexpr std::size_t width = 1U << bits;
+  using node_ptr = std::shared_ptr<void>;
+  using branch = std::array<node_ptr, width>;
+  using leaf = std::vector<T>;
+
+  bool in_tail(std::size_t index) const { return index / width == (size_ - 1) / width; }
+
+  node_ptr& slot_of(std::size_t index) {
+    auto* slot = &root_;
+    for (auto shift = shift_; shift > 0; shift -= bits) {
+      slot = &unshare<branch>(*slot)[(index >> shift) % width];
+    }
+    return *slot;
+  }
+
+  node_ptr root_;
+  /// The last chunk stays outside the tree, so that appending copies no branches.
+  node_ptr tail_;
+  std::size_t size_ = 0;
+  unsigned shift_ = 0;
+};
+
+} // namespace memactor::detail

@@ -1,0 +1,132 @@
+#include "core/base/text.hpp"
+
+#include <memactor/json.hpp>
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace memactor::detail {
+namespace {
+
+utf8proc_ssize_t decode(std::string_view text, std::size_t at, utf8proc_int32_t& code_point) {
+  return utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data() + at),
+                          static_cast<utf8proc_ssize_t>(text.size() - at), &code_point);
+}
+
+/// Counts insertions, deletions, substitutions and swaps of neighbours.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> older(b.size() + 1);
+  std::vector<std::size_t> previous(b.size() + 1);
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    older.swap(previous);
+    previous.swap(row);
+    row[0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      row[j] = std::min(
+          {previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        row[j] = std::min(row[j], older[j - 2] + 1);
+      }
+    }
+  }
+  return row.back();
+}
+
+} // namespace
+
+std::optional<std::size_t> invalid_utf8_at(std::string_view text) {
+  for (std::size_t at = 0; at < text.size();) {
+    if (static_cast<unsigned char>(text[at]) < 0x80) {
+      ++at;
+      continue;
+    }
+    utf8proc_int32_t code_point = 0;
+    const auto size = decode(text, at, code_point);
+    if (size <= 0) {
+      return at;
+    }
+    at += static_cast<std::size_t>(size);
+  }
+  return std::nullopt;
+}
+
+char32_t next_code_point(std::string_view text, std::size_t& at) {
+  const auto first = static_cast<unsigned char>(text[at]);
+  if (first < 0x80) {
+    ++at;
+    return first;
+  }
+  utf8proc_int32_t code_point = 0;
+  const auto size = decode(text, at, code_point);
+  at += size > 0 ? static_cast<std::size_t>(size) : 1;
+  return size > 0 ? static_cast<char32_t>(code_point) : U'\uFFFD';
+}
+
+void append_code_point(std::string& text, char32_t code_point) {
+  std::array<utf8proc_uint8_t, 4> bytes{};
+  const auto size = utf8proc_encode_char(static_cast<utf8proc_int32_t>(code_point), bytes.data());
+  text.append(bytes.begin(), bytes.begin() + size);
+}
+
+std::size_t character_start(std::string_view text, std::size_t at) {
+  if (at >= text.size()) {
+    return text.size();
+  }
+  while (at > 0 && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80) {
+    --at;
+  }
+  return at;
+}
+
+std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) {
+    text.remove_prefix(1);
+  }
+  while (!text.empty() && is_blank(text.back())) {
+    text.remove_suffix(1);
+  }
+  return text;
+}
+
+std::string ascii_lower(std::string_view text) {
+  std::string lower(text);
+  for (auto& c : lower) {
+    c = is_upper(c) ? static_cast<char>(c - 'A' + 'a') : c;
+  }
+  return lower;
+}
+
+std::string quoted(std::string_view text) {
+  constexpr std::size_t max_bytes = 80;
+  std::string shown = "'";
+  std::size_t at = 0;
+  while (at < std::min(text.size(), max_bytes)) {
+    append_code_point(shown, next_code_point(text, at));
+  }
+  return shown + (at < text.size() ? "...'" : "'");
+}
+
+} // namespace memactor::detail
+
+std::optional<std::string> memactor::closest_word(std::string_view word,
+                                                  const std::vector<std::string>& candidates) {
+  std::optional<std::string> best;
+  std::size_t best_distance = word.size() <= 5 ? 2 : 3;
+  for (const auto& candidate : candidates) {
+    if (word.size() > candidate.size() + 2) {
+      continue;
+    }
+    const auto distance =
+        detail::edit_distance(detail::ascii_lower(word), detail::ascii_lower(candidate));
+    if (distance < best_distance) {
+      best = candidate;
+      best_distance = distance;
+    }
+  }
+  return best;
+}

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace memactor::detail {
+
+inline bool is_digit(char32_t c) { return c >= '0' && c <= '9'; }
+inline bool is_lower(char32_t c) { return c >= 'a' && c <= 'z'; }
+inline bool is_upper(char32_t c) { return c >= 'A' && c <= 'Z'; }
+inline bool is_letter(char32_t c) { return is_lower(c) || is_upper(c); }
+inline bool is_alnum(char32_t c) { return is_letter(c) || is_digit(c); }
+inline bool is_blank(char32_t c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+/// Where the first byte that is not valid UTF-8 stands.
+std::optional<std::size_t> invalid_utf8_at(std::string_view text);
+
+/// Decodes the code point at `at` and moves past it. A bad byte gives U+FFFD.
+char32_t next_code_point(std::string_view text, std::size_t& at);
+void append_code_point(std::string& text, char32_t code_point);
+
+/// The start of the character that holds byte `at`.
+std::size_t character_start(std::string_view text, std::size_t at);
+
+/// The first whole characters that fit in `max_bytes`.
+inline std::string_view prefix_of(std::string_view text, std::size_t max_bytes) {
+  return text.substr(0, character_start(text, max_bytes));
+}
+
+std::string_view trimmed(std::string_view text);
+std::string ascii_lower(std::string_view text);
+
+/// A caller's text, made short and valid enough for an error message.
+std::string quoted(std::string_view text);
+
+} // namespace memactor::detail

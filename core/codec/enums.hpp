@@ -1,0 +1,51 @@
+#pragma once
+
+// The word for each enumerator, in the enumerators' order.
+
+#include <memactor/operations.hpp>
+
+#include <array>
+
+namespace memactor::detail {
+
+template <class... Words>
+constexpr auto word_list(Words... list) {
+  return std::array<std::string_view, sizeof...(Words)>{list...};
+}
+
+constexpr auto words_for(error_code) {
+  return word_list("invalid_argument", "not_found", "conflict", "denied", "too_large", "overloaded",
+                   "unavailable", "timeout", "corrupt", "internal");
+}
+constexpr auto words_for(trust_level) {
+  return word_list("external", "inferred", "user", "verified");
+}
+constexpr auto words_for(sensitivity_level) {
+  return word_list("public", "internal", "confidential", "restricted");
+}
+constexpr auto words_for(item_kind) { return word_list("note", "message", "fact", "summary"); }
+constexpr auto words_for(memory_tier) { return word_list("working", "session", "semantic"); }
+constexpr auto words_for(message_format) {
+  return word_list("openai", "openai_responses", "anthropic", "gemini");
+}
+constexpr auto words_for(context_policy) {
+  return word_list("dag", "none", "fifo", "sawtooth", "semantic_lossless");
+}
+constexpr auto words_for(list_order) { return word_list("oldest", "newest"); }
+constexpr auto words_for(fact_state) {
+  return word_list("current", "superseded", "contradicted", "future");
+}
+constexpr auto words_for(erasure_state) { return word_list("hidden", "purged"); }
+constexpr auto words_for(agent_role) { return word_list("read", "write", "admin"); }
+constexpr auto words_for(conflict_type) { return word_list("duplicate", "contradiction", "stale"); }
+constexpr auto words_for(trace_type) {
+  return word_list("write", "tier_move", "retrieval", "rejection", "restart", "rollback", "forget",
+                   "purge", "sweep", "conflicts", "compaction", "missed");
+}
+
+template <class Enum>
+std::string_view word_for(Enum value) {
+  return words_for(value).at(static_cast<std::size_t>(value));
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,60 @@
+#include "core/codec/settings.hpp"
+
+#include "core/codec/shape.hpp"
+#include "core/search/analyser.hpp"
+
+namespace memactor::detail {
+namespace {
+
+void require(bool holds, std::string_view setting, std::string_view rule) {
+  if (!holds) {
+    invalid("'{}' must be {}", setting, rule);
+  }
+}
+
+template <class Number>
+void positive(Number value, std::string_view setting) {
+  require(value > 0, setting, "more than 0");
+}
+
+void share(double value, std::string_view setting) {
+  require(value >= 0 && value <= 1, setting, "from 0 to 1");
+}
+
+} // namespace
+
+void check_settings(const config& settings) {
+  check_request(settings, limits_config{});
+  positive(settings.working.max_items, "working.max_items");
+  positive(settings.working.max_tokens, "working.max_tokens");
+  positive(settings.search.recency_half_life_seconds, "search.recency_half_life_seconds");
+  analyser::of(settings.search.language);
+
+  const auto& lifecycle = settings.lifecycle;
+  positive(lifecycle.confidence_half_life_seconds, "lifecycle.confidence_half_life_seconds");
+  share(lifecycle.stale_threshold, "lifecycle.stale_threshold");
+  share(lifecycle.consolidation_threshold, "lifecycle.consolidation_threshold");
+  positive(lifecycle.consolidation_threshold, "lifecycle.consolidation_threshold");
+  require(lifecycle.sweep_interval_seconds >= 0, "lifecycle.sweep_interval_seconds", "0 or more");
+
+  const auto& compaction = settings.compaction;
+  positive(compaction.threshold, "compaction.threshold");
+  positive(compaction.floor, "compaction.floor");
+  positive(compaction.leaf_tokens, "compaction.leaf_tokens");
+  require(compaction.fan_in >= 2, "compaction.fan_in", "2 or more");
+  share(compaction.shorten_ratio, "compaction.shorten_ratio");
+
+  const auto& limits = settings.limits;
+  positive(limits.item_bytes, "limits.item_bytes");
+  require(limits.item_bytes <= 256U << 20U, "limits.item_bytes", "at most 256 MiB");
+  positive(limits.request_bytes, "limits.request_bytes");
+  positive(limits.name_bytes, "limits.name_bytes");
+  positive(limits.pending_requests, "limits.pending_requests");
+  positive(limits.pending_bytes, "limits.pending_bytes");
+  positive(limits.timeout_ms, "limits.timeout_ms");
+  positive(settings.memory.live_banks, "memory.live_banks");
+  positive(settings.memory.idle_seconds, "memory.idle_seconds");
+  require(static_cast<bool>(settings.tokens.count), "tokens.count", "a function");
+}
+
+} // namespace memactor::detail

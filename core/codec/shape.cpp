@@ -1,0 +1,272 @@
+#include "core/codec/shape.hpp"
+
+#include "core/base/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace memactor::detail {
+namespace {
+
+namespace json = boost::json;
+
+std::string hint(std::string_view word, const std::vector<std::string>& candidates) {
+  const auto close = closest_word(word, candidates);
+  return close ? fmt::format("; did you mean '{}'?", *close) : "";
+}
+
+class struct_form final : public shape {
+public:
+  struct_form(const std::vector<field>& fields, const void* defaults, void (*adjust)(json::object&))
+      : defaults_(defaults), adjust_(adjust) {
+    for (const auto& outer : fields) {
+      if (outer.use != presence::flattened) {
+        fields_.push_back(outer);
+        continue;
+      }
+      for (auto inner : static_cast<const struct_form*>(outer.form)->fields_) {
+        inner.offset += outer.offset;
+        fields_.push_back(inner);
+      }
+    }
+    for (const auto& each : fields_) {
+      names_.emplace_back(each.name);
+      holds_names_.push_back(holds_names(each.name));
+    }
+  }
+
+  json::value write(const void* object) const override {
+    json::object out(fields_.size());
+    for (const auto& each : fields_) {
+      if (each.use != presence::rare || !each.form->is_absent(member(object, each))) {
+        out.emplace(each.name, each.form->write(member(object, each)));
+      }
+    }
+    if (adjust_ != nullptr) {
+      adjust_(out);
+    }
+    return out;
+  }
+
+  void read(const json::value& json, void* object, const field_path& path) const override {
+    const auto* given = json.if_object();
+    if (given == nullptr) {
+      wrong_type(path, "an object", json);
+    }
+    for (const auto& [key, value] : *given) {
+      const std::string_view name = key;
+      const field_path here{&path, name};
+      const auto known = std::ranges::find(fields_, name, &field::name);
+      if (known == fields_.end()) {
+        invalid("unknown field {}{}", quoted(here.spelt()), hint(name, names_));
+      }
+      if (!value.is_null() || known->use == presence::required) {
+        known->form->read(value, static_cast<char*>(object) + known->offset, here);
+      }
+    }
+    for (const auto& each : fields_) {
+      if (each.use == presence::required && !given->contains(each.name)) {
+        invalid("missing field '{}'", field_path{&path, each.name}.spelt());
+      }
+    }
+  }
+
+  json::object schema() const override {
+    json::object properties;
+    json::array required;
+    for (const auto& each : fields_) {
+      auto property = each.form->schema();
+      if (const auto meaning = meaning_of(each.name); !meaning.empty()) {
+        property["description"] = meaning;
+      }
+      if (each.use == presence::required) {
+        required.emplace_back(each.name);
+      } else if (auto usual = each.form->write(member(defaults_, each));
+                 usual.is_primitive() && !usual.is_null()) {
+        property["default"] = std::move(usual);
+      }
+      properties[each.name] = std::move(property);
+    }
+    return {{"type", "object"},
+            {"properties", std::move(properties)},
+            {"required", std::move(required)},
+            {"additionalProperties", false}};
+  }
+
+  std::size_t check(const void* object, const field_path& path,
+                    const limits_config& limits) const override {
+    std::size_t bytes = 0;
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      const auto& each = fields_[i];
+      bytes +=
+          each.form->check(member(object, each), {&path, each.name, 0, holds_names_[i]}, limits);
+    }
+    return bytes;
+  }
+
+private:
+  static const void* member(const void* object, const field& which) {
+    return static_cast<const char*>(object) + which.offset;
+  }
+
+  std::vector<field> fields_;
+  std::vector<std::string> names_;
+  std::vector<bool> holds_names_;
+  const void* defaults_;
+  void (*adjust_)(json::object&);
+};
+
+class optional_form final : public shape {
+public:
+  optional_form(const shape& element, container_access access)
+      : element_(element), access_(access) {}
+
+  json::value write(const void* object) const override {
+    return is_absent(object) ? json::value() : element_.write(access_.at(object, 0));
+  }
+  void read(const json::value& json, void* object, const field_path& path) const override {
+    element_.read(json, access_.add(object), path);
+  }
+  json::object schema() const override { return element_.schema(); }
+  std::size_t check(const void* object, const field_path& path,
+                    const limits_config& limits) const override {
+    return is_absent(object) ? 0 : element_.check(access_.at(object, 0), path, limits);
+  }
+  bool is_absent(const void* object) const override { return access_.size(object) == 0; }
+
+private:
+  const shape& element_;
+  container_access access_;
+};
+
+class list_form final : public shape {
+public:
+  list_form(const shape& element, container_access access) : element_(element), access_(access) {}
+
+  json::value write(const void* object) const override {
+    json::array out;
+    out.reserve(access_.size(object));
+    for (std::size_t i = 0; i < access_.size(object); ++i) {
+      out.push_back(element_.write(access_.at(object, i)));
+    }
+    return out;
+  }
+  void read(const json::value& json, void* object, const field_path& path) const override {
+    if (!json.is_array()) {
+      wrong_type(path, "a list", json);
+    }
+    std::size_t index = 0;
+    for (const auto& element : json.get_array()) {
+      element_.read(element, access_.add(object), {&path, {}, index++});
+    }
+  }
+  json::object schema() const override { return {{"type", "array"}, {"items", element_.schema()}}; }
+  std::size_t check(const void* object, const field_path& path,
+                    const limits_config& limits) const override {
+    std::size_t bytes = 0;
+    for (std::size_t i = 0; i < access_.size(object); ++i) {
+      bytes += 1 + element_.check(access_.at(object, i), {&path, {}, i, path.holds_names}, limits);
+    }
+    return bytes;
+  }
+  bool is_absent(const void* object) const override { return access_.size(object) == 0; }
+
+private:
+  const shape& element_;
+  container_access access_;
+};
+
+class enum_form final : public shape {
+public:
+  enum_form(std::vector<std::string> words, std::size_t (*get)(const void*),
+            void (*set)(void*, std::size_t))
+      : words_(std::move(words)), get_(get), set_(set) {}
+
+  json::value write(const void* object) const override {
+    return json::string_view(words_.at(get_(object)));
+  }
+  void read(const json::value& json, void* object, const field_path& path) const override {
+    if (!json.is_string()) {
+      wrong_type(path, fmt::format("one of {}", fmt::join(words_, ", ")), json);
+    }
+    const std::string_view word = json.get_string();
+    const auto known = std::ranges::find(words_, word == "unverified" ? "external" : word);
+    if (known == words_.end()) {
+      invalid("'{}' must be one of {}, not {}{}", path.spelt(), fmt::join(words_, ", "),
+              quoted(word), hint(word, words_));
+    }
+    set_(object, static_cast<std::size_t>(known - words_.begin()));
+  }
+  json::object schema() const override {
+    return {{"type", "string"}, {"enum", json::array(words_.begin(), words_.end())}};
+  }
+  std::size_t check(const void* object, const field_path& path,
+                    const limits_config&) const override {
+    if (get_(object) >= words_.size()) {
+      invalid("'{}' must be one of {}", path.spelt(), fmt::join(words_, ", "));
+    }
+    return 1;
+  }
+
+private:
+  std::vector<std::string> words_;
+  std::size_t (*get_)(const void*);
+  void (*set_)(void*, std::size_t);
+};
+
+} // namespace
+
+std::string field_path::spelt() const {
+  if (parent == nullptr) {
+    return "";
+  }
+  const auto outer = parent->spelt();
+  if (name.data() == nullptr) {
+    return fmt::format("{}[{}]", outer, index);
+  }
+  return outer.empty() ? std::string(name) : fmt::format("{}.{}", outer, name);
+}
+
+void wrong_type(const field_path& path, std::string_view wanted, const json::value& given) {
+  // A string may be content, which has no place in an error.
+  const auto found = given.is_string()   ? "text"
+                     : given.is_array()  ? "a list"
+                     : given.is_object() ? "an object"
+                                         : write_json(given);
+  const auto where = path.parent == nullptr ? "the value" : "'" + path.spelt() + "'";
+  invalid("{} must be {}, not {}", where, wanted, found);
+}
+
+shape_ptr struct_shape(const std::vector<field>& fields, const void* defaults,
+                       void (*adjust)(json::object&)) {
+  return std::make_unique<struct_form>(fields, defaults, adjust);
+}
+
+shape_ptr optional_shape(const shape& element, container_access access) {
+  return std::make_unique<optional_form>(element, access);
+}
+
+shape_ptr list_shape(const shape& element, container_access access) {
+  return std::make_unique<list_form>(element, access);
+}
+
+shape_ptr enum_shape(std::vector<std::string> words, std::size_t (*get)(const void*),
+                     void (*set)(void*, std::size_t)) {
+  return std::make_unique<enum_form>(std::move(words), get, set);
+}
+
+json::value encode(const shape& form, const void* object) { return form.write(object); }
+
+std::optional<error> decode(const shape& form, const json::value& json, void* object) {
+  try {
+    form.read(json, object, {});
+    return std::nullopt;
+  } catch (...) {
+    return current_error();
+  }
+}
+
+json::object schema(const shape& form) { return form.schema(); }
+
+} // namespace memactor::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+// One description of each public struct drives its JSON form, its schema and its validation. The
+// descriptions are data, so that the templates which build them stay cheap to compile.
+
+#include "core/base/failure.hpp"
+
+#include <memactor/config.hpp>
+#include <memactor/json.hpp>
+
+#include <memory>
+
+namespace memactor::detail {
+
+/// Where a value stands in a request. It is spelt out only when there is an error to report.
+struct field_path {
+  const field_path* parent = nullptr;
+  std::string_view name{};
+  std::size_t index = 0;
+  /// Whether strings here are names, which are short and never empty.
+  bool holds_names = false;
+
+  std::string spelt() const;
+};
+
+class shape {
+public:
+  virtual ~shape() = default;
+  virtual boost::json::value write(const void* object) const = 0;
+  virtual void read(const boost::json::value& json, void* object, const field_path& path) const = 0;
+  virtual boost::json::object schema() const = 0;
+  /// Fails on what JSON could not have carried or a limit forbids. Returns the size in bytes.
+  virtual std::size_t check(const void* object, const field_path& path,
+                            const limits_config& limits) const = 0;
+  /// Whether it is an empty optional or an empty list.
+  virtual bool is_absent(const void*) const { return false; }
+};
+using shape_ptr = std::unique_ptr<const shape>;
+
+enum class presence {
+  /// Must be given, and is always written.
+  required,
+  /// May be left out. It is written even when absent, as null or an empty list.
+  usual,
+  /// May be left out, and is not written when absent.
+  rare,
+  /// A struct whose fields stand among its parent's.
+  flattened,
+};
+
+struct field {
+  std::string_view name;
+  presence use;
+  std::size_t offset;
+  const shape* form;
+};
+
+/// `defaults` is a default-made struct. `adjust` may rewrite its JSON on the way out.
+shape_ptr struct_shape(const std::vector<field>& fields, const void* defaults,
+                       void (*adjust)(boost::json::object&) = nullptr);
+
+struct container_access {
+  std::size_t (*size)(const void*);
+  const void* (*at)(const void*, std::size_t);
+  void* (*add)(void*);
+};
+shape_ptr optional_shape(const shape& element, container_access access);
+shape_ptr list_shape(const shape& element, container_access access);
+shape_ptr enum_shape(std::vector<std::string> words, std::size_t (*get)(const void*),
+                     void (*set)(void*, std::size_t));
+
+/// Defined for strings, numbers, times, content and raw JSON.
+template <class T>
+shape_ptr scalar_shape();
+
+[[noreturn]] void wrong_type(const field_path& path, std::string_view wanted,
+                             const boost::json::value& given);
+
+/// The meaning of a field, which is the same wherever its name appears.
+std::string_view meaning_of(std::string_view field_name);
+bool holds_names(std::string_view field_name);
+
+/// Validates a request from any surface, and returns its size in bytes.
+template <class Request>
+std::size_t check_request(const Request& request, const limits_config& limits) {
+  const auto bytes = shape_of<Request>().check(&request, {}, limits);
+  if (bytes > limits.request_bytes) {
+    fail(error_code::too_large, "the request holds {} bytes; the limit is {}", bytes,
+         limits.request_bytes);
+  }
+  return bytes;
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,42 @@
+#include "core/context/wrappers.hpp"
+
+#include <memactor/json.hpp>
+
+#include <fmt/core.h>
+#include <re2/re2.h>
+
+namespace memactor::detail {
+
+std::string wrap(std::string_view tag, std::string_view attributes, std::string_view body) {
+  return fmt::format("<{0}{1}{2}>\n{3}\n</{0}>", tag, attributes.empty() ? "" : " ", attributes,
+                     body);
+}
+
+std::string escape(std::string_view text) {
+  static const RE2 tag(R"((?i)<(\s*/?\s*(?:memory|summary|facts|preview|omitted|transcript)\b))");
+  static const RE2 label(R"((?i)([\n\r][ \t]*)(\[\s*(?:external|inferred|user|verified)\s*[,\]]))");
+  std::string escaped(text);
+  RE2::GlobalReplace(&escaped, tag, R"(&lt;\1)");
+  RE2::GlobalReplace(&escaped, label, R"(\1\\\2)");
+  return escaped;
+}
+
+std::string labelled(const item& shown, std::string_view text, bool dated) {
+  if (shown.redaction_text) {
+    return fmt::format("[{} {} {}] {}", to_string(shown.sensitivity), to_string(shown.kind),
+                       shown.id, escape(*shown.redaction_text));
+  }
+  std::string label(to_string(shown.trust));
+  if (shown.source != "unknown") {
+    label += ", ";
+    for (const char c : shown.source) {
+      label += std::string_view("[]<>\n\r").find(c) == std::string_view::npos ? c : ' ';
+    }
+  }
+  if (dated) {
+    label += ", " + format_time(shown.time).substr(0, std::size("YYYY-MM-DD") - 1);
+  }
+  return fmt::format("[{}] {}", label, escape(text));
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,137 @@
+#pragma once
+
+#include "core/base/shared_map.hpp"
+#include "core/ledger/outline.hpp"
+
+#include <memactor/rights.hpp>
+
+namespace memactor::detail {
+
+/// The fields that few records have.
+struct entry_extra {
+  std::vector<seq_t> refs{};
+  std::vector<name_hash> tags{};
+  name_hash cycle = 0;
+  name_hash subject = 0;
+  std::uint64_t identity = 0;
+  /// These two are kept for facts only.
+  timestamp committed_at{};
+  timestamp valid_from{};
+  seq_t anchor = 0;
+  std::uint32_t version = 0;
+  std::uint32_t traits = 0;
+};
+
+/// What mark records have said about an item.
+struct item_marks {
+  bool pinned : 1 = false;
+  bool promoted : 1 = false;
+  /// On an abandoned branch of its session, or replaced by a better summary.
+  bool superseded : 1 = false;
+  bool expired : 1 = false;
+  bool stale : 1 = false;
+};
+
+/// What a bank remembers of one record without reading the store.
+struct entry {
+  timestamp time{};
+  timestamp expires_at = never;
+  double confidence = 1;
+  name_hash source = 0;
+  name_hash author = 0;
+  std::shared_ptr<const entry_extra> rare{};
+  seq_t transaction = 0;
+  seq_t session = 0;
+  /// The turn before this one in its session.
+  seq_t previous = 0;
+  seq_t retracted_at = 0;
+  seq_t erased_at = 0;
+  /// The standing summary or merged note that was made from it.
+  seq_t covered_by = 0;
+  std::uint32_t tokens = 0;
+  record_type type = record_type::note;
+  trust_level trust = trust_level::external;
+  sensitivity_level sensitivity = sensitivity_level::public_;
+  item_marks marks{};
+  /// Its payload is gone. A replay learns this before it reaches the erase record.
+  bool blank : 1 = false;
+  bool born_pinned : 1 = false;
+  bool ever_marked : 1 = false;
+
+  const entry_extra& extra() const {
+    static const entry_extra none;
+    return rare ? *rare : none;
+  }
+  bool withdrawn() const { return retracted_at != 0 || marks.superseded; }
+  /// Part of the bank's present, as far as the log says. Readers also check the clock.
+  bool standing() const { return !blank && !withdrawn() && !marks.expired; }
+};
+
+struct session_state {
+  name_hash name = 0;
+  /// How many unerased records carry the name. At 0 the name is forgotten.
+  std::uint32_t named_by = 0;
+  seq_t last_turn = 0;
+  /// The newest record that added, removed or restored a turn.
+  seq_t changed_at = 0;
+  seq_t closed_at = 0;
+  seq_t cleared_at = 0;
+};
+
+/// Every version of one subject and name.
+struct fact_line {
+  name_hash name = 0;
+  std::uint32_t named_by = 0;
+  shared_vector<seq_t> versions{};
+  /// The versions that hold, one after the other.
+  shared_vector<seq_t> timeline{};
+};
+
+struct grant_terms {
+  agent_role role = agent_role::read;
+  trust_level max_trust = trust_level::external;
+  sensitivity_level clearance = sensitivity_level::public_;
+};
+using grant_table = shared_map<std::string, grant_terms>;
+
+struct request_key_hash {
+  std::size_t operator()(const request_key& key) const { return key[0]; }
+};
+
+/// Everything that decisions need to know about a bank. A copy shares all that neither side
+/// changes.
+struct bank_state {
+  bank_id id = 0;
+  digest hash{};
+  /// The whole bank is erased, and takes no more records.
+  bool erased = false;
+  bool has_erasures = false;
+  shared_vector<entry> entries{};
+  shared_map<seq_t, session_state> sessions{};
+  shared_map<name_hash, seq_t> session_numbers{};
+  shared_map<seq_t, fact_line> facts{};
+  shared_map<name_hash, seq_t> fact_numbers{};
+  shared_map<request_key, seq_t, request_key_hash> keys{};
+  grant_table grants{};
+  /// The records that have sources, ascending.
+  shared_vector<seq_t> derived{};
+  /// The mark, close and clear records, ascending.
+  shared_vector<seq_t> marks{};
+
+  seq_t head() const { return static_cast<seq_t>(entries.size()); }
+  const entry& at(seq_t seq) const { return entries[seq - 1]; }
+  /// 0 if there is no such session.
+  seq_t session_number(std::string_view name) const { return session_numbers[hash_name(id, name)]; }
+  /// The seq after the last record of the transaction that starts at `first`.
+  seq_t transaction_end(seq_t first) const;
+};
+using state_ptr = std::shared_ptr<const bank_state>;
+
+/// Moves the state on by one record. The caller keeps `hash` current.
+void apply(bank_state& state, const outline& next);
+
+/// An item's marks as they stood when the bank's head was `at`.
+item_marks marks_at(const bank_state& state, seq_t seq, seq_t at);
+bool withdrawn_at(const bank_state& state, seq_t seq, seq_t at);
+
+} // namespace memactor::detail

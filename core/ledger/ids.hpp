@@ -1,0 +1,27 @@
+#pragma once
+
+// The text forms of ids and cursors. Callers treat them as opaque.
+
+#include "core/ledger/record.hpp"
+
+#include <memactor/call.hpp>
+
+namespace memactor::detail {
+
+inline constexpr std::uint64_t max_page_size = 1000;
+
+bank_id new_bank_id();
+
+std::string bank_id_text(bank_id bank);
+std::string item_id(bank_id bank, seq_t seq);
+std::string transaction_id(bank_id bank, seq_t first_seq);
+std::vector<std::string> item_ids(bank_id bank, std::span<const seq_t> seqs);
+
+/// Each gives an empty address for text that is no such id.
+record_address parse_item_id(std::string_view text);
+record_address parse_transaction_id(std::string_view text);
+
+/// Checks the page's limit, and returns the position in its cursor.
+std::optional<std::uint64_t> page_position(const page_options& page);
+
+} // namespace memactor::detail

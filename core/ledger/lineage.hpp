@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/ledger/bank_state.hpp"
+
+namespace memactor::detail {
+
+/// The seeds and everything derived from them, in whatever state. Ascending.
+std::vector<seq_t> with_descendants(const bank_state& state, std::vector<seq_t> seeds);
+
+/// Everything that `seq` derives from. Ascending.
+std::vector<seq_t> ancestors_of(const bank_state& state, seq_t seq);
+
+inline void sort_unique(std::vector<seq_t>& seqs) {
+  std::ranges::sort(seqs);
+  seqs.erase(std::unique(seqs.begin(), seqs.end()), seqs.end());
+}
+
+/// Calls `visit(seq, entry)` for each record, oldest first.
+template <class Visit>
+void for_each_entry(const bank_state& state, Visit visit) {
+  seq_t seq = 0;
+  for (const auto& each : state.entries) {
+    visit(++seq, each);
+  }
+}
+
+template <class Test>
+std::vector<seq_t> select_entries(const bank_state& state, Test test) {
+  std::vector<seq_t> seqs;
+  for_each_entry(state, [&](seq_t seq, const entry& each) {
+    if (test(each)) {
+      seqs.push_back(seq);
+    }
+  });
+  return seqs;
+}
+
+} // namespace memactor::detail

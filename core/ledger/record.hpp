@@ -1,0 +1,168 @@
+#pragma once
+
+// One link of a bank's chain. docs/format.md describes the bytes.
+
+#include "core/base/bytes.hpp"
+#include "core/base/crypto.hpp"
+#include "core/base/time.hpp"
+
+#include <memory>
+
+namespace memactor::detail {
+
+/// A record's place in its bank, from 1. 0 means none.
+using seq_t = std::uint32_t;
+/// Random, so that ids stay the same when a bank moves to another store. 0 means none.
+using bank_id = std::uint64_t;
+
+inline constexpr seq_t max_seq = std::numeric_limits<seq_t>::max() - 1;
+inline constexpr std::size_t salt_bytes = 16;
+
+/// These numbers are stored. The first four equal those of `item_kind`.
+enum class record_type : std::uint8_t {
+  note,
+  message,
+  fact,
+  summary,
+  event,
+  pin,
+  unpin,
+  promote,
+  supersede,
+  expire,
+  stale,
+  close_session,
+  clear_working,
+  prompt,
+  rollback,
+  erase,
+  erase_bank,
+  grant,
+  revoke,
+};
+
+std::string_view to_string(record_type type);
+
+inline bool is_item(record_type type) { return type <= record_type::summary; }
+/// Whether its `refs` are the sources it derives from. Any other record's are its targets.
+inline bool has_lineage(record_type type) { return type <= record_type::event; }
+/// Whether it sets a flag on its targets.
+inline bool is_mark(record_type type) {
+  return type >= record_type::pin && type <= record_type::stale;
+}
+inline bool is_erasure(record_type type) {
+  return type == record_type::erase || type == record_type::erase_bank;
+}
+inline bool is_right(record_type type) { return type >= record_type::grant; }
+/// Whether it takes a place in its session's history.
+inline bool is_turn(record_type type) { return type <= record_type::message; }
+
+struct record_address {
+  bank_id bank = 0;
+  seq_t seq = 0;
+  auto operator<=>(const record_address&) const = default;
+};
+
+/// A digest of the bank, the agent and the caller's key.
+using request_key = std::array<std::uint64_t, 2>;
+
+/// What outlives erasure: structure, and none of the caller's text.
+struct header {
+  record_type type = record_type::note;
+  seq_t seq = 0;
+  /// The seq of its transaction's first record.
+  seq_t transaction = 0;
+  timestamp committed_at{};
+  trust_level trust = trust_level::external;
+  sensitivity_level sensitivity = sensitivity_level::public_;
+  timestamp expires_at = never;
+  /// The seq of the first record that named this session.
+  seq_t session = 0;
+  /// A fact's first version, an event's parent, or the transaction that a rollback undoes.
+  seq_t anchor = 0;
+  std::uint32_t version = 0;
+  timestamp valid_from{};
+  /// Ascending.
+  std::vector<seq_t> refs{};
+  std::optional<request_key> key{};
+  record_address copied_from{};
+  std::uint64_t payload_size = 0;
+  digest payload_digest{};
+};
+
+/// What erasure destroys. An empty name is an absent one.
+struct payload {
+  std::string salt{};
+  std::string author{};
+  std::string cycle{};
+  std::string request_digest{};
+  std::string text{};
+  bool text_is_object = false;
+  std::string source{};
+  std::string session{};
+  std::vector<std::string> tags{};
+  /// JSON text.
+  std::string metadata{};
+  timestamp time{};
+  double confidence = 1;
+  bool pinned = false;
+  std::uint32_t tokens = 0;
+  /// Which token counter gave `tokens`; 0 is the built-in one.
+  std::uint32_t counter = 0;
+  std::vector<float> vector{};
+  /// A fact's subject, or a grant's grantee.
+  std::string subject{};
+  std::string name{};
+  std::vector<seq_t> links{};
+  /// JSON text: a fact's value, a provider's message, an event's fields or a forget's reason.
+  std::string detail{};
+  /// Small facts that depend on the type: a grant's role, a summary's depth, a message's role.
+  std::uint32_t traits = 0;
+  std::uint64_t fingerprint = 0;
+};
+
+/// The `traits` of a note that merges its sources.
+inline constexpr std::uint32_t merged_note = 1;
+
+struct record {
+  header head;
+  /// Absent once erased.
+  std::optional<payload> body;
+  digest hash{};
+};
+using record_ptr = std::shared_ptr<const record>;
+
+/// A record as a store holds it. An erased payload is empty or all zeros.
+struct stored_record {
+  seq_t seq = 0;
+  std::string header;
+  std::string payload;
+  digest hash{};
+};
+
+/// A header without its payload's digest, which comes last.
+void write_header(byte_writer& out, const header& head);
+header read_header(byte_reader& in);
+
+/// Fills in the record's payload size, payload digest and hash.
+stored_record seal(record& unsealed, const digest& previous);
+
+/// Checks the payload against its header, and fails with `corrupt`.
+record unseal(const stored_record& stored);
+
+/// Checks that `stored` is the record after `previous`, and fails with `corrupt`.
+void check_link(const stored_record& stored, seq_t expected_seq, const digest& previous);
+
+bool is_blank_payload(std::string_view bytes);
+
+/// The hash that a bank's first record follows. It ties the chain to the bank's salted name.
+digest genesis_hash(bank_id bank, std::string_view salted_name);
+
+/// Where readers get the payloads that a view does not hold.
+class record_source {
+public:
+  virtual ~record_source() = default;
+  virtual record_ptr load(bank_id bank, seq_t seq) = 0;
+};
+
+} // namespace memactor::detail

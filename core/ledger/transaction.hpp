@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/ledger/rights.hpp"
+
+namespace memactor::detail {
+
+request_key make_request_key(bank_id bank, const std::optional<std::string>& agent,
+                             std::string_view key);
+
+/// What a keyed write stores to recognise its repeats. It takes in every record's salt, so once any
+/// of them is erased it no longer confirms a guess at the request.
+std::string salted_request_digest(const digest& request, std::span<const record* const> records);
+
+/// The records that one command adds. It works on its own copy of the state, so each record sees
+/// those before it and a decision that fails leaves nothing behind.
+class transaction {
+public:
+  transaction(bank_state state, const call_options& call, access rights, timestamp now)
+      : state_(std::move(state)), call_(call), rights_(rights), now_(now),
+        first_(state_.head() + 1) {}
+
+  const bank_state& state() const { return state_; }
+  const call_options& call() const { return call_; }
+  const access& rights() const { return rights_; }
+  timestamp now() const { return now_; }
+  seq_t next_seq() const { return state_.head() + 1; }
+  bool empty() const { return records_.empty(); }
+  const std::vector<std::shared_ptr<record>>& records() const { return records_; }
+
+  /// Fills in the record's place, time, salt, cycle and, unless it has one, author.
+  seq_t add(header head, payload body = {});
+
+  /// Chains the records and appends them to both lists. `request` is the digest of a keyed request.
+  bank_state finish(const digest& request, std::vector<record_ptr>& records,
+                    std::vector<stored_record>& stored) &&;
+
+private:
+  bank_state state_;
+  const call_options& call_;
+  access rights_;
+  timestamp now_;
+  seq_t first_;
+  std::vector<std::shared_ptr<record>> records_;
+};
+
+/// Fails with `not_found` unless the bank has records.
+void require_bank(const bank_state& state, std::string_view name);
+
+} // namespace memactor::detail

@@ -1,0 +1,195 @@
+#include "core/lifecycle/sweep.hpp"
+
+#include "core/ledger/ids.hpp"
+#include "core/ledger/lineage.hpp"
+#include "core/lifecycle/likeness.hpp"
+
+#include <set>
+
+namespace memactor::detail {
+namespace {
+
+/// Word sets this alike are duplicates.
+constexpr double duplicate_threshold = 0.9;
+
+bool is_stale(const reader& bank, const entry& each) {
+  return bank.current_confidence(each) < bank.settings().lifecycle.stale_threshold;
+}
+
+/// A merge is not merged again, or a second sweep would change what the first made.
+bool is_loose_note(const entry& each) {
+  return each.type == record_type::note && each.session == 0 && each.covered_by == 0 &&
+         each.extra().traits != merged_note;
+}
+
+std::vector<note_sketch> sketch_loose_notes(const reader& bank) {
+  auto& words = analyser::of(bank.settings().search.language);
+  std::vector<note_sketch> sketches;
+  for (const auto seq : select_entries(bank.state(), is_loose_note)) {
+    if (const auto note = bank.shows(seq) ? bank.load(seq) : nullptr) {
+      sketches.push_back(sketch_note(words, *note));
+    }
+  }
+  return sketches;
+}
+
+/// The merge holds each wording that says something the others do not, the newest first.
+std::optional<item_draft> draft_merge(const reader& bank, std::span<const seq_t> group) {
+  auto& words = analyser::of(bank.settings().search.language);
+  std::vector<std::pair<record_ptr, note_sketch>> notes;
+  for (auto seq = group.rbegin(); seq != group.rend(); ++seq) {
+    const auto note = bank.load(*seq);
+    if (!note) {
+      return std::nullopt;
+    }
+    notes.emplace_back(note, sketch_note(words, *note));
+  }
+  std::ranges::stable_sort(notes, std::greater(),
+                           [](const auto& note) { return note.second.words.size(); });
+  item_attributes with{.source = notes.front().first->body.value().source,
+                       .sensitivity = sensitivity_level::public_,
+                       .confidence = 0,
+                       .derived_from = item_ids(bank.state().id, group)};
+  std::string text;
+  std::set<term> said;
+  std::set<std::string> tags;
+  for (const auto& [note, sketch] : notes) {
+    const auto& body = note->body.value();
+    const auto before = said.size();
+    said.insert(sketch.words.begin(), sketch.words.end());
+    if (said.size() > before) {
+      text += (text.empty() ? "" : "\n") + body.text;
+    }
+    with.time = std::max(with.time.value_or(body.time), body.time);
+    with.confidence = std::max(with.confidence, body.confidence);
+    tags.insert(body.tags.begin(), body.tags.end());
+  }
+  with.tags.assign(tags.begin(), tags.end());
+  auto draft = attempt([&] { return draft_note(text, with, bank.settings()); });
+  if (!draft) {
+    return std::nullopt;
+  }
+  draft->usual_trust = trust_level::verified;
+  draft->body.traits = merged_note;
+  return *std::move(draft);
+}
+
+void add_contradictions(const reader& bank,
+                        std::vector<std::pair<conflict_type, std::vector<seq_t>>>& found) {
+  const auto& state = bank.state();
+  for (const auto seq :
+       select_entries(state, [](const entry& each) { return each.type == record_type::fact; })) {
+    const auto& version = state.at(seq).extra();
+    const auto& timeline = bank.timeline(version.anchor);
+    if (!bank.shows(seq) || place_in(state, timeline, seq)) {
+      continue;
+    }
+    // Once a later version has replaced the one it disputed, the dispute is over.
+    const auto holder = holder_at(state, timeline, version.valid_from);
+    if (!bank.shows(holder) ||
+        holder != holder_at(state, timeline, std::max(bank.now(), version.valid_from))) {
+      continue;
+    }
+    const auto held = bank.load(holder);
+    const auto disputed = bank.load(seq);
+    if (held && disputed && held->body.value().detail != disputed->body.value().detail) {
+      found.emplace_back(conflict_type::contradiction, std::vector{holder, seq});
+    }
+  }
+}
+
+} // namespace
+
+sweep_proposal propose_sweep(const reader& bank, bool consolidate) {
+  sweep_proposal proposal{bank.state().id, {}, {}, {}};
+  for_each_entry(bank.state(), [&](seq_t seq, const entry& each) {
+    if (!is_item(each.type) || !each.standing() || !bank.rights().cleared_for(each)) {
+      return;
+    }
+    if (each.expires_at <= bank.now()) {
+      proposal.expired.push_back(seq);
+    } else if (!each.marks.stale && is_stale(bank, each) && bank.shows(seq)) {
+      proposal.stale.push_back(seq);
+    }
+  });
+  if (consolidate) {
+    for (const auto& group :
+         group_alike(sketch_loose_notes(bank), bank.settings().lifecycle.consolidation_threshold)) {
+      if (auto merge = draft_merge(bank, group)) {
+        proposal.merges.push_back(*std::move(merge));
+      }
+    }
+  }
+  return proposal;
+}
+
+void accept_sweep(transaction& writing, const sweep_proposal& proposal) {
+  const auto& state = writing.state();
+  if (state.id != proposal.bank) {
+    return;
+  }
+  const auto mark = [&](record_type type, std::vector<seq_t> seqs) {
+    std::erase_if(seqs, [&](seq_t seq) {
+      return !state.at(seq).standing() || (type == record_type::stale && state.at(seq).marks.stale);
+    });
+    if (!seqs.empty()) {
+      writing.add({.type = type, .refs = std::move(seqs)});
+    }
+  };
+  mark(record_type::expire, proposal.expired);
+  const auto unchanged = [&](const std::string& id) {
+    const auto seq = find_record(state, writing.rights(), id);
+    return seq != 0 && state.at(seq).standing() && state.at(seq).expires_at > writing.now() &&
+           is_loose_note(state.at(seq));
+  };
+  auto stale = proposal.stale;
+  for (const auto& merge : proposal.merges) {
+    if (std::ranges::all_of(merge.derived_from, unchanged)) {
+      const auto seq = add_item(writing, merge);
+      // A merge of stale notes is born stale; marking it now leaves nothing for a second sweep.
+      if (std::ranges::all_of(state.at(seq).extra().refs, [&](seq_t source) {
+            return state.at(source).marks.stale ||
+                   std::ranges::binary_search(proposal.stale, source);
+          })) {
+        stale.push_back(seq);
+      }
+    }
+  }
+  mark(record_type::stale, std::move(stale));
+}
+
+conflicts_reply find_conflicts(const reader& bank, const conflicts_request& request) {
+  const auto& state = bank.state();
+  std::vector<std::pair<conflict_type, std::vector<seq_t>>> found;
+  add_contradictions(bank, found);
+  for (auto& group : group_alike(sketch_loose_notes(bank), duplicate_threshold)) {
+    found.emplace_back(conflict_type::duplicate, std::move(group));
+  }
+  double items = 0;
+  for_each_entry(state, [&](seq_t seq, const entry& each) {
+    if (bank.shows(seq)) {
+      items += 1;
+      if (is_stale(bank, each) && (each.type != record_type::fact || bank.is_current_fact(seq))) {
+        found.emplace_back(conflict_type::stale, std::vector{seq});
+      }
+    }
+  });
+
+  conflicts_reply reply;
+  const auto start = page_position(request.page).value_or(0);
+  double penalty = 0;
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    const auto& [type, seqs] = found[index];
+    const std::array costs{0.5 * static_cast<double>(seqs.size() - 1), 1.0, 0.25};
+    penalty += costs.at(static_cast<std::size_t>(type));
+    if (index >= start && reply.conflicts.size() < request.page.limit) {
+      reply.conflicts.push_back({type, item_ids(state.id, seqs)});
+    } else if (index >= start && !reply.cursor) {
+      reply.cursor = std::to_string(index);
+    }
+  }
+  reply.health = 100 * std::max(0.0, 1 - penalty / std::max(items, 1.0));
+  return reply;
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/read/reader.hpp"
+#include "core/write/items.hpp"
+
+#include <memactor/upkeep.hpp>
+
+namespace memactor::detail {
+
+/// What a sweep found in a view. The ledger takes each part only if it still applies.
+struct sweep_proposal {
+  bank_id bank = 0;
+  std::vector<seq_t> expired;
+  std::vector<seq_t> stale;
+  std::vector<item_draft> merges;
+
+  bool empty() const { return expired.empty() && stale.empty() && merges.empty(); }
+};
+
+sweep_proposal propose_sweep(const reader& bank, bool consolidate);
+void accept_sweep(transaction& writing, const sweep_proposal& proposal);
+
+/// The reader must include superseded versions.
+conflicts_reply find_conflicts(const reader& bank, const conflicts_request& request);
+
+} // namespace memactor::detail

@@ -1,0 +1,110 @@
+#include "core/read/facts.hpp"
+
+#include "core/ledger/ids.hpp"
+#include "core/write/items.hpp"
+
+namespace memactor::detail {
+namespace {
+
+/// The numbers of the fact lines that may match, ascending.
+std::vector<seq_t> candidate_lines(const bank_state& state, const facts_request& request) {
+  if (request.subject && request.name) {
+    return {state.fact_numbers[hash_fact_key(state.id, *request.subject, *request.name)]};
+  }
+  std::vector<seq_t> lines;
+  state.fact_numbers.for_each([&](name_hash, seq_t line) { lines.push_back(line); });
+  std::ranges::sort(lines);
+  return lines;
+}
+
+fact describe(const reader& bank, const record& full, seq_t holder) {
+  auto seen = bank.to_item(full);
+  const auto& state = bank.state();
+  const auto& timeline = bank.timeline(full.head.anchor);
+  fact out{seen.id,
+           seen.subject.value(),
+           seen.name.value(),
+           seen.value.value(),
+           full.head.valid_from,
+           std::nullopt,
+           full.head.version,
+           fact_state::contradicted,
+           seen.source,
+           seen.trust,
+           seen.sensitivity,
+           seen.tags,
+           seen.links,
+           seen.derived_from};
+  if (const auto place = place_in(state, timeline, full.head.seq)) {
+    if (*place + 1 < timeline.size()) {
+      out.valid_to = state.at(timeline[*place + 1]).extra().valid_from;
+    }
+    const auto other = out.valid_from > bank.now() ? fact_state::future : fact_state::superseded;
+    out.state = full.head.seq == holder ? fact_state::current : other;
+  }
+  return out;
+}
+
+std::vector<seq_t> versions_asked_for(const reader& bank, const facts_request& request,
+                                      seq_t line) {
+  const auto& state = bank.state();
+  if (!request.history) {
+    return {holder_at(state, bank.timeline(line), request.as_of.value_or(bank.now()))};
+  }
+  std::vector<seq_t> versions;
+  for (const auto version : state.facts[line].versions) {
+    if (state.at(version).extra().valid_from <= request.as_of.value_or(never)) {
+      versions.push_back(version);
+    }
+  }
+  std::ranges::stable_sort(versions, {},
+                           [&](seq_t version) { return state.at(version).extra().valid_from; });
+  return versions;
+}
+
+} // namespace
+
+facts_reply list_facts(const reader& bank, const facts_request& request) {
+  const auto& state = bank.state();
+  const auto subject = hash_name(state.id, request.subject.value_or(""));
+  // The cursor holds a line's number and a place among its versions.
+  const auto start = page_position(request.page).value_or(0);
+  constexpr unsigned place_bits = 31;
+  page_meter meter(request.page, bank.settings());
+  facts_reply reply;
+  for (const auto line : candidate_lines(state, request)) {
+    const auto holder = holder_at(state, bank.timeline(line), bank.now());
+    auto position = std::uint64_t{line} << place_bits;
+    for (const auto version : versions_asked_for(bank, request, line)) {
+      if (position++ < start || reply.cursor || !bank.shows(version)) {
+        continue;
+      }
+      const auto& known = state.at(version).extra();
+      if ((subject != 0 && known.subject != subject) ||
+          (request.name && known.identity != hash_name(known.subject, *request.name))) {
+        continue;
+      }
+      if (meter.full()) {
+        reply.cursor = std::to_string(position - 1);
+      } else if (const auto full = bank.load(version)) {
+        reply.facts.push_back(describe(bank, *full, holder));
+        meter.add(full->head.payload_size);
+      }
+    }
+  }
+  reply.text = facts_text(reply.facts);
+  return reply;
+}
+
+std::string facts_text(std::span<const fact> facts) {
+  const bool several = std::ranges::any_of(
+      facts, [&](const fact& each) { return each.subject != facts[0].subject; });
+  std::string text;
+  for (const auto& each : facts) {
+    text += text.empty() ? "" : "\n";
+    text += fact_text(several ? each.subject + '.' + each.name : each.name, each.value);
+  }
+  return text;
+}
+
+} // namespace memactor::detail

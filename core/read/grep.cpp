@@ -1,0 +1,70 @@
+#include "core/base/text.hpp"
+#include "core/ledger/ids.hpp"
+#include "core/read/listing.hpp"
+#include "core/search/document.hpp"
+
+#include <re2/re2.h>
+
+namespace memactor::detail {
+namespace {
+
+constexpr std::size_t max_pattern_bytes = 16U << 10U;
+constexpr std::size_t snippet_margin_bytes = 60;
+constexpr std::size_t max_shown_match_bytes = 200;
+
+std::optional<std::string> find_snippet(const RE2& pattern, std::string_view text) {
+  re2::StringPiece found;
+  if (!pattern.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, &found, 1)) {
+    return std::nullopt;
+  }
+  const auto at = static_cast<std::size_t>(found.data() - text.data());
+  const auto start = character_start(text, at - std::min(at, snippet_margin_bytes));
+  const auto end = character_start(text, at + std::min(found.size(), max_shown_match_bytes) +
+                                             snippet_margin_bytes);
+  return fmt::format("{}{}{}", start > 0 ? "…" : "", text.substr(start, end - start),
+                     end < text.size() ? "…" : "");
+}
+
+} // namespace
+
+grep_reply grep_items(const reader& bank, const grep_request& request) {
+  if (request.pattern.empty()) {
+    invalid("'pattern' must not be empty");
+  }
+  if (request.pattern.size() > max_pattern_bytes) {
+    fail(error_code::too_large, "'pattern' holds {} bytes; the limit is {}", request.pattern.size(),
+         max_pattern_bytes);
+  }
+  RE2::Options options(RE2::Quiet);
+  options.set_literal(!request.regex);
+  options.set_case_sensitive(request.case_sensitive);
+  const RE2 pattern(request.pattern, options);
+  if (!pattern.ok()) {
+    invalid("'pattern' is not a valid RE2 expression: {}", quoted(pattern.error()));
+  }
+  grep_reply reply;
+  record_ptr full;
+  std::optional<std::string> snippet;
+  const auto matches = [&](seq_t seq) {
+    full = bank.shows(seq) ? bank.load(seq) : nullptr;
+    snippet = full ? find_snippet(pattern, full->body.value().text) : std::nullopt;
+    // An object's text escapes its values, which a literal pattern does not.
+    if (full && !snippet && full->body.value().text_is_object) {
+      snippet = find_snippet(pattern, searchable_text(full->body.value()));
+    }
+    return snippet.has_value();
+  };
+  reply.cursor = walk_page(bank, request.page, list_order::oldest, matches, [&](seq_t seq) {
+    auto& hit = reply.hits.emplace_back(grep_hit{bank.to_item(*full), snippet.value(), {}});
+    const auto& state = bank.state();
+    const auto cover = state.at(seq).covered_by;
+    if (cover != 0 && state.at(cover).type == record_type::summary &&
+        bank.rights().cleared_for(state.at(cover))) {
+      hit.summary = item_id(state.id, cover);
+    }
+    return std::optional(hit.item.content.text().size());
+  });
+  return reply;
+}
+
+} // namespace memactor::detail

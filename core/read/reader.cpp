@@ -1,0 +1,202 @@
+#include "core/read/reader.hpp"
+
+#include "core/ledger/ids.hpp"
+#include "core/write/items.hpp"
+
+#include <memactor/json.hpp>
+
+namespace memactor::detail {
+
+reader::reader(const bank_snapshot& snapshot, item_filter filter, const config& settings,
+               record_source& records)
+    : snapshot_(snapshot), filter_(std::move(filter)), settings_(settings), records_(records),
+      head_(static_cast<seq_t>(
+          std::min<std::uint64_t>(filter_.at.value_or(max_seq), state().head()))),
+      ceiling_(std::min(rights().terms.clearance, filter_.max_sensitivity.value_or(
+                                                      settings.redaction.max_sensitivity.value_or(
+                                                          sensitivity_level::restricted)))),
+      counter_(counter_id(settings.tokens)) {
+  if (filter_.max_age_seconds.value_or(0) < 0) {
+    invalid("'max_age_seconds' must be 0 or more");
+  }
+  if (const auto least = filter_.min_confidence.value_or(0); least < 0 || least > 1) {
+    invalid("'min_confidence' must be from 0 to 1");
+  }
+  if (filter_.session) {
+    const auto known = state().session_number(*filter_.session);
+    session_ = known != 0 ? known : max_seq + 1;
+  }
+  source_ = hash_name(state().id, filter_.source.value_or(""));
+  for (const auto& tag : filter_.tags) {
+    tags_.push_back(hash_name(state().id, tag));
+  }
+}
+
+sight reader::see(seq_t seq) const {
+  if (seq == 0 || seq > head_) {
+    return sight::hidden;
+  }
+  const auto& subject = state().at(seq);
+  if (!stands(seq, subject) || !matches_outside(seq, subject)) {
+    return sight::hidden;
+  }
+  if (subject.sensitivity <= ceiling_) {
+    return matches_inside(subject) ? sight::shown : sight::hidden;
+  }
+  // Whether a placeholder appears must not tell an uncleared reader what it stands for.
+  const bool probes = source_ != 0 || !tags_.empty() || filter_.min_trust || filter_.min_confidence;
+  const bool fits = rights().cleared_for(subject) ? matches_inside(subject) : !probes;
+  return (filter_.redact || settings_.redaction.placeholders) && fits ? sight::placeholder
+                                                                      : sight::hidden;
+}
+
+bool reader::stands(seq_t seq, const entry& subject) const {
+  return is_item(subject.type) && !subject.blank && !subject.marks.expired &&
+         subject.expires_at > now() &&
+         (head_ == state().head() ? !subject.withdrawn() : !withdrawn_at(state(), seq, head_)) &&
+         (subject.type != record_type::fact || filter_.include_superseded || is_current_fact(seq));
+}
+
+bool reader::matches_outside(seq_t seq, const entry& subject) const {
+  return (session_ == 0 || subject.session == session_) &&
+         (!filter_.kind || static_cast<item_kind>(subject.type) == *filter_.kind) &&
+         (!filter_.since || subject.time >= *filter_.since) &&
+         (!filter_.until || subject.time < *filter_.until) &&
+         (!filter_.max_age_seconds ||
+          age_seconds(subject.time, now()) <= *filter_.max_age_seconds) &&
+         (!filter_.tier || view().tier_of(seq) == *filter_.tier);
+}
+
+bool reader::matches_inside(const entry& subject) const {
+  const auto tagged = [&](name_hash tag) {
+    return std::ranges::count(subject.extra().tags, tag) != 0;
+  };
+  return (!filter_.min_trust || subject.trust >= *filter_.min_trust) &&
+         (source_ == 0 || subject.source == source_) && std::ranges::all_of(tags_, tagged) &&
+         (!filter_.min_confidence || current_confidence(subject) >= *filter_.min_confidence);
+}
+
+void reader::walk(seq_t start, list_order order, const std::function<bool(seq_t)>& visit) const {
+  // A session's records start at its number.
+  const auto first = std::max<seq_t>(session_, 1);
+  const auto wanted = [&](seq_t seq) {
+    return session_ == 0 || state().at(seq).session == session_;
+  };
+  if (order == list_order::oldest) {
+    for (auto seq = std::max(start, first); seq <= head_ && (!wanted(seq) || visit(seq)); ++seq) {
+    }
+  } else {
+    for (auto seq = std::min(start, head_); seq >= first && (!wanted(seq) || visit(seq)); --seq) {
+    }
+  }
+}
+
+record_ptr reader::load(seq_t seq) const {
+  auto full = load_header(seq);
+  if (full->head.sensitivity != state().at(seq).sensitivity ||
+      full->head.trust != state().at(seq).trust) {
+    fail(error_code::corrupt, "record {} differs from what the bank knows of it", seq);
+  }
+  return full->body ? full : nullptr;
+}
+
+std::optional<item> reader::read(seq_t seq) const {
+  const auto seen = see(seq);
+  if (seen == sight::placeholder) {
+    item placeholder;
+    placeholder.id = item_id(state().id, seq);
+    placeholder.kind = static_cast<item_kind>(state().at(seq).type);
+    placeholder.time = state().at(seq).time;
+    placeholder.sensitivity = state().at(seq).sensitivity;
+    placeholder.redaction_text = redaction_text();
+    return placeholder;
+  }
+  const auto full = seen == sight::shown ? load(seq) : nullptr;
+  return full ? std::optional(to_item(*full)) : std::nullopt;
+}
+
+item reader::to_item(const record& full) const {
+  const auto& head = full.head;
+  const auto& body = full.body.value();
+  const auto& known = state().at(head.seq);
+  const auto named = [](const std::string& name) {
+    return name.empty() ? std::nullopt : std::optional(name);
+  };
+  item out;
+  out.id = item_id(state().id, head.seq);
+  out.kind = static_cast<item_kind>(head.type);
+  out.content =
+      body.text_is_object ? item_content(unwrap(parse_json(body.text)).as_object()) : body.text;
+  out.source = body.source;
+  out.author = named(body.author);
+  out.trust = head.trust;
+  out.sensitivity = head.sensitivity;
+  out.time = body.time;
+  out.committed_at = head.committed_at;
+  out.expires_at = head.expires_at == never ? std::nullopt : std::optional(head.expires_at);
+  out.confidence = body.confidence;
+  out.current_confidence = current_confidence(known);
+  out.derived_from = item_ids(state().id, head.refs);
+  out.session = named(body.session);
+  out.tags = body.tags;
+  if (!body.metadata.empty()) {
+    out.metadata = std::move(unwrap(parse_json(body.metadata)).as_object());
+  }
+  out.pinned =
+      head_ == state().head() ? known.marks.pinned : marks_at(state(), head.seq, head_).pinned;
+  out.vector = body.vector;
+  out.tokens = tokens_of(body);
+  out.transaction = transaction_id(state().id, head.transaction);
+  out.seq = head.seq;
+  out.tier = view().tier_of(head.seq);
+  if (head.copied_from.bank != 0) {
+    out.copied_from = item_id(head.copied_from.bank, head.copied_from.seq);
+  }
+  describe_kind(full, out);
+  return out;
+}
+
+void reader::describe_kind(const record& full, item& out) const {
+  const auto& body = full.body.value();
+  if (full.head.type == record_type::fact) {
+    out.subject = body.subject;
+    out.name = body.name;
+    out.value = unwrap(parse_json(body.detail));
+    out.valid_from = full.head.valid_from;
+    out.version = full.head.version;
+    out.superseded = !is_current_fact(full.head.seq);
+    auto links = body.links;
+    std::erase_if(links, [&](seq_t link) { return !state().at(link).standing(); });
+    out.links = cleared_ids(state(), rights(), links);
+  }
+}
+
+std::uint32_t reader::tokens_of(const payload& body) const {
+  return body.counter == counter_ ? body.tokens : count_tokens(settings_.tokens, body.text);
+}
+
+double reader::current_confidence(const entry& subject) const {
+  return subject.confidence *
+         decay(subject.time, now(), settings_.lifecycle.confidence_half_life_seconds);
+}
+
+const fact_timeline& reader::timeline(seq_t line) const {
+  if (head_ == state().head()) {
+    return state().facts[line].timeline;
+  }
+  auto [known, fresh] = past_timelines_.try_emplace(line);
+  if (fresh) {
+    known->second = timeline_of(state(), state().facts[line], head_);
+  }
+  return known->second;
+}
+
+bool reader::is_current_fact(seq_t seq) const {
+  return holder_at(state(), timeline(state().at(seq).extra().anchor), now()) == seq;
+}
+
+const std::string& reader::redaction_text() const {
+  return filter_.redaction_text ? *filter_.redaction_text : settings_.redaction.text;
+}
+
+} // namespace memactor::detail

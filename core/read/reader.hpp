@@ -1,0 +1,103 @@
+#pragma once
+
+#include "core/ledger/rights.hpp"
+#include "core/ledger/timeline.hpp"
+#include "core/tiers/view.hpp"
+
+#include <memactor/config.hpp>
+#include <memactor/ledger.hpp>
+
+#include <unordered_map>
+
+namespace memactor::detail {
+
+/// One caller's sight of one bank.
+struct bank_snapshot {
+  std::string name;
+  view_ptr view;
+  access rights;
+  timestamp now;
+};
+
+enum class sight : std::uint8_t { hidden, placeholder, shown };
+
+/// Decides what one request may see of a view, and turns records into items. Every read goes
+/// through one, so expiry, erasure, clearance and filters are applied in one place.
+class reader {
+public:
+  /// Keeps references to the snapshot, the settings and the source.
+  reader(const bank_snapshot& snapshot, item_filter filter, const config& settings,
+         record_source& records);
+
+  const std::string& bank() const { return snapshot_.name; }
+  const bank_view& view() const { return *snapshot_.view; }
+  const bank_state& state() const { return *snapshot_.view->state; }
+  const access& rights() const { return snapshot_.rights; }
+  const config& settings() const { return settings_; }
+  const item_filter& filter() const { return filter_; }
+  timestamp now() const { return snapshot_.now; }
+  /// The last seq that this read can see.
+  seq_t head() const { return head_; }
+  /// The number of the filter's session: 0 without one, and one that no record has if it is
+  /// unknown.
+  seq_t session() const { return session_; }
+
+  sight see(seq_t seq) const;
+  bool shows(seq_t seq) const { return see(seq) == sight::shown; }
+
+  /// Calls `visit(seq)` for the records that the session filter leaves, from `start` on, until it
+  /// returns false.
+  void walk(seq_t start, list_order order, const std::function<bool(seq_t)>& visit) const;
+
+  /// Null if it was erased after the view was taken.
+  record_ptr load(seq_t seq) const;
+  /// Never null, but it may have no payload.
+  record_ptr load_header(seq_t seq) const { return records_.load(state().id, seq); }
+  /// An item or a placeholder. Nothing if it is hidden.
+  std::optional<item> read(seq_t seq) const;
+  item to_item(const record& full) const;
+
+  std::uint32_t tokens_of(const payload& body) const;
+  double current_confidence(const entry& subject) const;
+  const fact_timeline& timeline(seq_t line) const;
+  bool is_current_fact(seq_t seq) const;
+  const std::string& redaction_text() const;
+
+private:
+  bool stands(seq_t seq, const entry& subject) const;
+  bool matches_outside(seq_t seq, const entry& subject) const;
+  bool matches_inside(const entry& subject) const;
+  void describe_kind(const record& full, item& out) const;
+
+  const bank_snapshot& snapshot_;
+  item_filter filter_;
+  const config& settings_;
+  record_source& records_;
+  seq_t head_;
+  seq_t session_ = 0;
+  name_hash source_ = 0;
+  std::vector<name_hash> tags_;
+  sensitivity_level ceiling_;
+  std::uint32_t counter_;
+  mutable std::unordered_map<seq_t, fact_timeline> past_timelines_;
+};
+
+/// Ends a page by count, or by bytes so that a reply is no larger than a request may be.
+class page_meter {
+public:
+  page_meter(const page_options& page, const config& settings)
+      : room_(page.limit), max_bytes_(settings.limits.request_bytes) {}
+
+  bool full() const { return room_ == 0 || bytes_ >= max_bytes_; }
+  void add(std::size_t bytes) {
+    --room_;
+    bytes_ += bytes;
+  }
+
+private:
+  std::uint64_t room_;
+  std::uint64_t max_bytes_;
+  std::uint64_t bytes_ = 0;
+};
+
+} // namespace memactor::detail

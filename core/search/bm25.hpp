@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/search/segment.hpp"
+
+#include <functional>
+
+namespace memactor::detail {
+
+/// A bank's segments, oldest first.
+using search_index = std::vector<segment_ptr>;
+
+struct query_term {
+  term id = 0;
+  float boost = 1;
+  /// `boost` times the term's rarity; set by `weigh`.
+  float weight = 0;
+};
+
+struct weighted_query {
+  std::vector<query_term> terms;
+  float average_length = 1;
+  /// What a document of average length would score if it held each term once.
+  float full_score = 0;
+};
+
+/// The distinct terms to search for. Stop words count only when there is nothing else.
+std::vector<query_term> query_terms(std::span<const token> tokens);
+
+/// Pools the statistics of several banks, so that their scores can be compared.
+weighted_query weigh(std::vector<query_term> terms, std::span<const search_index* const> indexes);
+
+/// The part of a term's weight that a document earns.
+float saturation(float frequency, float length, float average_length);
+
+struct match {
+  seq_t seq = 0;
+  float bm25 = 0;
+  float prior = 1;
+
+  float score() const { return bm25 * prior; }
+};
+
+/// From 0, which rules a document out, to 1.
+using prior_function = std::function<float(seq_t)>;
+
+/// The best `limit` matches, best first and the newer first among equals. It skips what cannot make
+/// the cut, and gives what scoring every document would give.
+std::vector<match> top_matches(const search_index& index, const weighted_query& query,
+                               std::size_t limit, const prior_function& prior);
+
+} // namespace memactor::detail

@@ -1,0 +1,45 @@
+#include "core/search/document.hpp"
+
+#include <memactor/json.hpp>
+
+namespace memactor::detail {
+namespace {
+
+void append_values(const boost::json::value& value, std::string& out) {
+  if (const auto* object = value.if_object()) {
+    for (const auto& member : *object) {
+      append_values(member.value(), out);
+    }
+  } else if (const auto* array = value.if_array()) {
+    for (const auto& element : *array) {
+      append_values(element, out);
+    }
+  } else if (!value.is_null()) {
+    out += value.is_string() ? std::string(value.get_string()) : write_json(value);
+    out += '\n';
+  }
+}
+
+} // namespace
+
+std::string searchable_text(const payload& body) {
+  if (!body.text_is_object) {
+    return body.text;
+  }
+  std::string values;
+  append_values(unwrap(parse_json(body.text)), values);
+  return values;
+}
+
+void analyse_record(analyser& words, const record& full, std::vector<token>& tokens) {
+  if (!full.body || !is_item(full.head.type)) {
+    return;
+  }
+  words.analyse(searchable_text(*full.body), tokens);
+  // The default source says nothing, and would make every such item a hit for "unknown".
+  if (full.body->source != "unknown") {
+    words.analyse(full.body->source, tokens);
+  }
+}
+
+} // namespace memactor::detail

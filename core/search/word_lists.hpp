@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace memactor::detail {
+
+/// A language's function words, in lower case. Empty for a language without a list, where rarity
+/// alone keeps such words from counting for much.
+std::vector<std::string_view> stop_words(std::string_view language);
+
+/// Splits on single spaces.
+std::vector<std::string_view> split_words(std::string_view list);
+
+} // namespace memactor::detail

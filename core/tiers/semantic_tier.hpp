@@ -1,0 +1,68 @@
+#pragma once
+
+#include "core/search/bm25.hpp"
+#include "core/tiers/publication.hpp"
+
+namespace memactor::detail {
+
+/// A closed run of records, stored so that waking need not read or index them again. It can always
+/// be rebuilt from the log, and the store destroys it when any of its records is erased.
+struct checkpoint_blob {
+  seq_t first = 0;
+  seq_t last = 0;
+  std::string bytes;
+};
+
+/// What a checkpoint may still take in.
+class checkpoint_room {
+public:
+  /// True if this record is the checkpoint's last.
+  bool take(const header& head) {
+    bytes_ += head.payload_size;
+    return ++records_ == segment::max_records || bytes_ >= max_payload_bytes;
+  }
+
+private:
+  static constexpr std::uint64_t max_payload_bytes = 4U << 20U;
+  std::size_t records_ = 0;
+  std::uint64_t bytes_ = 0;
+};
+
+/// Keeps the search index, which covers every item from the moment it is acknowledged, and cuts the
+/// log into checkpoints. The cuts depend on the log alone, so every process makes the same ones.
+class semantic_tier {
+public:
+  explicit semantic_tier(std::string language = {}) : language_(std::move(language)) {}
+
+  void absorb(const publication& news) { absorb(news.state->id, news.records); }
+  void absorb(bank_id bank, std::span<const record_ptr> records);
+
+  /// Moves `state` and this tier past a stored checkpoint. False, with nothing changed, if it is
+  /// damaged, was made with other settings, or does not start where they stand.
+  bool restore(bank_state& state, std::string_view bytes);
+
+  /// Whether the next record starts a new checkpoint.
+  bool at_cut() const { return open_.empty(); }
+  checkpoint_room room() const { return room_; }
+  std::vector<checkpoint_blob> take_checkpoints() { return std::exchange(unsaved_, {}); }
+  std::shared_ptr<const search_index> part() const {
+    return std::make_shared<search_index>(index_);
+  }
+
+private:
+  void add_segment(segment added);
+  void merge_newest();
+  void cut(const digest& last_hash);
+  void erase(std::span<const seq_t> seqs);
+  std::uint64_t settings_hash() const;
+
+  std::string language_;
+  search_index index_;
+  /// How many segments of `index_` belong to checkpoints. The rest are the live tail.
+  std::size_t closed_ = 0;
+  std::vector<outline> open_;
+  checkpoint_room room_;
+  std::vector<checkpoint_blob> unsaved_;
+};
+
+} // namespace memactor::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/tiers/publication.hpp"
+
+namespace memactor::detail {
+
+/// A session's records in order, whatever has become of them since.
+struct session_history {
+  shared_vector<seq_t> turns;
+  shared_vector<seq_t> prompts;
+};
+using history_table = shared_map<seq_t, session_history>;
+
+/// Keeps each session's ordered history.
+class session_tier {
+public:
+  /// Takes in the records from `first` on.
+  void advance(const bank_state& state, seq_t first);
+  void absorb(const publication& news) { advance(*news.state, news.first()); }
+  const history_table& part() const { return histories_; }
+
+private:
+  history_table histories_;
+};
+
+} // namespace memactor::detail

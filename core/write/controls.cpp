@@ -1,0 +1,123 @@
+#include "core/write/controls.hpp"
+
+#include "core/base/text.hpp"
+#include "core/ledger/lineage.hpp"
+#include "core/write/items.hpp"
+
+#include <memactor/json.hpp>
+
+namespace memactor::detail {
+namespace {
+
+namespace json = boost::json;
+
+/// A grant cannot be erased, so its cycle is named by an event beside it.
+void note_in_cycle(transaction& writing, std::string_view type) {
+  if (writing.call().cycle) {
+    writing.add({.type = record_type::event}, {.detail = write_json(json::object{{"type", type}})});
+  }
+}
+
+} // namespace
+
+void mark_items(transaction& writing, record_type mark, const std::vector<std::string>& ids) {
+  if (ids.empty()) {
+    invalid("'ids' must not be empty");
+  }
+  std::vector<seq_t> targets;
+  for (const auto& id : ids) {
+    targets.push_back(require_standing(writing.state(), writing.rights(), id, writing.now()));
+    if (!is_item(writing.state().at(targets.back()).type)) {
+      no_such_item(id);
+    }
+  }
+  sort_unique(targets);
+  writing.add({.type = mark, .refs = std::move(targets)});
+}
+
+void bound_session(transaction& writing, record_type bound, const std::string& session) {
+  const auto number = writing.state().session_number(session);
+  if (number == 0) {
+    fail(error_code::not_found, "this bank has no such session");
+  }
+  writing.add({.type = bound, .session = number});
+}
+
+void add_event(transaction& writing, const log_event_request& request) {
+  if (!request.call.cycle) {
+    invalid("missing field 'cycle'");
+  }
+  if (request.elapsed_ms < 0) {
+    invalid("'elapsed_ms' must be 0 or more");
+  }
+  const auto& state = writing.state();
+  header head{.type = record_type::event,
+              .trust = trust_level::verified,
+              .sensitivity = request.sensitivity.value_or(sensitivity_level::internal)};
+  if (request.parent) {
+    head.anchor = find_record(state, writing.rights(), *request.parent);
+    if (head.anchor == 0 || state.at(head.anchor).blank) {
+      fail(error_code::not_found, "this bank has no event {}", quoted(*request.parent));
+    }
+  }
+  std::vector<seq_t> sources;
+  sources.reserve(request.derived_from.size());
+  for (const auto& id : request.derived_from) {
+    sources.push_back(require_standing(state, writing.rights(), id, writing.now()));
+  }
+  inherit(head, state, std::move(sources));
+  json::object fields{{"type", request.type},
+                      {"tokens_in", request.tokens_in},
+                      {"tokens_out", request.tokens_out},
+                      {"elapsed_ms", request.elapsed_ms}};
+  if (request.model) {
+    fields["model"] = *request.model;
+  }
+  if (request.output) {
+    fields["output"] = *request.output;
+  }
+  writing.add(std::move(head), {.detail = write_json(fields)});
+}
+
+void add_read_event(transaction& writing, std::string_view op,
+                    const std::optional<std::string>& agent, const std::vector<std::string>& ids) {
+  if (writing.state().head() == 0) {
+    // The bank was erased since the read, and this must not bring it back.
+    return;
+  }
+  std::vector<seq_t> seqs;
+  for (const auto& id : ids) {
+    if (const auto seq = find_record(writing.state(), {}, id)) {
+      seqs.push_back(seq);
+    }
+  }
+  // Links, not sources: the fact that something was read outlives what was read.
+  writing.add({.type = record_type::event, .trust = trust_level::verified},
+              {.author = agent.value_or(""),
+               .links = std::move(seqs),
+               .detail = write_json(json::object{{"type", "read"}, {"op", op}})});
+}
+
+void add_grant(transaction& writing, const grant_request& request) {
+  const auto& own = writing.rights().terms;
+  if (request.max_trust > own.max_trust || request.clearance > own.clearance) {
+    fail(error_code::denied,
+         "an agent cannot grant more than its own trust ({}) and clearance ({})",
+         to_string(own.max_trust), to_string(own.clearance));
+  }
+  writing.add(
+      {.type = record_type::grant, .trust = request.max_trust, .sensitivity = request.clearance},
+      {.subject = request.grantee, .traits = static_cast<std::uint32_t>(request.role)});
+  note_in_cycle(writing, "grant");
+}
+
+void add_revocation(transaction& writing, const revoke_request& request) {
+  if (writing.state().grants.find(request.grantee) == nullptr) {
+    fail(error_code::not_found, "agent {} has no grant on bank {}", quoted(request.grantee),
+         quoted(request.bank));
+  }
+  writing.add({.type = record_type::revoke}, {.subject = request.grantee});
+  note_in_cycle(writing, "revoke");
+}
+
+} // namespace memactor::detail

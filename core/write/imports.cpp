@@ -1,0 +1,70 @@
+#include "core/write/imports.hpp"
+
+namespace memactor::detail {
+namespace {
+
+item_draft draft_import(const imported_item& given, const config& settings) {
+  if (given.kind == item_kind::fact) {
+    if (!given.subject || !given.name || !given.value) {
+      invalid("a fact needs 'subject', 'name' and 'value'");
+    }
+    return draft_fact({.subject = *given.subject,
+                       .name = *given.name,
+                       .value = *given.value,
+                       .valid_from = given.valid_from,
+                       .links = given.links,
+                       .with = given.with},
+                      settings);
+  }
+  if (given.subject || given.name || given.value || given.valid_from || !given.links.empty()) {
+    invalid("'subject', 'name', 'value', 'valid_from' and 'links' belong to items of kind fact");
+  }
+  if (given.kind != item_kind::note || given.message || given.format) {
+    invalid("only notes and facts can be imported");
+  }
+  return draft_note(given.content, given.with, settings);
+}
+
+} // namespace
+
+std::vector<item_draft> draft_imports(const import_items_request& request, const config& settings) {
+  std::vector<item_draft> drafts;
+  drafts.reserve(request.items.size());
+  for (const auto& given : request.items) {
+    try {
+      drafts.push_back(draft_import(given, settings));
+    } catch (const failure& cause) {
+      fail(cause.problem().code, "items[{}]: {}", drafts.size(), cause.what());
+    }
+    if (!request.call.agent) {
+      drafts.back().body.author = given.author.value_or("");
+    }
+  }
+  return drafts;
+}
+
+void add_imports(transaction& writing, const import_items_request& request,
+                 std::span<const item_draft> drafts) {
+  former_ids former;
+  std::vector<seq_t> promoted;
+  for (std::size_t i = 0; i < drafts.size(); ++i) {
+    const auto& given = request.items[i];
+    seq_t seq = 0;
+    try {
+      seq = add_item(writing, drafts[i], former);
+    } catch (const failure& cause) {
+      fail(cause.problem().code, "items[{}]: {}", i, cause.what());
+    }
+    if (given.id) {
+      former[*given.id] = seq;
+    }
+    if (given.tier == memory_tier::semantic && given.with.session && is_turn(drafts[i].type)) {
+      promoted.push_back(seq);
+    }
+  }
+  if (!promoted.empty()) {
+    writing.add({.type = record_type::promote, .refs = std::move(promoted)});
+  }
+}
+
+} // namespace memactor::detail

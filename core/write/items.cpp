@@ -1,0 +1,207 @@
+#include "core/write/items.hpp"
+
+#include "core/base/text.hpp"
+#include "core/ledger/lineage.hpp"
+#include "core/ledger/timeline.hpp"
+
+#include <memactor/json.hpp>
+
+namespace memactor::detail {
+namespace {
+
+namespace json = boost::json;
+
+std::vector<seq_t> resolve(const transaction& writing, const std::vector<std::string>& ids,
+                           const former_ids& former) {
+  std::vector<seq_t> seqs;
+  for (const auto& id : ids) {
+    const auto local = former.find(id);
+    seqs.push_back(local != former.end()
+                       ? local->second
+                       : require_standing(writing.state(), writing.rights(), id, writing.now()));
+  }
+  return seqs;
+}
+
+trust_level granted_trust(const item_draft& draft, const access& rights) {
+  const auto ceiling = rights.terms.max_trust;
+  if (draft.trust && *draft.trust > ceiling) {
+    fail(error_code::denied, "this agent may write with trust up to {}, not {}", to_string(ceiling),
+         to_string(*draft.trust));
+  }
+  return draft.trust.value_or(std::min(draft.usual_trust, ceiling));
+}
+
+void place_fact(header& head, const transaction& writing, const payload& body) {
+  const auto& state = writing.state();
+  const auto line = state.fact_numbers[hash_fact_key(state.id, body.subject, body.name)];
+  head.anchor = line != 0 ? line : writing.next_seq();
+  head.version = static_cast<std::uint32_t>(state.facts[head.anchor].versions.size()) + 1;
+}
+
+/// Text that would break `name=value` lines apart is written as a JSON string.
+std::string on_one_line(std::string_view text, std::string_view also_special) {
+  const bool plain = text.find_first_of("\n\r") == std::string_view::npos &&
+                     text.find_first_of(also_special) == std::string_view::npos;
+  return plain ? std::string(text) : write_json(json::string_view(text));
+}
+
+} // namespace
+
+std::uint32_t counter_id(const token_counter& counter) {
+  using function = std::uint64_t (*)(std::string_view);
+  const auto* target = counter.count.target<function>();
+  const bool built_in = target != nullptr && *target == estimate_tokens;
+  return built_in ? 0 : static_cast<std::uint32_t>(quick_hash(counter.name)) | 1U;
+}
+
+std::uint32_t count_tokens(const token_counter& counter, std::string_view text) {
+  return static_cast<std::uint32_t>(
+      std::min<std::uint64_t>(counter.count(text), std::numeric_limits<std::uint32_t>::max()));
+}
+
+void check_item_size(std::size_t bytes, const config& settings) {
+  if (bytes > settings.limits.item_bytes) {
+    fail(error_code::too_large, "an item holds {} bytes; the limit is {}", bytes,
+         settings.limits.item_bytes);
+  }
+}
+
+item_draft draft_note(const item_content& content, const item_attributes& with,
+                      const config& settings) {
+  if (with.confidence < 0 || with.confidence > 1) {
+    invalid("'confidence' must be from 0 to 1, not {}", with.confidence);
+  }
+  auto metadata = with.metadata.empty() ? "" : write_json(with.metadata);
+  auto bytes = content.text().size() + metadata.size() + with.vector.size() * sizeof(float);
+  for (const auto& tag : with.tags) {
+    bytes += tag.size();
+  }
+  check_item_size(bytes, settings);
+  return {
+      .body = {.text = content.text(),
+               .text_is_object = content.is_object(),
+               .source = with.source.value_or(""),
+               .session = with.session.value_or(""),
+               .tags = with.tags,
+               .metadata = std::move(metadata),
+               .confidence = with.confidence,
+               .pinned = with.pinned,
+               .tokens = count_tokens(settings.tokens, content.text()),
+               .counter = counter_id(settings.tokens),
+               .vector = with.vector},
+      .trust = with.trust,
+      .sensitivity = with.sensitivity.value_or(sensitivity_level::internal),
+      .time = with.time,
+      .expires_at = with.expires_at.value_or(never),
+      .derived_from = with.derived_from,
+  };
+}
+
+std::string fact_text(std::string_view name, const json::value& value) {
+  return on_one_line(name, "=") + '=' +
+         (value.is_string() ? on_one_line(value.get_string(), "") : write_json(value));
+}
+
+item_draft draft_fact(const set_fact_request& request, const config& settings) {
+  if (request.value.is_null()) {
+    invalid("'value' must not be null");
+  }
+  auto draft = draft_note(fact_text(request.subject + '.' + request.name, request.value),
+                          request.with, settings);
+  draft.type = record_type::fact;
+  draft.body.subject = request.subject;
+  draft.body.name = request.name;
+  draft.body.detail = write_json(request.value);
+  draft.valid_from = request.valid_from;
+  draft.links = request.links;
+  return draft;
+}
+
+item_draft draft_copy(bank_id from, const record& original) {
+  const auto& head = original.head;
+  const auto& body = original.body.value();
+  const bool is_fact = head.type == record_type::fact;
+  // A message or a summary has no meaning outside its session, so it arrives as a note.
+  item_draft draft{.type = is_fact ? record_type::fact : record_type::note,
+                   .body = {.text = body.text,
+                            .text_is_object = body.text_is_object,
+                            .source = body.source,
+                            .session = head.type == record_type::note ? body.session : "",
+                            .tags = body.tags,
+                            .metadata = body.metadata,
+                            .confidence = body.confidence,
+                            .tokens = body.tokens,
+                            .counter = body.counter,
+                            .vector = body.vector},
+                   .usual_trust = head.trust,
+                   .sensitivity = head.sensitivity,
+                   .time = body.time,
+                   .expires_at = head.expires_at,
+                   .copied_from = {from, head.seq}};
+  if (is_fact) {
+    draft.body.subject = body.subject;
+    draft.body.name = body.name;
+    draft.body.detail = body.detail;
+    draft.valid_from = head.valid_from;
+  }
+  return draft;
+}
+
+void inherit(header& head, const bank_state& state, std::vector<seq_t> sources) {
+  sort_unique(sources);
+  for (const auto seq : sources) {
+    const auto& source = state.at(seq);
+    head.trust = std::min(head.trust, source.trust);
+    head.sensitivity = std::max(head.sensitivity, source.sensitivity);
+    head.expires_at = std::min(head.expires_at, source.expires_at);
+  }
+  head.refs = std::move(sources);
+}
+
+seq_t add_item(transaction& writing, const item_draft& draft, const former_ids& former) {
+  header head{.type = draft.type,
+              .trust = granted_trust(draft, writing.rights()),
+              .sensitivity = draft.sensitivity,
+              .expires_at = draft.expires_at,
+              .copied_from = draft.copied_from};
+  inherit(head, writing.state(), resolve(writing, draft.derived_from, former));
+  auto body = draft.body;
+  body.time = draft.time.value_or(writing.now());
+  body.links = resolve(writing, draft.links, former);
+  if (body.source.empty()) {
+    body.source = writing.call().agent.value_or("unknown");
+  }
+  if (!body.session.empty()) {
+    const auto known = writing.state().session_number(body.session);
+    head.session = known != 0 ? known : writing.next_seq();
+  }
+  if (draft.type == record_type::fact) {
+    head.valid_from = draft.valid_from.value_or(body.time);
+    place_fact(head, writing, body);
+  }
+  return writing.add(std::move(head), std::move(body));
+}
+
+void check_fact_version(const transaction& writing, const set_fact_request& request) {
+  if (!request.expected_version) {
+    return;
+  }
+  const auto& state = writing.state();
+  const auto line = state.fact_numbers[hash_fact_key(state.id, request.subject, request.name)];
+  const auto holder = holder_at(state, state.facts[line].timeline, writing.now());
+  const bool holds =
+      holder != 0 && state.at(holder).standing() && state.at(holder).expires_at > writing.now();
+  const auto version = holds ? state.at(holder).extra().version : 0;
+  if (version == *request.expected_version) {
+    return;
+  }
+  if (holds && !writing.rights().cleared_for(state.at(holder))) {
+    fail(error_code::conflict, "expected version {}, but the fact has another",
+         *request.expected_version);
+  }
+  fail(error_code::conflict, "expected version {}, but the current version is {}",
+       *request.expected_version, version);
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,10 @@
+add_compile_options(-O0)
+
+file(GLOB examples CONFIGURE_DEPENDS *.cpp)
+foreach(file ${examples})
+  cmake_path(GET file STEM name)
+  add_executable(${name} ${file})
+  target_link_libraries(${name} PRIVATE memactor::memactor)
+  add_test(NAME example_${name} COMMAND ${name})
+endforeach()
+target_link_libraries(own_actors PRIVATE memactor::actors)

@@ -1,0 +1,236 @@
+#include "frontends/cli/commands.hpp"
+
+#include "frontends/cli/render.hpp"
+#include "frontends/support.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+namespace memactor::frontend {
+namespace {
+
+namespace json = boost::json;
+
+std::atomic<bool> interrupted = false;
+
+/// The first signal asks for an orderly stop. A second one has its usual effect.
+void stop_gently_on_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int) { interrupted = true; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND);
+  ::sigaction(SIGINT, &action, nullptr);
+  ::sigaction(SIGTERM, &action, nullptr);
+}
+
+[[noreturn]] void cannot_write(std::string_view what) {
+  throw refusal({error_code::unavailable,
+                 fmt::format("cannot write {}: {}", what, std::generic_category().message(errno))});
+}
+
+void put(std::FILE* stream, std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size()) {
+    cannot_write("the output");
+  }
+}
+
+void print(std::string_view text) {
+  put(stdout, text);
+  if (std::fflush(stdout) != 0) {
+    cannot_write("the output");
+  }
+}
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0
+             ? size.ws_col
+             : std::numeric_limits<std::size_t>::max();
+}
+
+void print_reply(const json::value& reply, output_style style) {
+  print(style == output_style::json ? write_json(envelope(reply)) + '\n'
+                                    : render_reply(reply.as_object(), terminal_width()));
+}
+
+json::value json_from_flag(std::string_view field, const std::string& given) {
+  auto text = given;
+  if (given.starts_with('@')) {
+    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(given.c_str() + 1, "rbe"),
+                                                               std::fclose);
+    if (!file) {
+      refuse("cannot open {}: {}", given.substr(1), std::generic_category().message(errno));
+    }
+    text_input input(::fileno(file.get()), false);
+    const auto limit = limits_config{}.request_bytes;
+    text.clear();
+    for (std::string line; text.size() <= limit && input.read_line(line, limit);) {
+      text += line + '\n';
+    }
+  }
+  auto parsed = parse_json(text);
+  if (!parsed) {
+    refuse("'{}': {}", field, parsed.error().message);
+  }
+  // So that a whole saved reply, such as that of `checkpoint --json`, can be given as it is.
+  const auto* inner = parsed->is_object() ? parsed->get_object().if_contains(field) : nullptr;
+  return inner != nullptr ? *inner : *parsed;
+}
+
+} // namespace
+
+json::value field_from_flag(std::string_view field, const json::object& schema,
+                            const std::vector<std::string>& given) {
+  const auto& text = given.back();
+  const auto* type = schema.if_contains("type");
+  if (schema.contains("format")) {
+    return json::value(
+        format_time(text.find_first_not_of("0123456789.") == std::string::npos && parse_time(text)
+                        ? *parse_time(text)
+                        : read_time(text, [] { return date_order::unknown; })));
+  }
+  if (type == nullptr || *type == "integer" || *type == "number") {
+    auto parsed = parse_json(text.starts_with('.') ? "0" + text : text);
+    return parsed ? *std::move(parsed) : json::value(text);
+  }
+  if (*type == "array" && schema.at("items").at("type") == "string") {
+    return json::array(given.begin(), given.end());
+  }
+  if (*type == "array" || *type == "object") {
+    return json_from_flag(field, text);
+  }
+  return json::value(schema.contains("enum") ? lower(text) : text);
+}
+
+int run_operation(const runtime& memory, const operation& op, const json::object& fields,
+                  output_style style) {
+  const auto reply = must(op.run(memory, fields));
+  print_reply(reply, style);
+  const auto denies = [&](std::string_view field) {
+    return reply.as_object().contains(field) && reply.at(field) == false;
+  };
+  return denies("valid") || denies("healthy") ? 1 : 0;
+}
+
+int run_batch(const runtime& memory) {
+  const auto limit = memory.settings().limits.request_bytes;
+  const error too_long{error_code::too_large,
+                       fmt::format("the request is longer than the limit of {} bytes", limit)};
+  text_input input(STDIN_FILENO, false);
+  for (std::string line; input.read_line(line, limit);) {
+    if (line.size() > limit) {
+      print(write_json(envelope(too_long)) + '\n');
+    } else if (!trim(line).empty()) {
+      print(write_json(answer_text(memory, line)) + '\n');
+    }
+  }
+  return 0;
+}
+
+int run_import(const runtime& memory, import_job job, output_style style) {
+  const bool terminal = ::isatty(STDERR_FILENO) != 0;
+  std::atomic<int> shown = -1;
+  std::once_flag armed;
+  job.progress = [&](double share) {
+    // Not before now: while a pipe is still being read, Ctrl-C should simply end the program.
+    std::call_once(armed, stop_gently_on_signals);
+    if (const auto percent = static_cast<int>(share * 100);
+        terminal && shown.exchange(percent) != percent) {
+      fmt::print(stderr, "\rimporting {:3}%", percent);
+    }
+    return !interrupted;
+  };
+  json::array files;
+  std::uint64_t items = 0;
+  {
+    const std::shared_ptr<void> clear_progress(
+        nullptr, [&](void*) { std::fputs(shown >= 0 ? "\r\033[K" : "", stderr); });
+    for (const auto& done : import_files(memory, job)) {
+      items += done.items;
+      files.push_back(json::object{
+          {"file", harmless(done.file)},
+          {"bank", done.bank},
+          {"items", done.items},
+          {"transactions", json::array(done.transactions.begin(), done.transactions.end())}});
+      if (done.guessed_encoding) {
+        fmt::print(stderr, "\rmemactor: read {} as Windows-1252; --encoding names another\n",
+                   harmless(done.file));
+      }
+    }
+  }
+  print_reply(json::object{{"files", std::move(files)}, {"items", items}}, style);
+  return 0;
+}
+
+int run_export(const runtime& memory, const json::object& fields,
+               const std::optional<std::string>& path) {
+  const auto request = must(from_json<list_request>(fields));
+  if (!path) {
+    export_items(memory, request, [](std::string_view line) { put(stdout, line); });
+    print("");
+    return 0;
+  }
+  std::error_code ignored;
+  if (std::filesystem::equivalent(*path, memory.settings().store, ignored)) {
+    refuse("{} is the store itself", *path);
+  }
+  // The file is private like the store, and replaces an older one only when it is whole.
+  auto draft = *path + ".XXXXXX";
+  const std::shared_ptr<std::FILE> file(::fdopen(::mkstemp(draft.data()), "w"),
+                                        [&](std::FILE* opened) {
+                                          if (opened != nullptr) {
+                                            std::fclose(opened);
+                                            ::unlink(draft.c_str());
+                                          }
+                                        });
+  if (!file) {
+    cannot_write(*path);
+  }
+  export_items(memory, request, [&](std::string_view line) { put(file.get(), line); });
+  if (std::fflush(file.get()) != 0 || ::fsync(::fileno(file.get())) != 0 ||
+      std::rename(draft.c_str(), path->c_str()) != 0) {
+    cannot_write(*path);
+  }
+  return 0;
+}
+
+int run_trace(const runtime& memory, const json::object& fields, const trace_options& options,
+              output_style style) {
+  constexpr std::chrono::milliseconds poll_interval(100);
+  auto request = must(from_json<changes_request>(fields));
+  const auto wanted = must(from_json<trace_filter>(json::object{
+                               {"types", json::array(options.types.begin(), options.types.end())}}))
+                          .types;
+  stop_gently_on_signals();
+  for (bool last_round = false; !last_round;) {
+    const bool stopping = interrupted || options.once;
+    const auto page = must(memory.changes(request));
+    for (const auto& event : page.events) {
+      if (wanted.empty() || std::ranges::count(wanted, event.type) != 0) {
+        const auto shown = to_json(event);
+        print(style == output_style::json ? write_json(shown) + '\n'
+                                          : render_event(shown.as_object()));
+      }
+    }
+    request.page.cursor = page.cursor;
+    last_round = stopping && (!page.more || interrupted);
+    if (!page.more && !stopping) {
+      std::this_thread::sleep_for(poll_interval);
+    }
+  }
+  return 0;
+}
+
+void print_error(const error& cause, output_style style) {
+  const auto message = harmless(cause.message);
+  if (style == output_style::json) {
+    std::puts(write_json(envelope(error{cause.code, message})).c_str());
+  }
+  fmt::print(stderr, "memactor: {}: {}\n", to_string(cause.code), message);
+}
+
+} // namespace memactor::frontend

@@ -1,0 +1,34 @@
+#pragma once
+
+// What each subcommand does once its arguments are parsed. Each returns the exit status, or throws
+// `refusal`.
+
+#include "frontends/operations.hpp"
+#include "frontends/transfer/import.hpp"
+
+namespace memactor::frontend {
+
+enum class output_style : std::uint8_t { readable, json };
+
+/// A request field from the text of a flag. `@file` reads a JSON value from a file.
+boost::json::value field_from_flag(std::string_view field, const boost::json::object& schema,
+                                   const std::vector<std::string>& given);
+
+int run_operation(const runtime& memory, const operation& op, const boost::json::object& fields,
+                  output_style style);
+int run_batch(const runtime& memory);
+int run_import(const runtime& memory, import_job job, output_style style);
+int run_export(const runtime& memory, const boost::json::object& fields,
+               const std::optional<std::string>& path);
+
+struct trace_options {
+  std::vector<std::string> types;
+  /// Stop at the store's end instead of waiting for more.
+  bool once = false;
+};
+int run_trace(const runtime& memory, const boost::json::object& fields,
+              const trace_options& options, output_style style);
+
+void print_error(const error& cause, output_style style);
+
+} // namespace memactor::frontend

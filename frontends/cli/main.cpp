@@ -1,0 +1,279 @@
+// Builds the command line from the operation table. CLI11 is slow to compile, so it stays here.
+
+#include "frontends/cli/commands.hpp"
+#include "frontends/support.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include <list>
+
+namespace {
+
+using namespace memactor;
+using namespace memactor::frontend;
+namespace json = boost::json;
+
+using name_list = std::vector<std::string_view>;
+
+/// The fields that may also be given by position, in order.
+name_list positional_fields(std::string_view op) {
+  static const std::map<std::string_view, name_list> fields{
+      {"append", {"content"}},
+      {"get", {"id"}},
+      {"recall", {"query"}},
+      {"grep", {"pattern"}},
+      {"pin", {"ids"}},
+      {"unpin", {"ids"}},
+      {"promote", {"ids"}},
+      {"copy", {"ids"}},
+      {"forget", {"ids"}},
+      {"lineage", {"id"}},
+      {"close_session", {"session"}},
+      {"clear_working", {"session"}},
+      {"set_fact", {"subject", "name", "value"}},
+      {"facts", {"subject", "name"}},
+      {"rollback", {"transaction"}},
+      {"forget_status", {"transaction"}},
+      {"grant", {"grantee", "role"}},
+      {"revoke", {"grantee"}},
+      {"backup", {"to"}}};
+  const auto found = fields.find(op);
+  return found == fields.end() ? name_list{} : found->second;
+}
+
+/// The flags for a schema's fields, and what was given for them.
+class field_flags {
+public:
+  void add(CLI::App& command, const json::object& schema, const name_list& by_position = {},
+           const name_list& left_out = {}) {
+    for (const auto& property : schema.at("properties").as_object()) {
+      const std::string name(property.key());
+      const auto taken = command.get_option_no_throw("--" + name) != nullptr;
+      if (!taken && std::ranges::count(left_out, name) == 0) {
+        add_flag(command, flags_.emplace_back(flag{name, property.value().as_object()}),
+                 std::ranges::count(by_position, name) != 0);
+      }
+    }
+  }
+
+  json::object given() const {
+    json::object fields;
+    for (const auto& each : flags_) {
+      if (each.option->count() > 0) {
+        fields[each.name] = each.is_switch()
+                                ? json::value(each.on)
+                                : field_from_flag(each.name, each.schema, each.option->results());
+      }
+    }
+    return fields;
+  }
+
+private:
+  struct flag {
+    std::string name;
+    json::object schema;
+    CLI::Option* option = nullptr;
+    bool on = false;
+
+    bool is(const char* type) const { return schema.contains("type") && schema.at("type") == type; }
+    bool is_switch() const { return is("boolean"); }
+    bool is_list() const { return is("array") && schema.at("items").at("type") == "string"; }
+  };
+
+  static std::string value_name(const flag& each) {
+    if (const auto* words = each.schema.if_contains("enum")) {
+      std::string joined;
+      for (const auto& word : words->as_array()) {
+        joined += (joined.empty() ? "" : "|") + std::string(word.as_string());
+      }
+      return joined;
+    }
+    if (each.is("integer") || each.is("number")) {
+      return "NUMBER";
+    }
+    if (each.schema.contains("format")) {
+      return "TIME";
+    }
+    return each.is("object") || (each.is("array") && !each.is_list()) ? "JSON|@FILE" : "TEXT";
+  }
+
+  static void add_flag(CLI::App& command, flag& each, bool positional) {
+    const auto hyphened = replaced(each.name, '_', '-');
+    auto names = "--" + hyphened + (hyphened == each.name ? "" : ",--" + each.name) +
+                 (each.name == "k" ? ",-k" : "");
+    const auto* meaning = each.schema.if_contains("description");
+    const std::string help = meaning != nullptr ? meaning->as_string().c_str() : "";
+    if (each.is_switch()) {
+      each.option = command.add_flag(names, each.on, help);
+      return;
+    }
+    each.option = command.add_option(positional ? each.name + "," + names : names, help)
+                      ->type_name(value_name(each));
+    if (each.is_list()) {
+      each.option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+      each.option->expected(1, positional ? -1 : 1)->allow_extra_args(positional);
+    }
+    if (const auto* usual = each.schema.if_contains("default")) {
+      each.option->default_str(usual->is_string() ? usual->as_string().c_str()
+                                                  : write_json(*usual));
+    }
+  }
+
+  std::list<flag> flags_;
+};
+
+class program {
+public:
+  program() {
+    app_.set_version_flag("--version", std::string(version()));
+    app_.require_subcommand(0, 1);
+    add_common_options(app_);
+    for (const auto& op : operations()) {
+      add_command(op.name, op.summary,
+                  [this, &op](CLI::App& command) { return operation_command(command, op); });
+    }
+    add_command("batch", "Answer one JSON request a line from standard input",
+                [](CLI::App&) { return action(run_batch); });
+    add_command("import", "Read items from JSON Lines, JSON or CSV files",
+                [this](CLI::App& command) { return import_command(command); });
+    add_command("export", "Write a bank's items as JSON Lines",
+                [this](CLI::App& command) { return export_command(command); });
+    add_command("trace", "Follow the writes that any process makes",
+                [this](CLI::App& command) { return trace_command(command); });
+  }
+
+  int run(int count, char** arguments) {
+    try {
+      app_.parse(count, arguments);
+    } catch (const CLI::ParseError& problem) {
+      return app_.exit(problem) == 0 ? 0 : usage_status;
+    }
+    if (!chosen_) {
+      std::fputs(app_.help().c_str(), stderr);
+      return usage_status;
+    }
+    try {
+      if (store_) {
+        settings_.push_back("store=" + *store_);
+      }
+      return chosen_(must(runtime::open(must(load_config(config_file_, settings_)))));
+    } catch (const refusal& refused) {
+      print_error(refused.cause(), style());
+      return 1;
+    }
+  }
+
+private:
+  using action = std::function<int(const runtime&)>;
+  static constexpr int usage_status = 2;
+
+  output_style style() const { return json_ ? output_style::json : output_style::readable; }
+
+  void add_common_options(CLI::App& command) {
+    const auto* group = "Common options";
+    command
+        .add_option("--store", store_,
+                    "A SQLite file or :memory:; else MEMACTOR_STORE, else your own")
+        ->group(group);
+    command.add_option("--config", config_file_, "A YAML file of settings")->group(group);
+    command
+        .add_option_function<std::string>(
+            "--set", [this](const std::string& setting) { settings_.push_back(setting); },
+            "Override a setting, as in working.max_items=50")
+        ->trigger_on_parse()
+        ->group(group);
+    command.add_flag_callback("--json", [this] { json_ = true; }, "Print JSON")->group(group);
+  }
+
+  /// A subcommand's flags are built only when it is the one named, which keeps start-up short.
+  void add_command(std::string_view name, std::string_view summary,
+                   const std::function<action(CLI::App&)>& build) {
+    auto* command = app_.add_subcommand(std::string(name), std::string(summary));
+    if (name.find('_') != std::string_view::npos) {
+      command->alias(replaced(std::string(name), '_', '-'));
+    }
+    command->preparse_callback([this, command, build](std::size_t) {
+      chosen_ = build(*command);
+      add_common_options(*command);
+    });
+  }
+
+  action operation_command(CLI::App& command, const operation& op) {
+    const auto schema = op.request_schema();
+    flags_.add(command, schema, positional_fields(op.name));
+    if (op.name == "append") {
+      item_flags_.add(command, schema.at("properties").at("items").at("items").as_object(),
+                      positional_fields(op.name));
+    }
+    return [this, &op](const runtime& memory) {
+      auto fields = flags_.given();
+      if (auto one_item = item_flags_.given();
+          !one_item.empty() &&
+          !fields.emplace("items", json::array(1, json::value(one_item))).second) {
+        refuse("give either --items or one item's own fields");
+      }
+      return run_operation(memory, op, fields, style());
+    };
+  }
+
+  action import_command(CLI::App& command) {
+    command.add_option("files", import_.paths, "The files; - is standard input")->required();
+    command.add_option("--bank", import_.bank,
+                       "The bank's name; else each file's own, less its extension");
+    command.add_option("--encoding", import_.reading.encoding,
+                       "For a file that is not in Unicode, as in windows-1251");
+    command
+        .add_option_function<std::string>(
+            "--date-order",
+            [this](const std::string& order) {
+              import_.reading.dates =
+                  order == "dmy" ? date_order::day_first : date_order::month_first;
+            },
+            "How to read 01/02/2024")
+        ->check(CLI::IsMember({"dmy", "mdy"}));
+    command.add_option("--agent", import_.call.agent, "Whose rights apply");
+    command.add_option("--cycle", import_.call.cycle, "The audit trail's name");
+    command.add_option("--key", import_.call.key, "Makes the import safe to repeat after a crash");
+    return [this](const runtime& memory) { return run_import(memory, import_, style()); };
+  }
+
+  action export_command(CLI::App& command) {
+    command.add_option("-o,--output", output_, "A file to write, instead of standard output");
+    flags_.add(
+        command, json_schema<list_request>(), {},
+        {"order", "limit", "cursor", "key", "redact", "redaction_text", "include_superseded"});
+    return [this](const runtime& memory) { return run_export(memory, flags_.given(), output_); };
+  }
+
+  action trace_command(CLI::App& command) {
+    flags_.add(command, json_schema<changes_request>(), {}, {"limit", "key", "cycle"});
+    command.add_option("--type", trace_.types, "Only events of these types");
+    command.add_flag("--once", trace_.once, "Stop at the end, instead of waiting for more");
+    return [this](const runtime& memory) {
+      return run_trace(memory, flags_.given(), trace_, style());
+    };
+  }
+
+  CLI::App app_{"One shared, trustworthy memory for a team of agents", "memactor"};
+  std::optional<std::string> store_;
+  std::optional<std::string> config_file_;
+  std::vector<std::string> settings_;
+  bool json_ = false;
+  action chosen_;
+  field_flags flags_;
+  field_flags item_flags_;
+  import_job import_;
+  std::optional<std::string> output_;
+  trace_options trace_;
+};
+
+} // namespace
+
+int main(int count, char** arguments) {
+  try {
+    return program().run(count, arguments);
+  } catch (const std::exception& unexpected) {
+    std::fprintf(stderr, "memactor: internal: %s\n", unexpected.what());
+    return 1;
+  }
+}

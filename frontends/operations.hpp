@@ -1,0 +1,28 @@
+#pragma once
+
+// The one table that adapts the typed API to JSON. Every other surface is driven by it.
+
+#include <memactor/runtime.hpp>
+
+#include <span>
+
+namespace memactor::frontend {
+
+struct operation {
+  std::string_view name;
+  std::string_view summary;
+  boost::json::object (*request_schema)();
+  boost::json::object (*reply_schema)();
+  result<boost::json::value> (*run)(const runtime& memory, const boost::json::value& fields);
+};
+
+std::span<const operation> operations();
+
+/// `{"ok":true,...}` or `{"ok":false,"error":{...}}`.
+boost::json::object envelope(result<boost::json::value> outcome);
+
+/// Answers a request that names its operation in `op`.
+boost::json::object answer(const runtime& memory, boost::json::value request);
+boost::json::object answer_text(const runtime& memory, std::string_view request);
+
+} // namespace memactor::frontend

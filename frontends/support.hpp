@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memactor/json.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace memactor::frontend {
+
+/// Carries an error up to where the user is answered.
+class refusal : public std::runtime_error {
+public:
+  explicit refusal(const error& cause) : std::runtime_error(cause.message), code_(cause.code) {}
+  error cause() const { return {code_, what()}; }
+
+private:
+  error_code code_;
+};
+
+template <class... Args>
+[[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
+  throw refusal({error_code::invalid_argument, fmt::format(format, std::forward<Args>(args)...)});
+}
+
+template <class T>
+T must(result<T> outcome) {
+  if (!outcome) {
+    throw refusal(outcome.error());
+  }
+  return *std::move(outcome);
+}
+
+inline std::string_view trim(std::string_view text, std::string_view blanks = " \t\r\n") {
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+inline std::string lower(std::string_view text) {
+  std::string lowered(text);
+  std::ranges::transform(lowered, lowered.begin(), [](char c) {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c;
+  });
+  return lowered;
+}
+
+inline std::string replaced(std::string text, char from, char to) {
+  std::ranges::replace(text, from, to);
+  return text;
+}
+
+} // namespace memactor::frontend

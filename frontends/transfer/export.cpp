@@ -1,0 +1,46 @@
+#include "frontends/support.hpp"
+#include "frontends/transfer/import.hpp"
+
+#include <unordered_set>
+
+namespace memactor::frontend {
+
+void export_items(const runtime& memory, list_request request,
+                  const std::function<void(std::string_view)>& write) {
+  const auto status =
+      must(memory.status({.bank = request.bank, .call = {.agent = request.call.agent}}));
+  if (status.seq == 0) {
+    throw refusal({error_code::not_found, fmt::format("there is no bank '{}'", request.bank)});
+  }
+  auto& filter = request.filter;
+  filter.at = filter.at.value_or(status.seq);
+  filter.include_superseded = true;
+  filter.max_sensitivity = filter.max_sensitivity.value_or(sensitivity_level::restricted);
+  request.page = {.limit = 1000};
+  // A reference to something that the export leaves out could never be imported.
+  const auto left_out = [&](const std::string& id) {
+    const auto found = memory.get(
+        {.bank = request.bank, .id = id, .filter = filter, .call = {.agent = request.call.agent}});
+    if (!found && found.error().code != error_code::not_found) {
+      throw refusal(found.error());
+    }
+    return !found || found->item.redaction_text;
+  };
+  do {
+    auto page = must(memory.list(request));
+    std::unordered_set<std::string> on_page;
+    for (auto& each : page.items) {
+      if (!each.redaction_text) {
+        for (auto* ids : {&each.derived_from, &each.links}) {
+          std::erase_if(
+              *ids, [&](const std::string& id) { return !on_page.contains(id) && left_out(id); });
+        }
+        on_page.insert(each.id);
+        write(write_json(to_json(each)) + '\n');
+      }
+    }
+    request.page.cursor = page.cursor;
+  } while (request.page.cursor);
+}
+
+} // namespace memactor::frontend

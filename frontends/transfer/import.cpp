@@ -1,0 +1,215 @@
+#include "frontends/transfer/import.hpp"
+
+#include "frontends/support.hpp"
+
+#include <re2/re2.h>
+
+#include <atomic>
+#include <filesystem>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+#include <utility>
+
+namespace memactor::frontend {
+namespace {
+
+constexpr std::uint64_t max_part_bytes = 4U << 20U;
+
+enum class pass : std::uint8_t { check, write };
+
+/// Sends one file's items in parts, and gives each reference to an earlier part its new id.
+class part_sender {
+public:
+  part_sender(const runtime& memory, const item_file& file, imported_file& report,
+              call_options call, pass mode)
+      : memory_(memory), file_(file), report_(report), call_(std::move(call)), mode_(mode) {}
+
+  std::size_t pending_bytes() const { return bytes_; }
+
+  void add(file_item next) {
+    for (auto* ids : {&next.fields.with.derived_from, &next.fields.links}) {
+      for (auto& id : *ids) {
+        const auto earlier = new_ids_.find(id);
+        id = earlier == new_ids_.end() ? id : earlier->second;
+      }
+      // While checking, earlier parts have no ids yet.
+      std::erase(*ids, not_stored);
+    }
+    bytes_ += next.bytes;
+    lines_.push_back(next.line);
+    items_.push_back(std::move(next.fields));
+  }
+
+  void send() {
+    if (items_.empty()) {
+      return;
+    }
+    std::vector<std::optional<std::string>> old_ids;
+    old_ids.reserve(items_.size());
+    for (const auto& each : items_) {
+      old_ids.push_back(each.id);
+    }
+    auto call = call_;
+    if (call.key) {
+      call.key =
+          fmt::format("{}/{}/{}", *call.key,
+                      std::filesystem::path(file_.name()).filename().string(), lines_.front());
+    }
+    const auto reply =
+        memory_.import_items({report_.bank, std::exchange(items_, {}), mode_ == pass::check, call});
+    if (!reply) {
+      blame(reply.error());
+    }
+    for (std::size_t i = 0; i < old_ids.size(); ++i) {
+      if (const auto& old_id = old_ids[i]) {
+        new_ids_[*old_id] = mode_ == pass::check ? not_stored : reply->ids.at(i);
+      }
+    }
+    if (reply->receipt.transaction) {
+      report_.items += reply->ids.size();
+      report_.transactions.push_back(*reply->receipt.transaction);
+    }
+    lines_.clear();
+    bytes_ = 0;
+  }
+
+private:
+  static inline const std::string not_stored = "\xFF";
+
+  /// Turns the runtime's `items[3]` into the line that the item came from.
+  [[noreturn]] void blame(error cause) const {
+    static const RE2 place(R"(items\[(\d+)\](?:: |\.))");
+    std::size_t index = 0;
+    if (RE2::PartialMatch(cause.message, place, &index) && index < lines_.size()) {
+      RE2::Replace(&cause.message, place, "");
+      file_.refuse_at(lines_[index], cause);
+    }
+    throw refusal({cause.code, file_.name() + ": " + cause.message});
+  }
+
+  const runtime& memory_;
+  const item_file& file_;
+  imported_file& report_;
+  call_options call_;
+  pass mode_;
+  std::vector<imported_item> items_;
+  std::vector<std::uint64_t> lines_;
+  std::size_t bytes_ = 0;
+  std::unordered_map<std::string, std::string> new_ids_;
+};
+
+class importer {
+public:
+  importer(const runtime& memory, const import_job& job)
+      : memory_(memory), job_(job),
+        part_bytes_(std::min(max_part_bytes, memory.settings().limits.request_bytes / 2)) {
+    auto options = job.reading;
+    options.max_row_bytes = memory.settings().limits.request_bytes;
+    for (const auto& path : job.paths) {
+      if (path == "-" && !job.bank) {
+        refuse("give --bank to import from standard input");
+      }
+      const auto& file = files_.emplace_back(path, options);
+      total_bytes_ += file.size();
+      reports_.push_back({.file = file.name(),
+                          .bank = job.bank.value_or(std::filesystem::path(path).stem()),
+                          .guessed_encoding = file.guessed_encoding()});
+    }
+  }
+
+  std::vector<imported_file> run() {
+    // Decoding can treble a file's size.
+    if (files_.size() > 1 || total_bytes_ * 3 >= part_bytes_) {
+      total_bytes_ *= 2;
+      run_pass(pass::check);
+    }
+    if (!problem_) {
+      run_pass(pass::write);
+    }
+    if (problem_) {
+      throw refusal({problem_->code, problem_->message + undo()});
+    }
+    return std::move(reports_);
+  }
+
+private:
+  void run_pass(pass mode) {
+    std::atomic<std::size_t> next = 0;
+    std::vector<std::jthread> workers(
+        std::min<std::size_t>(files_.size(), std::thread::hardware_concurrency() + 2));
+    for (auto& worker : workers) {
+      worker = std::jthread([&] {
+        for (auto index = next++; index < files_.size() && !stopped_; index = next++) {
+          try {
+            send_file(index, mode);
+          } catch (const refusal& refused) {
+            stop(refused.cause());
+          } catch (const std::exception& unexpected) {
+            stop({error_code::internal, unexpected.what()});
+          }
+        }
+      });
+    }
+    workers.clear();
+  }
+
+  void send_file(std::size_t index, pass mode) {
+    part_sender sender(memory_, files_[index], reports_[index], job_.call, mode);
+    std::uint64_t counted = 0;
+    files_[index].read([&](file_item next, std::uint64_t bytes_read) {
+      if (sender.pending_bytes() + next.bytes > part_bytes_) {
+        sender.send();
+      }
+      sender.add(std::move(next));
+      if (bytes_read > counted) {
+        const auto done = done_bytes_ += bytes_read - std::exchange(counted, bytes_read);
+        if (stopped_ || (job_.progress && !job_.progress(static_cast<double>(done) /
+                                                         static_cast<double>(total_bytes_)))) {
+          throw refusal({error_code::unavailable, "the import was interrupted"});
+        }
+      }
+    });
+    sender.send();
+  }
+
+  void stop(const error& cause) {
+    const std::scoped_lock lock(mutex_);
+    problem_ = problem_.value_or(cause);
+    stopped_ = true;
+  }
+
+  /// Says what became of the parts already written.
+  std::string undo() const {
+    std::string left;
+    for (const auto& report : reports_) {
+      for (const auto& transaction : report.transactions) {
+        if (!memory_.rollback({.bank = report.bank,
+                               .transaction = transaction,
+                               .call = {.agent = job_.call.agent}})) {
+          left += fmt::format(" {} in '{}'", transaction, report.bank);
+        }
+      }
+    }
+    return left.empty() ? " (nothing was imported)" : "; roll these back by hand:" + left;
+  }
+
+  const runtime& memory_;
+  const import_job& job_;
+  std::uint64_t part_bytes_;
+  std::vector<item_file> files_;
+  std::vector<imported_file> reports_;
+  std::uint64_t total_bytes_ = 0;
+  std::atomic<std::uint64_t> done_bytes_ = 0;
+  std::atomic<bool> stopped_ = false;
+  std::mutex mutex_;
+  std::optional<error> problem_;
+};
+
+} // namespace
+
+std::vector<imported_file> import_files(const runtime& memory, const import_job& job) {
+  return importer(memory, job).run();
+}
+
+} // namespace memactor::frontend

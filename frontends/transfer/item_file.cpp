@@ -1,0 +1,132 @@
+#include "frontends/transfer/item_file.hpp"
+
+#include "frontends/support.hpp"
+
+#include <sys/stat.h>
+
+#include <set>
+
+namespace memactor::frontend {
+namespace {
+
+using file_ptr = std::shared_ptr<std::FILE>;
+
+file_ptr owned(std::FILE* opened, const std::string& name) {
+  if (opened == nullptr) {
+    throw refusal(
+        {errno == ENOENT ? error_code::not_found : error_code::unavailable,
+         fmt::format("cannot open {}: {}", name, std::generic_category().message(errno))});
+  }
+  return {opened, [](std::FILE* done) { std::fclose(done); }};
+}
+
+file_ptr spooled(std::FILE* pipe, const std::string& name) {
+  auto copy = owned(std::tmpfile(), "a temporary file");
+  std::vector<char> buffer(1U << 16U);
+  while (const auto got = std::fread(buffer.data(), 1, buffer.size(), pipe)) {
+    std::fwrite(buffer.data(), 1, got, copy.get());
+  }
+  if (std::ferror(pipe) != 0 || std::fflush(copy.get()) != 0 || std::ferror(copy.get()) != 0) {
+    refuse("cannot read {}: {}", name, std::generic_category().message(errno));
+  }
+  return copy;
+}
+
+struct stat status_of(std::FILE* file) {
+  struct stat status{};
+  ::fstat(::fileno(file), &status);
+  return status;
+}
+
+} // namespace
+
+item_file::item_file(const std::string& path, file_options options)
+    : name_(path == "-" ? "standard input" : path), options_(std::move(options)) {
+  file_ = path == "-" ? spooled(stdin, name_) : owned(std::fopen(path.c_str(), "rbe"), name_);
+  if (!S_ISREG(status_of(file_.get()).st_mode)) {
+    file_ = spooled(file_.get(), name_);
+  }
+  size_ = static_cast<std::uint64_t>(status_of(file_.get()).st_size);
+  try {
+    text_input input(::fileno(file_.get()), true, options_.encoding);
+    if (input.buffered().starts_with("PK\x03\x04") || input.buffered().starts_with("\x1F\x8B")) {
+      refuse("this is a workbook or an archive; save or unpack it as CSV or JSON Lines");
+    }
+    while (std::string_view(" \t\r\n").find(static_cast<char>(input.peek())) !=
+           std::string_view::npos) {
+      input.get();
+    }
+    const auto extension = lower(path.substr(std::min(path.rfind('.'), path.size())));
+    const bool json = input.peek() == '{' || (input.peek() == '[' && extension != ".csv") ||
+                      extension.starts_with(".json");
+    syntax_ = json ? row_syntax::json : row_syntax::csv;
+  } catch (const refusal& refused) {
+    refuse_at(1, refused.cause());
+  }
+  try {
+    guessed_ = syntax_ == row_syntax::csv && options_.encoding.empty() &&
+               looks_like_windows_1252(::fileno(file_.get()));
+  } catch (const refusal&) {
+    // Reading the rows meets the same fault, and can name its line.
+    guessed_ = false;
+  }
+  options_.encoding = guessed_ ? "windows-1252" : options_.encoding;
+}
+
+std::unique_ptr<row_reader> item_file::rows_of(text_input& input) const {
+  return syntax_ == row_syntax::json ? json_rows(input, options_.max_row_bytes)
+                                     : csv_rows(input, options_.max_row_bytes, is_main_heading);
+}
+
+void item_file::read(const std::function<void(file_item, std::uint64_t)>& take) {
+  text_input input(::fileno(file_.get()), true, options_.encoding);
+  const auto rows = rows_of(input);
+  const std::function order = [this] { return order_in_file(); };
+  for (;;) {
+    file_item next;
+    try {
+      auto row = rows->next();
+      if (!row) {
+        return;
+      }
+      next = {tidy_row(std::move(row->fields), syntax_, order), rows->line(), row->bytes};
+    } catch (const refusal& refused) {
+      refuse_at(rows->line(), refused.cause());
+    }
+    take(std::move(next), input.bytes_read());
+  }
+}
+
+date_order item_file::order_in_file() {
+  if (options_.dates != date_order::unknown) {
+    return options_.dates;
+  }
+  text_input input(::fileno(file_.get()), true, options_.encoding);
+  std::set<date_order> shown;
+  const auto rows = rows_of(input);
+  try {
+    while (const auto row = rows->next()) {
+      for (const auto& member : row->fields) {
+        if (member.value().is_string() && is_time_field(field_for(member.key()))) {
+          shown.insert(order_shown_by(member.value().get_string()));
+        }
+      }
+    }
+  } catch (const refusal&) {
+    // That row is reported in its turn. The rows before it may settle the order.
+    shown.insert(date_order::unknown);
+  }
+  shown.erase(date_order::unknown);
+  return options_.dates = shown.size() == 1 ? *shown.begin() : date_order::unknown;
+}
+
+void item_file::refuse_at(std::uint64_t line, const error& cause) const {
+  const bool encoding = cause.message.find("UTF-8") != std::string::npos;
+  throw refusal(
+      {cause.code,
+       fmt::format("{}:{}: {}{}", name_, line, cause.message,
+                   encoding ? "; save the file as UTF-8, or name its encoding with --encoding"
+                            : "")});
+}
+
+} // namespace memactor::frontend

@@ -1,0 +1,84 @@
+#include "frontends/support.hpp"
+#include "frontends/transfer/rows.hpp"
+
+namespace memactor::frontend {
+namespace {
+
+class json_reader final : public row_reader {
+public:
+  json_reader(text_input& input, std::size_t max_row_bytes)
+      : input_(input), max_row_bytes_(max_row_bytes) {}
+
+  std::optional<raw_row> next() override {
+    if (!skip_to_object()) {
+      return std::nullopt;
+    }
+    const auto text = read_object();
+    return raw_row{std::move(must(parse_json(text)).as_object()), text.size()};
+  }
+
+private:
+  bool skip_to_object() {
+    // Joined files have a byte order mark at each seam, and old tools end a file with Ctrl-Z.
+    constexpr std::string_view between_rows = " \t\r\n,\xEF\xBB\xBF\x1A";
+    for (;; input_.get()) {
+      const int c = input_.peek();
+      line_ = input_.line();
+      if (c == '{' || (c == text_input::end && !in_array_)) {
+        return c == '{';
+      }
+      if (c == text_input::end) {
+        refuse("the file ends before its array is closed");
+      }
+      if (c == (in_array_ ? ']' : '[')) {
+        in_array_ = !in_array_;
+      } else if (between_rows.find(static_cast<char>(c)) == std::string_view::npos) {
+        refuse(R"(expected a JSON object, such as {{"content": "..."}})");
+      }
+    }
+  }
+
+  /// Up to the matching brace. It stops early where the text cannot be JSON, for the parser to
+  /// explain.
+  std::string read_object() {
+    std::string text;
+    std::size_t depth = 0;
+    bool in_string = false;
+    bool escaped = false;
+    for (int c = input_.get(); c != text_input::end; c = input_.get()) {
+      text += static_cast<char>(c);
+      if (text.size() > max_row_bytes_) {
+        row_too_large(max_row_bytes_);
+      }
+      if (in_string) {
+        in_string = escaped || c != '"';
+        escaped = !escaped && c == '\\';
+      } else {
+        in_string = c == '"';
+        depth += c == '{' || c == '[' ? 1 : 0;
+        depth -= c == '}' || c == ']' ? 1 : 0;
+      }
+      if (depth == 0 || depth > max_json_depth || (in_string && c == '\n')) {
+        break;
+      }
+    }
+    return text;
+  }
+
+  text_input& input_;
+  std::size_t max_row_bytes_;
+  bool in_array_ = false;
+};
+
+} // namespace
+
+std::unique_ptr<row_reader> json_rows(text_input& input, std::size_t max_row_bytes) {
+  return std::make_unique<json_reader>(input, max_row_bytes);
+}
+
+void row_too_large(std::size_t max_row_bytes) {
+  throw refusal({error_code::too_large,
+                 fmt::format("the row is longer than the limit of {} bytes", max_row_bytes)});
+}
+
+} // namespace memactor::frontend

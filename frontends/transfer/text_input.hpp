@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+namespace memactor::frontend {
+
+/// Streams a descriptor as UTF-8. It knows UTF-16 and UTF-32 by their first bytes, drops byte order
+/// marks, and reads no further than it must, so it also serves an interactive pipe.
+class text_input {
+public:
+  static constexpr int end = -1;
+
+  /// With `rewind`, reads a file from its start without moving the descriptor. `encoding` is an
+  /// iconv name, for a file that does not show its own.
+  text_input(int descriptor, bool rewind, std::string encoding = {});
+
+  int peek() { return at_ < text_.size() || fill() ? static_cast<unsigned char>(text_[at_]) : end; }
+  int get();
+
+  /// The text that is already decoded and not yet read. Empty only at the end.
+  std::string_view buffered() { return peek() == end ? "" : std::string_view(text_).substr(at_); }
+
+  /// False at the end. Keeps at most `max_bytes + 1` of the line, so a longer one can be told.
+  bool read_line(std::string& line, std::size_t max_bytes);
+
+  /// From 1. LF, CRLF and a lone CR each end a line.
+  std::uint64_t line() const { return line_; }
+  std::uint64_t bytes_read() const { return offset_; }
+
+private:
+  bool fill();
+  bool read_more();
+  void choose_encoding();
+  void convert();
+
+  int descriptor_;
+  bool rewind_;
+  std::string encoding_;
+  std::shared_ptr<void> converter_;
+  bool started_ = false;
+  std::string raw_;
+  std::string text_;
+  std::size_t at_ = 0;
+  std::uint64_t offset_ = 0;
+  std::uint64_t line_ = 1;
+  int previous_ = end;
+};
+
+/// Whether a file is in Windows-1252, as spreadsheets save it: it has bytes past ASCII, none of
+/// them form UTF-8, and they stand alone or in pairs, unlike those of other scripts.
+bool looks_like_windows_1252(int descriptor);
+
+} // namespace memactor::frontend

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace memactor {
+
+/// What any request may carry.
+struct call_options {
+  /// Whose rights apply. Absent means the store's owner.
+  std::optional<std::string> agent{};
+  /// Logs the call in this audit trail.
+  std::optional<std::string> cycle{};
+  /// Makes a write safe to repeat. Reads ignore it.
+  std::optional<std::string> key{};
+  std::optional<std::uint64_t> timeout_ms{};
+};
+
+struct page_options {
+  std::uint64_t limit = 100;
+  /// From the previous page's reply.
+  std::optional<std::string> cursor{};
+};
+
+/// Proof of a durable write. `seq` and `hash` name the transaction's last record. A call that had
+/// nothing to write has no `transaction`, and names the bank's head.
+struct write_receipt {
+  std::optional<std::string> transaction;
+  std::uint64_t seq = 0;
+  std::string hash;
+};
+
+struct receipt_reply {
+  write_receipt receipt;
+};
+
+struct ids_reply {
+  std::vector<std::string> ids;
+  write_receipt receipt;
+};
+
+} // namespace memactor

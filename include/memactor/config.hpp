@@ -1,0 +1,99 @@
+#pragma once
+
+#include <memactor/item.hpp>
+#include <memactor/result.hpp>
+#include <memactor/tokens.hpp>
+
+namespace memactor {
+
+struct working_config {
+  std::uint64_t max_items = 100;
+  std::uint64_t max_tokens = 50'000;
+};
+
+struct search_config {
+  /// A Snowball stemmer's name, or `none`.
+  std::string language = "english";
+  double recency_half_life_seconds = 30 * 86'400;
+};
+
+struct lifecycle_config {
+  double confidence_half_life_seconds = 30 * 86'400;
+  double stale_threshold = 0.05;
+  bool consolidate = false;
+  double consolidation_threshold = 0.6;
+  /// 0 turns background sweeps off.
+  double sweep_interval_seconds = 600;
+};
+
+struct compaction_config {
+  context_policy policy = context_policy::dag;
+  /// Up to 1: a share of the budget that the system prompt, tools and pinned items leave. Above 1:
+  /// a number of tokens.
+  double threshold = 0.75;
+  double floor = 0.4;
+  /// Messages that compaction leaves alone, unless the floor demands otherwise.
+  std::uint64_t fresh_tail = 64;
+  std::uint64_t leaf_tokens = 20'000;
+  std::uint64_t fan_in = 4;
+  /// The share of a text that `semantic_lossless` keeps.
+  double shorten_ratio = 0.5;
+};
+
+struct redaction_config {
+  /// Applies to reads that give no `max_sensitivity` of their own.
+  std::optional<sensitivity_level> max_sensitivity{};
+  /// Turns `redact` on for every read.
+  bool placeholders = false;
+  std::string text = "[REDACTED]";
+};
+
+struct audit_config {
+  bool log_reads = false;
+  /// A PEM file, made on first use. Defaults to `memactor/signing.key` in the user's configuration
+  /// folder.
+  std::optional<std::string> signing_key{};
+};
+
+struct limits_config {
+  std::uint64_t item_bytes = 16U << 20U;
+  std::uint64_t request_bytes = 64U << 20U;
+  std::uint64_t name_bytes = 512;
+  std::uint64_t pending_requests = 4096;
+  std::uint64_t pending_bytes = 256U << 20U;
+  std::uint64_t timeout_ms = 60'000;
+};
+
+struct memory_config {
+  std::uint64_t live_banks = 512;
+  std::uint64_t bank_bytes = 1024U << 20U;
+  std::uint64_t cache_bytes = 32U << 20U;
+  double idle_seconds = 900;
+};
+
+struct config {
+  /// A SQLite file, or `:memory:`.
+  std::string store = ":memory:";
+  working_config working{};
+  search_config search{};
+  lifecycle_config lifecycle{};
+  compaction_config compaction{};
+  redaction_config redaction{};
+  audit_config audit{};
+  limits_config limits{};
+  memory_config memory{};
+  /// Appends every trace event to this JSON Lines file.
+  std::optional<std::string> trace_file{};
+
+  // These can only be set from code.
+  token_counter tokens{};
+  /// Replaces the system clock for item times, ages and expiry. Called from several threads.
+  std::function<timestamp()> clock{};
+};
+
+/// Reads the YAML `file` if there is one, then the `MEMACTOR_*` variables, then `overrides`, each
+/// of the form `working.max_items=50`. The store defaults to a file in the user's data folder.
+result<config> load_config(const std::optional<std::string>& file = {},
+                           const std::vector<std::string>& overrides = {});
+
+} // namespace memactor

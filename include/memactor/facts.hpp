@@ -1,0 +1,67 @@
+#pragma once
+
+// Requests and replies for keyed, versioned facts.
+
+#include <memactor/call.hpp>
+#include <memactor/item.hpp>
+
+namespace memactor {
+
+struct set_fact_request {
+  std::string bank{};
+  std::string subject{};
+  std::string name{};
+  boost::json::value value{};
+  /// Defaults to the item's `time`.
+  std::optional<timestamp> valid_from{};
+  /// Writes only if this is the current version; 0 means that there is none.
+  std::optional<std::uint64_t> expected_version{};
+  /// Ids of related facts. Unlike `derived_from`, a link passes nothing on.
+  std::vector<std::string> links{};
+  item_attributes with{};
+  call_options call{};
+};
+struct set_fact_reply {
+  std::string id;
+  std::uint64_t version = 0;
+  write_receipt receipt;
+};
+
+enum class fact_state : std::uint8_t { current, superseded, contradicted, future };
+
+struct fact {
+  std::string id;
+  std::string subject;
+  std::string name;
+  boost::json::value value;
+  timestamp valid_from;
+  std::optional<timestamp> valid_to;
+  std::uint64_t version = 0;
+  fact_state state = fact_state::current;
+  std::string source;
+  trust_level trust = trust_level::external;
+  sensitivity_level sensitivity = sensitivity_level::internal;
+  std::vector<std::string> tags;
+  std::vector<std::string> links;
+  std::vector<std::string> derived_from;
+};
+
+struct facts_request {
+  std::string bank{};
+  std::optional<std::string> subject{};
+  std::optional<std::string> name{};
+  std::optional<timestamp> as_of{};
+  /// Returns every version, oldest first.
+  bool history = false;
+  item_filter filter{};
+  page_options page{.limit = 1000};
+  call_options call{};
+};
+struct facts_reply {
+  std::vector<fact> facts;
+  /// One `name=value` a line. Names are prefixed `subject.` when the facts span several subjects.
+  std::string text;
+  std::optional<std::string> cursor;
+};
+
+} // namespace memactor

@@ -1,0 +1,58 @@
+#pragma once
+
+// The JSON form of every request and reply, of `item`, `imported_item`, `trace_event` and `config`.
+
+#include <memactor/item.hpp>
+#include <memactor/result.hpp>
+
+namespace memactor {
+
+inline constexpr std::size_t max_json_depth = 128;
+
+/// Parses strict JSON. Unlike Boost.JSON's own parser, it rounds every number correctly.
+result<boost::json::value> parse_json(std::string_view text);
+
+/// Writes compact JSON, with each number in its shortest exact form.
+std::string write_json(const boost::json::value& value);
+
+/// RFC 3339 in UTC.
+std::string format_time(timestamp time);
+
+/// RFC 3339 with any offset, or Unix seconds.
+result<timestamp> parse_time(std::string_view text);
+
+/// The candidate that `word` most likely misspells, if any is close.
+std::optional<std::string> closest_word(std::string_view word,
+                                        const std::vector<std::string>& candidates);
+
+namespace detail {
+class shape;
+template <class T>
+const shape& shape_of();
+boost::json::value encode(const shape& form, const void* object);
+std::optional<error> decode(const shape& form, const boost::json::value& json, void* object);
+boost::json::object schema(const shape& form);
+} // namespace detail
+
+template <class T>
+boost::json::value to_json(const T& object) {
+  return detail::encode(detail::shape_of<T>(), &object);
+}
+
+/// Refuses unknown fields, missing fields and wrong types, naming the field.
+template <class T>
+result<T> from_json(const boost::json::value& json) {
+  T object;
+  if (auto problem = detail::decode(detail::shape_of<T>(), json, &object)) {
+    return *std::move(problem);
+  }
+  return object;
+}
+
+/// A JSON Schema (2020-12) for `T`, with descriptions and defaults.
+template <class T>
+boost::json::object json_schema() {
+  return detail::schema(detail::shape_of<T>());
+}
+
+} // namespace memactor

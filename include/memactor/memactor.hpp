@@ -1,0 +1,4 @@
+#pragma once
+
+#include <memactor/json.hpp>
+#include <memactor/runtime.hpp>

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+namespace memactor {
+
+enum class error_code {
+  invalid_argument,
+  not_found,
+  conflict,
+  denied,
+  too_large,
+  overloaded,
+  unavailable,
+  timeout,
+  corrupt,
+  internal,
+};
+
+std::string_view to_string(error_code code);
+
+struct error {
+  error_code code = error_code::internal;
+  std::string message{};
+};
+
+/// A value, or the reason why there is none. Reaching for the side that is absent throws
+/// `std::bad_variant_access`.
+template <class T>
+class [[nodiscard]] result {
+public:
+  result() = default;
+  result(T value) : outcome_(std::in_place_index<1>, std::move(value)) {}
+  result(memactor::error problem) : outcome_(std::in_place_index<0>, std::move(problem)) {}
+
+  bool ok() const { return outcome_.index() == 1; }
+  explicit operator bool() const { return ok(); }
+
+  T& value() & { return std::get<1>(outcome_); }
+  const T& value() const& { return std::get<1>(outcome_); }
+  T value() && { return std::get<1>(std::move(outcome_)); }
+  T& operator*() & { return value(); }
+  const T& operator*() const& { return value(); }
+  T operator*() && { return std::move(*this).value(); }
+  T* operator->() { return &value(); }
+  const T* operator->() const { return &value(); }
+
+  const memactor::error& error() const { return std::get<0>(outcome_); }
+
+private:
+  std::variant<memactor::error, T> outcome_;
+};
+
+/// Receives the one answer to an asynchronous call.
+template <class T>
+using completion = std::function<void(result<T>)>;
+
+} // namespace memactor

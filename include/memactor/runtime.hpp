@@ -1,0 +1,57 @@
+#pragma once
+
+#include <memactor/config.hpp>
+#include <memactor/operations.hpp>
+
+#include <future>
+#include <memory>
+
+namespace memactor {
+
+namespace detail {
+class engine;
+}
+
+/// The library's version, as `major.minor.patch`.
+std::string_view version();
+
+/// A handle to an open store and the actors that serve it. Copies share them, and any thread may
+/// call any member. The store closes with `close`, or with the last handle.
+///
+/// Each operation has three forms, shown here for `append`:
+///
+///     result<append_reply> append(append_request);
+///     void append(append_request, completion<append_reply>);
+///     std::future<result<append_reply>> append_async(append_request);
+///
+/// When too much work is pending, the first waits for room until its deadline, and the others
+/// answer `overloaded`. Completions run on one thread that the runtime owns, and may call any form;
+/// a request that is refused at the door is answered on the caller's thread. A write that answers
+/// `timeout` or `unavailable` may still have been stored: repeat it with its `key`.
+class runtime {
+public:
+  static result<runtime> open(config settings = {});
+
+#define MEMACTOR_DECLARE(op)                                                                       \
+  result<op##_reply> op(op##_request request) const;                                               \
+  void op(op##_request request, completion<op##_reply> done) const;                                \
+  std::future<result<op##_reply>> op##_async(op##_request request) const;
+  MEMACTOR_OPERATIONS(MEMACTOR_DECLARE)
+#undef MEMACTOR_DECLARE
+
+  /// Delivers every matching event published after this call returns.
+  [[nodiscard]] subscription subscribe(trace_callback callback, trace_filter filter = {}) const;
+
+  const config& settings() const;
+
+  /// Finishes the work already admitted, then stops every actor. Later calls answer `unavailable`.
+  void close() const;
+
+private:
+  friend class detail::engine;
+  explicit runtime(std::shared_ptr<detail::engine> engine) : engine_(std::move(engine)) {}
+
+  std::shared_ptr<detail::engine> engine_;
+};
+
+} // namespace memactor

@@ -1,0 +1,110 @@
+#include "persistence/files.hpp"
+
+#include "core/base/crypto.hpp"
+#include "core/base/failure.hpp"
+
+#include <fcntl.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdio>
+#include <filesystem>
+
+namespace memactor::detail {
+
+namespace fs = std::filesystem;
+
+void file_failure(std::string_view action, const std::string& path) {
+  fail(error_code::unavailable, "cannot {} '{}': {}", action, path,
+       std::generic_category().message(errno));
+}
+
+file::file(const std::string& path, int flags)
+    : path_(path), descriptor_(::open(path.c_str(), flags | O_CLOEXEC, S_IRUSR | S_IWUSR)) {
+  if (descriptor_ < 0) {
+    file_failure("open", path);
+  }
+}
+
+file::~file() { ::close(descriptor_); }
+
+void file::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const auto written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) {
+      file_failure("write to", path_);
+    }
+    bytes.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
+  }
+}
+
+void make_parent_folders(const std::string& path) {
+  const auto parent = fs::path(path).parent_path();
+  if (!parent.empty() && ::access(parent.c_str(), F_OK) != 0) {
+    make_parent_folders(parent);
+    if (::mkdir(parent.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+      file_failure("make the folder", parent);
+    }
+  }
+}
+
+bool publish_file(const std::string& finished, const std::string& path) {
+  if (::fsync(file(finished, O_RDONLY).descriptor()) != 0) {
+    file_failure("write to", finished);
+  }
+  // Some file systems have hard links but no exclusive rename, and some the reverse.
+  const bool named =
+      ::renameat2(AT_FDCWD, finished.c_str(), AT_FDCWD, path.c_str(), RENAME_NOREPLACE) == 0 ||
+      (errno != EEXIST && ::link(finished.c_str(), path.c_str()) == 0);
+  const int cause = errno;
+  ::unlink(finished.c_str());
+  if (!named && cause != EEXIST) {
+    errno = cause;
+    file_failure("create", path);
+  }
+  ::fsync(file(fs::absolute(path).parent_path(), O_RDONLY).descriptor());
+  return named;
+}
+
+std::string temporary_name(const std::string& path) {
+  return path + ".tmp-" + to_hex(random_bytes(6));
+}
+
+std::optional<std::string> read_file(const std::string& path) {
+  constexpr std::size_t max_bytes = 1U << 20U;
+  if (::access(path.c_str(), F_OK) != 0) {
+    return std::nullopt;
+  }
+  const file input(path, O_RDONLY);
+  std::string bytes;
+  std::array<char, 4096> buffer{};
+  while (const auto got = ::read(input.descriptor(), buffer.data(), buffer.size())) {
+    if (got < 0) {
+      file_failure("read", path);
+    }
+    bytes.append(buffer.data(), static_cast<std::size_t>(got));
+    if (bytes.size() > max_bytes) {
+      fail(error_code::too_large, "'{}' is larger than {} bytes", path, max_bytes);
+    }
+  }
+  return bytes;
+}
+
+std::string user_folder(const char* variable, std::string_view fallback) {
+  if (const char* named = std::getenv(variable); named != nullptr && *named == '/') {
+    return named;
+  }
+  const char* home = std::getenv("HOME");
+  passwd account{};
+  passwd* found = nullptr;
+  std::array<char, 4096> buffer{};
+  if (home == nullptr || *home == '\0') {
+    ::getpwuid_r(::getuid(), &account, buffer.data(), buffer.size(), &found);
+    home = found != nullptr ? found->pw_dir : ".";
+  }
+  return fs::path(home) / fallback;
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "persistence/log_store.hpp"
+
+#include <list>
+#include <mutex>
+#include <unordered_map>
+
+namespace memactor::detail {
+
+/// Loads records on demand, and keeps those used last, up to a number of bytes. Thread-safe.
+class record_cache final : public record_source {
+public:
+  record_cache(log_store& store, std::size_t max_bytes) : store_(store), max_bytes_(max_bytes) {}
+
+  record_ptr load(bank_id bank, seq_t seq) override;
+
+  /// Drops what an erase record covers.
+  void erase(bank_id bank, const header& erasure);
+
+private:
+  struct address_hash {
+    std::size_t operator()(const record_address& address) const {
+      return address.bank + address.seq;
+    }
+  };
+  using slot = std::pair<record_address, record_ptr>;
+
+  std::list<slot>::iterator drop(std::list<slot>::iterator which);
+
+  log_store& store_;
+  std::size_t max_bytes_;
+  std::mutex mutex_;
+  /// Most recently used first.
+  std::list<slot> slots_;
+  std::unordered_map<record_address, std::list<slot>::iterator, address_hash> by_address_;
+  std::size_t bytes_ = 0;
+  /// Rises with each erasure, so that a load which raced with one is not kept.
+  std::uint64_t epoch_ = 0;
+};
+
+} // namespace memactor::detail

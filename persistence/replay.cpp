@@ -1,0 +1,125 @@
+#include "persistence/replay.hpp"
+
+#include "core/ledger/verifier.hpp"
+
+namespace memactor::detail {
+namespace {
+
+bank_row require_row(log_store& store, bank_id bank) {
+  auto row = store.bank(bank);
+  if (!row) {
+    fail(error_code::corrupt, "the store has lost a bank's row");
+  }
+  return *std::move(row);
+}
+
+std::vector<stored_record> read_next(log_store& store, const bank_state& state, seq_t last) {
+  auto stored = store.read(state.id, state.head() + 1, last);
+  if (stored.empty()) {
+    fail(error_code::corrupt, "record {} is missing", state.head() + 1);
+  }
+  return stored;
+}
+
+record_ptr replay_one(bank_state& state, const stored_record& stored) {
+  check_link(stored, state.head() + 1, state.hash);
+  auto opened = std::make_shared<record>(unseal(stored));
+  apply(state, outline_of(state.id, *opened));
+  state.hash = stored.hash;
+  return opened;
+}
+
+} // namespace
+
+std::vector<record_ptr> replay_some(log_store& store, bank_state& state, seq_t last) {
+  std::vector<record_ptr> records;
+  for (const auto& stored : read_next(store, state, last)) {
+    records.push_back(replay_one(state, stored));
+  }
+  return records;
+}
+
+bank_state state_at_genesis(log_store& store, bank_id bank) {
+  return {.id = bank, .hash = require_row(store, bank).genesis};
+}
+
+woken_bank wake_bank(log_store& store, const bank_head& head, const config& settings,
+                     const std::function<void(checkpoint_blob)>& rebuilt) {
+  auto state = head.bank == 0 ? bank_state{} : state_at_genesis(store, head.bank);
+  woken_bank woken{
+      nullptr, working_tier(settings.working), {}, semantic_tier(settings.search.language)};
+  auto& semantic = woken.semantic;
+  while (state.head() < head.seq) {
+    const auto blob =
+        semantic.at_cut() ? store.load_checkpoint(state.id, state.head() + 1) : std::nullopt;
+    if (blob && semantic.restore(state, *blob)) {
+      continue;
+    }
+    // Replay no further than the next cut, where a stored checkpoint may take over again.
+    std::vector<record_ptr> records;
+    auto room = semantic.room();
+    for (const auto& stored : read_next(store, state, head.seq)) {
+      records.push_back(replay_one(state, stored));
+      if (room.take(records.back()->head)) {
+        break;
+      }
+    }
+    semantic.absorb(state.id, records);
+    for (auto& made : semantic.take_checkpoints()) {
+      rebuilt(std::move(made));
+    }
+  }
+  if (state.head() == head.seq && state.hash != head.hash) {
+    fail(error_code::corrupt, "the bank's stored head does not match its last record");
+  }
+  woken.working.advance(state, 1);
+  woken.session.advance(state, 1);
+  woken.state = std::make_shared<bank_state>(std::move(state));
+  return woken;
+}
+
+verify_reply verify_bank(log_store& store, bank_id bank,
+                         const std::optional<signed_checkpoint>& witness) {
+  auto row = require_row(store, bank);
+  chain_verifier chain(row.genesis, witness);
+  const auto take_until = [&](seq_t last) {
+    for (bool more = true; more && chain.seq() < last;) {
+      const auto stored = store.read(bank, chain.seq() + 1, last);
+      more = !stored.empty() &&
+             std::ranges::all_of(stored, [&](const auto& each) { return chain.take(each); });
+    }
+  };
+  // A forget that commits meanwhile blanks payloads before its own record is in reach. Reading past
+  // the head also finds records that a lowered head would hide.
+  for (bool settled = false; !settled;) {
+    take_until(row.head.seq);
+    const bool beyond = !store.read(bank, row.head.seq + 1, row.head.seq + 1).empty();
+    auto latest = require_row(store, bank);
+    const bool moved = latest.head != row.head;
+    if (beyond && !moved) {
+      take_until(row.head.seq + 1);
+    }
+    settled = chain.broken() || !moved || !chain.awaits_erasure();
+    if (!settled) {
+      row = std::move(latest);
+    }
+  }
+  if (!chain.broken() && !chain.bank_erased() &&
+      (genesis_hash(bank, row.salted_name) != row.genesis ||
+       (store.head(row.name()).bank != bank && !require_row(store, bank).salted_name.empty()))) {
+    chain.reject(1, "the bank's name is not the one that its chain began with");
+  }
+  return chain.finish(row.head.seq, row.head.hash);
+}
+
+void for_each_bank(log_store& store, std::uint64_t position,
+                   const std::function<bool(const bank_row&)>& visit) {
+  constexpr std::size_t rows_per_read = 256;
+  for (bool more = true; more;) {
+    const auto rows = store.banks(position, rows_per_read);
+    more = std::ranges::all_of(rows, visit) && rows.size() == rows_per_read;
+    position = rows.empty() ? position : rows.back().position;
+  }
+}
+
+} // namespace memactor::detail

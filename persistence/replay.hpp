@@ -1,0 +1,40 @@
+#pragma once
+
+// Rebuilding a bank from its store.
+
+#include "core/tiers/view.hpp"
+#include "persistence/log_store.hpp"
+
+#include <memactor/audit.hpp>
+
+namespace memactor::detail {
+
+/// A bank's state and its three tiers, at one sequence number.
+struct woken_bank {
+  state_ptr state;
+  working_tier working;
+  session_tier session;
+  semantic_tier semantic;
+
+  bank_view view() const { return {state, working.part(), session.part(), semantic.part()}; }
+};
+
+/// Applies the next records, up to `last` at most, checking each against the chain.
+std::vector<record_ptr> replay_some(log_store& store, bank_state& state, seq_t last);
+
+/// A state without records, for a bank that the store has.
+bank_state state_at_genesis(log_store& store, bank_id bank);
+
+/// Reads the stored checkpoints, and the log wherever one is missing. `rebuilt` receives those that
+/// it had to make again. For bank 0 the result is empty.
+woken_bank wake_bank(log_store& store, const bank_head& head, const config& settings,
+                     const std::function<void(checkpoint_blob)>& rebuilt);
+
+verify_reply verify_bank(log_store& store, bank_id bank,
+                         const std::optional<signed_checkpoint>& witness);
+
+/// Calls `visit` for every bank after `position`, erased ones included, until it returns false.
+void for_each_bank(log_store& store, std::uint64_t position,
+                   const std::function<bool(const bank_row&)>& visit);
+
+} // namespace memactor::detail

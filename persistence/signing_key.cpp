@@ -1,0 +1,28 @@
+#include "persistence/signing_key.hpp"
+
+#include "core/base/crypto.hpp"
+#include "persistence/files.hpp"
+
+#include <fcntl.h>
+
+namespace memactor::detail {
+
+std::string signing_key_path(const config& settings) {
+  return settings.audit.signing_key.value_or(user_folder("XDG_CONFIG_HOME", ".config") +
+                                             "/memactor/signing.key");
+}
+
+std::string signing_key(const config& settings) {
+  const auto path = signing_key_path(settings);
+  if (auto key = read_file(path)) {
+    return *std::move(key);
+  }
+  make_parent_folders(path);
+  const auto draft = temporary_name(path);
+  file(draft, O_WRONLY | O_CREAT | O_EXCL).write(new_private_key());
+  // If another process got there first, its key is the key.
+  publish_file(draft, path);
+  return read_file(path).value_or("");
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,72 @@
+#include "persistence/sqlite/erasure.hpp"
+
+namespace memactor::detail {
+namespace {
+
+void destroy_record(connection& db, bank_id bank, seq_t seq) {
+  if (const auto row =
+          db.number("SELECT position FROM records WHERE bank = ? AND seq = ?", bank, seq)) {
+    db.overwrite("records", "payload", *row);
+  }
+  db.run("DELETE FROM copies WHERE bank = ? AND seq = ?", bank, seq);
+  db.run("UPDATE copies SET due = 1 WHERE from_bank = ? AND from_seq = ?", bank, seq);
+}
+
+void destroy_derived(connection& db, bank_id bank, const header& erasure) {
+  std::vector<std::uint64_t> doomed;
+  for (auto found = db.query("SELECT first, last, blob FROM derived WHERE bank = ?", bank);
+       found.next();) {
+    const auto target = std::ranges::lower_bound(erasure.refs, found.number(0));
+    if (erasure.type == record_type::erase_bank ||
+        (target != erasure.refs.end() && *target <= found.number(1))) {
+      doomed.push_back(found.number(2));
+    }
+  }
+  for (const auto blob : doomed) {
+    free_blob(db, blob);
+    db.run("DELETE FROM derived WHERE bank = ? AND blob = ?", bank, blob);
+  }
+}
+
+} // namespace
+
+std::uint64_t store_blob(connection& db, std::string_view bytes) {
+  const auto freed = db.number(
+      "DELETE FROM free_blobs WHERE (capacity, id) = (SELECT capacity, id FROM free_blobs "
+      "WHERE capacity BETWEEN ?1 AND 2 * ?1 LIMIT 1) RETURNING id",
+      bytes.size());
+  if (freed) {
+    db.overwrite("blobs", "bytes", *freed, bytes);
+    return *freed;
+  }
+  db.run("INSERT INTO blobs(bytes) VALUES (?)", bytes);
+  return db.last_row();
+}
+
+void free_blob(connection& db, std::uint64_t blob) {
+  if (db.run("INSERT OR IGNORE INTO free_blobs SELECT length(bytes), id FROM blobs WHERE id = ?",
+             blob) > 0) {
+    db.overwrite("blobs", "bytes", blob);
+  }
+}
+
+void destroy(connection& db, bank_id bank, const header& erasure) {
+  for (const auto seq : erasure.refs) {
+    destroy_record(db, bank, seq);
+  }
+  if (erasure.type == record_type::erase_bank) {
+    for (seq_t seq = 1; seq < erasure.seq; ++seq) {
+      destroy_record(db, bank, seq);
+    }
+    db.overwrite("blobs", "bytes",
+                 db.number("SELECT name_blob FROM banks WHERE id = ?", bank).value());
+    db.run("UPDATE banks SET lookup = NULL WHERE id = ?", bank);
+  }
+  destroy_derived(db, bank, erasure);
+  db.run("UPDATE banks SET erased_at = ? WHERE id = ?", erasure.seq, bank);
+  db.run("INSERT INTO purges VALUES (?, ?)", bank, erasure.seq);
+}
+
+bool empty_log(connection& db) { return db.number("PRAGMA wal_checkpoint(TRUNCATE)") == 0; }
+
+} // namespace memactor::detail

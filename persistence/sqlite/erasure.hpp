@@ -1,0 +1,21 @@
+#pragma once
+
+// Storing and destroying bytes that may have to be erased.
+
+#include "core/ledger/record.hpp"
+#include "persistence/sqlite/connection.hpp"
+
+namespace memactor::detail {
+
+/// Reuses a freed row if one is about the right size.
+std::uint64_t store_blob(connection& db, std::string_view bytes);
+void free_blob(connection& db, std::uint64_t blob);
+
+/// Zeroes the payloads that an erase record covers and the blobs derived from them, marks their
+/// copies as due, and notes the purge that is now owed.
+void destroy(connection& db, bank_id bank, const header& erasure);
+
+/// Moves the write-ahead log into the database and empties it. False if a reader was in the way.
+bool empty_log(connection& db);
+
+} // namespace memactor::detail

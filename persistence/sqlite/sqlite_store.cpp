@@ -1,0 +1,209 @@
+#include "persistence/sqlite/sqlite_store.hpp"
+
+#include "persistence/sqlite/erasure.hpp"
+
+namespace memactor::detail {
+namespace {
+
+constexpr std::size_t max_read_bytes = 4U << 20U;
+constexpr std::size_t max_read_records = 4096;
+constexpr std::int64_t checkpoint_kind = 0;
+
+seq_t seq_in(const rows& found, int column) {
+  return static_cast<seq_t>(std::min<std::uint64_t>(found.number(column), max_seq));
+}
+
+#define SELECT_BANKS                                                                               \
+  "SELECT position, banks.id, seq, hash, genesis, iif(lookup IS NULL, NULL, bytes) FROM banks "    \
+  "LEFT JOIN blobs ON blobs.id = name_blob "
+
+bank_row row_from(const rows& found) {
+  return {found.number(0),
+          {found.number(1), seq_in(found, 2), found.hash(3)},
+          found.hash(4),
+          std::string(found.bytes(5))};
+}
+
+bool is_erased(connection& db, const record_address& address) {
+  auto found =
+      db.query("SELECT payload FROM records WHERE bank = ? AND seq = ?", address.bank, address.seq);
+  return !found.next() || is_blank_payload(found.bytes(0));
+}
+
+} // namespace
+
+sqlite_store::sqlite_store(const std::string& location, deadline until)
+    : database_(location, until) {
+  const auto db = database_.read();
+  auto found = db->query("SELECT salt FROM store");
+  if (!found.next()) {
+    fail(error_code::corrupt, "the store '{}' is damaged: it has lost its salt", location);
+  }
+  salt_ = found.bytes(0);
+}
+
+std::vector<append_outcome> sqlite_store::append(std::span<const append_batch* const> batches,
+                                                 deadline until) {
+  auto fate = append_status::failed;
+  try {
+    const auto db = database_.write(until);
+    write_transaction writing(*db);
+    std::vector<append_outcome> outcomes;
+    for (const auto* batch : batches) {
+      outcomes.push_back(append_one(*db, *batch));
+      if (outcomes.back().status == append_status::conflict) {
+        outcomes.back().precedence = db.held();
+      }
+    }
+    fate = append_status::unknown;
+    writing.commit();
+    return outcomes;
+  } catch (const failure& cause) {
+    if (batches.size() == 1 || fate == append_status::unknown ||
+        cause.problem().code == error_code::unavailable) {
+      return std::vector<append_outcome>(batches.size(), {fate, cause.problem()});
+    }
+  }
+  // The fault may lie with one bank, which must not take the others down with it.
+  std::vector<append_outcome> outcomes;
+  for (std::size_t i = 0; i < batches.size(); ++i) {
+    outcomes.push_back(append(batches.subspan(i, 1), until).front());
+  }
+  return outcomes;
+}
+
+append_outcome sqlite_store::append_one(connection& db, const append_batch& batch) const {
+  const auto bank = batch.expected.bank;
+  for (const auto& [seq, original] : batch.copies) {
+    if (is_erased(db, original)) {
+      return {.status = append_status::conflict, .erased_original = original};
+    }
+  }
+  if (!advance_head(db, batch)) {
+    return {append_status::conflict};
+  }
+  for (const auto& each : batch.records) {
+    db.run("INSERT INTO records(bank, seq, header, hash, payload) VALUES (?, ?, ?, ?, ?)", bank,
+           each.seq, each.header, each.hash, each.payload);
+  }
+  for (const auto& [seq, original] : batch.copies) {
+    db.run("INSERT INTO copies VALUES (?, ?, ?, ?, 0)", bank, seq, original.bank, original.seq);
+  }
+  for (const auto& erasure : batch.erasures) {
+    destroy(db, bank, erasure);
+  }
+  return {append_status::committed};
+}
+
+bool sqlite_store::advance_head(connection& db, const append_batch& batch) const {
+  const auto& [bank, seq, hash] = batch.expected;
+  const auto& last = batch.records.back();
+  if (seq > 0) {
+    return db.run("UPDATE banks SET seq = ?, hash = ? WHERE id = ? AND seq = ? AND hash = ?",
+                  last.seq, last.hash, bank, seq, hash) == 1;
+  }
+  const auto lookup = lookup_of(std::string_view(batch.salted_name).substr(salt_bytes));
+  if (db.number("SELECT 1 FROM banks WHERE lookup = ? OR id = ?", lookup, bank)) {
+    return false;
+  }
+  db.run("INSERT INTO blobs(bytes) VALUES (?)", batch.salted_name);
+  db.run("INSERT INTO banks(id, lookup, name_blob, genesis, seq, hash) VALUES (?, ?, ?, ?, ?, ?)",
+         bank, lookup, db.last_row(), hash, last.seq, last.hash);
+  return true;
+}
+
+bank_head sqlite_store::head(std::string_view name) {
+  const auto lookup = lookup_of(name);
+  const auto db = database_.read();
+  auto found = db->query("SELECT id, seq, hash FROM banks WHERE lookup = ?", lookup);
+  return found.next() ? bank_head{found.number(0), seq_in(found, 1), found.hash(2)} : bank_head{};
+}
+
+std::optional<bank_row> sqlite_store::bank(bank_id id) {
+  const auto db = database_.read();
+  auto found = db->query(SELECT_BANKS "WHERE banks.id = ?", id);
+  return found.next() ? std::optional(row_from(found)) : std::nullopt;
+}
+
+std::vector<bank_row> sqlite_store::banks(std::uint64_t position, std::size_t limit) {
+  const auto db = database_.read();
+  std::vector<bank_row> all;
+  for (auto found =
+           db->query(SELECT_BANKS "WHERE position > ? ORDER BY position LIMIT ?", position, limit);
+       found.next();) {
+    all.push_back(row_from(found));
+  }
+  return all;
+}
+
+std::vector<stored_record> sqlite_store::read(bank_id bank, seq_t first, seq_t last) {
+  const auto db = database_.read();
+  auto found = db->query("SELECT seq, header, payload, hash FROM records WHERE bank = ? AND seq "
+                         "BETWEEN ? AND ? ORDER BY seq",
+                         bank, first, last);
+  std::vector<stored_record> records;
+  for (std::size_t bytes = 0;
+       bytes < max_read_bytes && records.size() < max_read_records && found.next();) {
+    records.push_back({seq_in(found, 0), std::string(found.bytes(1)), std::string(found.bytes(2)),
+                       found.hash(3)});
+    bytes += records.back().header.size() + records.back().payload.size();
+  }
+  return records;
+}
+
+std::vector<stored_change> sqlite_store::changes(std::uint64_t position, std::size_t limit) {
+  const auto db = database_.read();
+  std::vector<stored_change> all;
+  auto found = db->query(
+      "SELECT position, bank, header FROM records WHERE position > ? ORDER BY position LIMIT ?",
+      position, limit);
+  while (found.next()) {
+    all.push_back({found.number(0), found.number(1), std::string(found.bytes(2))});
+  }
+  return all;
+}
+
+std::uint64_t sqlite_store::last_change() {
+  return database_.read()->number("SELECT max(position) FROM records").value_or(0);
+}
+
+void sqlite_store::save_checkpoint(bank_id bank, const checkpoint_blob& blob, seq_t made_at,
+                                   deadline until) {
+  const auto db = database_.write(until);
+  write_transaction writing(*db);
+  if (!db->number("SELECT 1 FROM banks WHERE id = ? AND erased_at <= ? AND lookup IS NOT NULL",
+                  bank, made_at)) {
+    return;
+  }
+  if (const auto old =
+          db->number("SELECT blob FROM derived WHERE bank = ? AND kind = ? AND first = ?", bank,
+                     checkpoint_kind, blob.first)) {
+    free_blob(*db, *old);
+  }
+  db->run("INSERT OR REPLACE INTO derived VALUES (?, ?, ?, ?, ?, ?)", bank, checkpoint_kind,
+          blob.first, blob.last, store_blob(*db, blob.bytes), blob.bytes.size());
+  writing.commit();
+}
+
+std::optional<std::string> sqlite_store::load_checkpoint(bank_id bank, seq_t first) {
+  const auto db = database_.read();
+  auto found = db->query("SELECT bytes, size FROM derived JOIN blobs ON id = blob WHERE bank = ? "
+                         "AND kind = ? AND first = ?",
+                         bank, checkpoint_kind, first);
+  return found.next() ? std::optional(std::string(found.bytes(0).substr(0, found.number(1))))
+                      : std::nullopt;
+}
+
+purge_backlog sqlite_store::backlog() {
+  const auto db = database_.read();
+  purge_backlog owed;
+  for (auto found = db->query(
+           "SELECT 0, bank, seq FROM purges UNION ALL SELECT 1, bank, seq FROM copies WHERE due");
+       found.next();) {
+    (found.number(0) == 0 ? owed.erasures : owed.copies)
+        .push_back({found.number(1), seq_in(found, 2)});
+  }
+  return owed;
+}
+
+} // namespace memactor::detail

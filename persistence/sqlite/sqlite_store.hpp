@@ -1,0 +1,40 @@
+#pragma once
+
+#include "persistence/log_store.hpp"
+#include "persistence/sqlite/database.hpp"
+
+namespace memactor::detail {
+
+class sqlite_store : public log_store {
+public:
+  sqlite_store(const std::string& location, deadline until);
+
+  std::vector<append_outcome> append(std::span<const append_batch* const> batches,
+                                     deadline until) override;
+  bank_head head(std::string_view name) override;
+  std::optional<bank_row> bank(bank_id id) override;
+  std::vector<bank_row> banks(std::uint64_t position, std::size_t limit) override;
+  std::vector<stored_record> read(bank_id bank, seq_t first, seq_t last) override;
+  std::vector<stored_change> changes(std::uint64_t position, std::size_t limit) override;
+  std::uint64_t last_change() override;
+  void save_checkpoint(bank_id bank, const checkpoint_blob& blob, seq_t made_at,
+                       deadline until) override;
+  std::optional<std::string> load_checkpoint(bank_id bank, seq_t first) override;
+  purge_backlog backlog() override;
+  bool purge(deadline until) override;
+  std::uint64_t backup(const std::string& path) override;
+  std::uint64_t vacuum(deadline until) override;
+  std::vector<health_check> examine() override;
+  void close() override { database_.close(); }
+
+private:
+  /// Finds a bank without putting its name in an index.
+  digest lookup_of(std::string_view name) const { return sha256({salt_, name}); }
+  append_outcome append_one(connection& db, const append_batch& batch) const;
+  bool advance_head(connection& db, const append_batch& batch) const;
+
+  database database_;
+  std::string salt_;
+};
+
+} // namespace memactor::detail

@@ -1,0 +1,100 @@
+// The parts of `sqlite_store` that work on the file as a whole.
+
+#include "persistence/sqlite/erasure.hpp"
+#include "persistence/sqlite/schema.hpp"
+#include "persistence/sqlite/sqlite_store.hpp"
+
+#include <fcntl.h>
+#include <sqlite3.h>
+
+#include <filesystem>
+
+namespace memactor::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Writers stand still while a purge waits for readers, so it soon gives up and tries again later.
+constexpr std::chrono::milliseconds purge_patience(250);
+
+std::uint64_t size_of(connection& db) {
+  return db.number("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+      .value_or(0);
+}
+
+} // namespace
+
+bool sqlite_store::purge(deadline until) {
+  const auto db = database_.write(until);
+  if (!db->number("SELECT 1 FROM purges")) {
+    return true;
+  }
+  db->wait_until(std::min(until, deadline::clock::now() + purge_patience));
+  if (!empty_log(*db) || db->number("SELECT 1 FROM copies WHERE due")) {
+    return false;
+  }
+  db->run("DELETE FROM purges");
+  return true;
+}
+
+std::uint64_t sqlite_store::backup(const std::string& path) {
+  const auto taken = [&] { fail(error_code::conflict, "'{}' already exists", path); };
+  // A log left by an earlier database of that name would be played into the copy.
+  std::error_code ignored;
+  if (fs::exists(path, ignored) || fs::exists(path + "-wal", ignored)) {
+    taken();
+  }
+  make_parent_folders(path);
+  const auto draft = temporary_name(fs::absolute(path));
+  std::uint64_t bytes = 0;
+  try {
+    {
+      const file created(draft, O_WRONLY | O_CREAT | O_EXCL);
+    }
+    connection copy(draft, SQLITE_OPEN_READWRITE);
+    database_.read()->copy_to(copy);
+    // Without a write-ahead log, the copy can be read from a folder that is not writable.
+    copy.script("PRAGMA journal_mode = DELETE");
+    bytes = size_of(copy);
+  } catch (...) {
+    fs::remove(draft, ignored);
+    throw;
+  }
+  if (!publish_file(draft, path)) {
+    taken();
+  }
+  return bytes;
+}
+
+std::uint64_t sqlite_store::vacuum(deadline until) {
+  const auto db = database_.write(until);
+  db->script("VACUUM");
+  empty_log(*db);
+  return size_of(*db);
+}
+
+std::vector<health_check> sqlite_store::examine() {
+  const auto db = database_.read();
+  std::vector<health_check> checks{
+      {"store", true,
+       fmt::format("{}: format {}, {} bytes, SQLite {}", database_.path(), schema_steps().size(),
+                   size_of(*db), sqlite3_libversion())}};
+  auto integrity = db->query("PRAGMA integrity_check(1)");
+  integrity.next();
+  checks.push_back({"integrity", integrity.bytes(0) == "ok", std::string(integrity.bytes(0))});
+  if (database_.in_memory()) {
+    checks.push_back({"durability", true, "none: this store lives in memory"});
+    return checks;
+  }
+  checks.push_back(
+      {"durability", true, "every commit is synced to disk before it is acknowledged"});
+  const auto others =
+      fs::status(database_.path()).permissions() & (fs::perms::group_all | fs::perms::others_all);
+  const bool own = others == fs::perms::none;
+  checks.push_back({"privacy", own,
+                    own ? "only the owner can open the file"
+                        : "other users can open the file; run chmod 600 on it"});
+  return checks;
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,23 @@
+# Tests check behaviour, not speed, and compile several times faster without optimisation.
+add_compile_options(-O0)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+file(GLOB suites CONFIGURE_DEPENDS suites/*.cpp)
+add_executable(tests ${support} ${suites})
+target_link_libraries(tests PRIVATE memactor_frontends memactor::actors SQLite::SQLite3)
+target_compile_definitions(tests PRIVATE MEMACTOR_PROGRAM="$<TARGET_FILE:memactor_program>")
+add_dependencies(tests memactor_program)
+
+# One entry for each suite, since a failed CAF_REQUIRE ends the process. CAF exits with 0 when its
+# filter matches nothing, so that is caught from its summary.
+foreach(file ${suites})
+  cmake_path(GET file STEM suite)
+  add_test(NAME ${suite} COMMAND tests --no-colors --max-runtime=600 --suites=^${suite}$)
+  set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "tests: +0[^0-9]"
+                       SKIP_RETURN_CODE 77)
+endforeach()
+
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+         -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+add_test(NAME package COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
+         -DBUILD=${PROJECT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)

@@ -1,0 +1,98 @@
+#define CAF_SUITE lifecycle
+
+#include "core/lifecycle/likeness.hpp"
+#include "tests/support/recorder.hpp"
+
+#include <random>
+#include <set>
+
+CAF_TEST_FIXTURE_SCOPE(lifecycle_tests, fixture)
+
+CAF_TEST(day 129 is fresh and day 130 stale and a second sweep changes nothing) {
+  const auto aging = note("aging");
+  const auto brief = note("brief", R"({"expires_at":"2026-02-01T00:00:00Z"})");
+  advance(129 * 24h);
+  const auto first = call("sweep");
+  CAF_CHECK(first.at("expired") == with("[$]", brief) && first.at("stale") == json::array());
+  advance(24h);
+  const auto before = call("list");
+  CAF_CHECK(call("sweep").at("stale") == with("[$]", aging));
+  const auto head = call("status").at("hash");
+  CHECK_JSON(call("sweep").at("stale"), "[]");
+  CAF_CHECK(call("status").at("hash") == head);
+  CAF_CHECK(call("list") == before);
+  CHECK_JSON(pluck(call("conflicts").at("conflicts"), "/type"), R"(["stale"])");
+  CHECK_JSON(listed(R"({"min_confidence":0.05})"), "[]");
+}
+
+CAF_TEST(consolidation is opt in and leaks nothing) {
+  note("the deploy key is in vault", R"({"sensitivity":"public"})");
+  note("the deploy key is in vault hunter2", R"({"sensitivity":"restricted"})");
+  CHECK_JSON(call("sweep").at("consolidated"), "[]");
+  const auto merged = call("sweep", R"({"consolidate":true})").at("consolidated").at(0);
+  const auto merge = call("get", R"({"id":$})", merged).at("item");
+  CAF_CHECK(merge.at("sensitivity") == "restricted" &&
+            merge.at("derived_from").as_array().size() == 2);
+  CAF_CHECK(merge.at("tokens") == estimate_tokens(text_of(merge.at("content"))));
+  CHECK_JSON(recalled("deploy key", R"({"max_sensitivity":"public"})"),
+             R"(["the deploy key is in vault"])");
+  restart();
+  CHECK_JSON(call("sweep", R"({"consolidate":true})").at("consolidated"), "[]");
+}
+
+CAF_TEST(notes that differ in what matters are not merged) {
+  note("the release is approved");
+  note("the release is not approved");
+  note("the release is unapproved");
+  note("the dose for the patient is 5 mg");
+  note("the dose for the patient is 50 mg");
+  note("the dose for the patient is -5 mg");
+  note("the same words from two sources", R"({"source":"a"})");
+  note("the same words from two sources", R"({"source":"b"})");
+  note("yes", R"({"session":"s"})");
+  note("yes", R"({"session":"s"})");
+  CHECK_JSON(call("sweep", R"({"consolidate":true})").at("consolidated"), "[]");
+  CHECK_JSON(call("conflicts").at("health"), "100.0");
+}
+
+CAF_TEST(duplicates lower the health and are traced) {
+  const auto a = note("Buy milk.");
+  const auto b = note("buy milk");
+  recorder traces(memory(), {.types = {trace_type::conflicts}});
+  const auto report = call("conflicts");
+  CAF_CHECK(report.at("conflicts") == with(R"([{"type":"duplicate","ids":[$,$]}])", a, b));
+  CHECK_JSON(report.at("health"), "75.0");
+  CHECK_JSON(pluck(traces.finish(), "/counts/duplicate"), "[1]");
+}
+
+CAF_TEST(the sweeper works in the background) {
+  settings.lifecycle.sweep_interval_seconds = 0.1;
+  recorder traces(memory(), {.types = {trace_type::sweep}});
+  const auto id = note("brief", R"({"expires_at":"2026-01-01T00:00:01Z"})");
+  advance(2s);
+  CAF_REQUIRE(eventually([&] { return !traces.so_far().empty(); }));
+  CAF_CHECK(pluck(traces.finish(), "/ids/0") == with("[$]", id));
+}
+
+CAF_TEST(grouping finds what comparing all pairs finds) {
+  using namespace detail;
+  std::mt19937 random(3);
+  std::vector<note_sketch> notes;
+  std::vector<std::vector<seq_t>> expected;
+  for (seq_t seq = 0; seq < 400; ++seq) {
+    std::set<term> words;
+    for (auto count = 2 + random() % 5; count > 0; --count) {
+      words.insert(random() % 25);
+    }
+    notes.push_back({seq, {words.begin(), words.end()}});
+    const auto home = std::ranges::find_if(expected, [&](const auto& group) {
+      return jaccard(notes[group[0]].words, notes[seq].words) >= 0.6;
+    });
+    (home == expected.end() ? expected.emplace_back() : *home).push_back(seq);
+  }
+  std::erase_if(expected, [](const auto& group) { return group.size() < 2; });
+  CAF_CHECK(expected.size() > 20);
+  CAF_CHECK(group_alike(notes, 0.6) == expected);
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()

@@ -1,0 +1,215 @@
+#define CAF_SUITE runtime
+
+#include "actors/engine.hpp"
+#include "persistence/sqlite/sqlite_store.hpp"
+#include "tests/support/recorder.hpp"
+
+#include <memactor/actors.hpp>
+
+#include <caf/actor_system_config.hpp>
+#include <caf/scoped_actor.hpp>
+#include <caf/typed_event_based_actor.hpp>
+
+using namespace memactor::detail;
+
+namespace {
+
+/// A real store that a test can stall, break or lie about.
+struct faulty_store : sqlite_store {
+  explicit faulty_store(const std::string& path) : sqlite_store(path, deadline::max()) {}
+
+  std::vector<append_outcome> append(std::span<const append_batch* const> batches,
+                                     deadline until) override {
+    ++commits;
+    stalled.wait(true);
+    auto outcomes = sqlite_store::append(batches, until);
+    if (lose_reply.exchange(false)) {
+      outcomes[0] = {append_status::unknown, {error_code::unavailable, "the link broke"}};
+    }
+    return outcomes;
+  }
+
+  bank_head head(std::string_view name) override {
+    return crash.exchange(false) ? throw std::logic_error("a bug") : sqlite_store::head(name);
+  }
+
+  void resume() {
+    stalled = false;
+    stalled.notify_all();
+  }
+
+  std::atomic<int> commits = 0;
+  std::atomic<bool> stalled = false;
+  std::atomic<bool> lose_reply = false;
+  std::atomic<bool> crash = false;
+};
+
+struct faults : fixture {
+  faulty_store& open_faulty() {
+    auto store = std::make_shared<faulty_store>(settings.store);
+    adopt(engine::start(settings, store));
+    return *store;
+  }
+};
+
+} // namespace
+
+CAF_TEST_FIXTURE_SCOPE(runtime_tests, faults)
+
+CAF_TEST(writes that wait share a commit and none is acknowledged before it) {
+  auto& store = open_faulty();
+  store.stalled = true;
+  std::vector<std::future<result<append_reply>>> answers;
+  answers.push_back(memory().append_async({"b", {{"first"}}}));
+  CAF_REQUIRE(eventually([&] { return store.commits == 1; }));
+  for (int i = 0; i < 99; ++i) {
+    answers.push_back(memory().append_async({"b", {{"x"}}}));
+  }
+  // Reads go on meanwhile, and this one follows all those writes through the ledger.
+  CHECK_JSON(listed(), "[]");
+  CAF_CHECK(answers[0].wait_for(0s) == std::future_status::timeout);
+  store.resume();
+  for (auto& answer : answers) {
+    CAF_CHECK(answer.get().ok());
+  }
+  CAF_CHECK_EQUAL(store.commits.load(), 2);
+}
+
+CAF_TEST(work keeps its permit after its caller gave up) {
+  settings.limits.pending_requests = 2;
+  auto& store = open_faulty();
+  store.stalled = true;
+  auto first = memory().append_async({"b", {{"1"}}, {.timeout_ms = 200}});
+  CHECK_HAS(error_of("append", R"({"timeout_ms":20,"items":[{"content":"2"}]})"), "timeout");
+  CAF_CHECK(first.get().error().code == error_code::timeout);
+  CAF_CHECK(memory().append_async({"b", {{"3"}}}).get().error().code == error_code::overloaded);
+  CHECK_HAS(error_of("list", R"({"timeout_ms":20})"), "overloaded");
+  store.resume();
+  note("4");
+  CHECK_LACKS(write_json(listed()), "3");
+}
+
+CAF_TEST(admission counts bytes too) {
+  settings.limits.pending_bytes = 1000;
+  auto& store = open_faulty();
+  store.stalled = true;
+  auto big = memory().append_async({"b", {{std::string(900, 'x')}}});
+  CAF_CHECK(memory().append_async({"b", {{std::string(900, 'y')}}}).get().error().code ==
+            error_code::overloaded);
+  store.resume();
+  CAF_CHECK(big.get().ok());
+}
+
+CAF_TEST(an unknown outcome is safe to retry with its key) {
+  open_faulty().lose_reply = true;
+  const auto* keyed = R"({"key":"k","items":[{"content":"once"}]})";
+  CHECK_HAS(error_of("append", keyed), "may have been stored");
+  CHECK_JSON(call("append", keyed).at("seq"), "1");
+  CHECK_JSON(listed(), R"(["once"])");
+}
+
+CAF_TEST(a crashed ledger fails its callers and is rebuilt) {
+  auto& store = open_faulty();
+  recorder traces(memory(), {.types = {trace_type::restart}});
+  note("kept");
+  store.crash = true;
+  CHECK_HAS(error_of("list", "{}"), "unavailable");
+  CAF_CHECK(eventually([&] { return traces.so_far().size() == 1; }));
+  CHECK_JSON(listed(), R"(["kept"])");
+}
+
+CAF_TEST(close finishes admitted work and refuses more) {
+  std::atomic<int> stored = 0;
+  for (int i = 0; i < 200; ++i) {
+    memory().append({"b", {{"x"}}},
+                    [&](const result<append_reply>& reply) { stored += reply.ok() ? 1 : 0; });
+  }
+  memory().close();
+  CAF_CHECK_EQUAL(stored.load(), 200);
+  CHECK_HAS(error_of("list", "{}"), "unavailable: the runtime is closed");
+  restart();
+  CHECK_JSON(call("status").at("items"), "200");
+}
+
+CAF_TEST(a completion may block or throw or drop the last handle) {
+  std::promise<std::size_t> seen;
+  memory().append({"b", {{"x"}}},
+                  [](const result<append_reply>&) { throw std::runtime_error("mine"); });
+  memory().append({"b", {{"y"}}},
+                  [&, own = std::optional(memory())](const result<append_reply>&) mutable {
+                    const auto items = must(own->list({"b"})).items.size();
+                    own.reset();
+                    seen.set_value(items);
+                  });
+  restart();
+  CAF_CHECK_EQUAL(seen.get_future().get(), 2U);
+}
+
+CAF_TEST(events carry ids and counts but no content) {
+  settings.trace_file = folder.path("trace.jsonl");
+  recorder all(memory());
+  recorder other_bank(memory(), {.banks = {"other"}});
+  const auto id = note("secret", R"({"source":"secret","session":"secret","tags":["secret"]})");
+  const auto score = call("recall", R"({"query":"secret"})").at("hits").at(0).at("score");
+  error_of("get", R"({"id":"secret"})");
+  const auto events = all.finish();
+  CHECK_JSON(pluck(events, "/type"), R"(["write","retrieval","rejection"])");
+  CAF_CHECK(pluck(events, "/ids") == with("[[$],[$],null]", id, id));
+  CAF_CHECK(events[1].at("scores").at(0) == score);
+  CHECK_JSON(events[2].at("code"), R"("not_found")");
+  CHECK_JSON(other_bank.finish(), "[]");
+  restart();
+  const auto file = read_all(*settings.trace_file);
+  CAF_CHECK_EQUAL(std::ranges::count(file, '\n'), 3);
+  CHECK_LACKS(file, "secret");
+}
+
+CAF_TEST(slow and throwing subscribers harm nobody and are told what they missed) {
+  std::atomic<bool> stalled = true;
+  std::array<std::uint64_t, 2> got{};
+  std::array<std::uint64_t, 2> missed{};
+  const auto count = [&](int who, const trace_event& event) {
+    (event.type == trace_type::missed ? missed[who] += event.counts.at("events") : got[who] += 1);
+  };
+  auto slow = memory().subscribe(
+      [&](const trace_event& event) { stalled.wait(true), count(0, event); }, {.capacity = 5});
+  auto throwing = memory().subscribe([&](const trace_event& event) {
+    event.seq.value_or(1) % 2 == 0 ? throw std::runtime_error("mine") : count(1, event);
+  });
+  recorder healthy(memory());
+  for (int i = 0; i < 50; ++i) {
+    note("x");
+  }
+  CAF_CHECK_EQUAL(healthy.finish().size(), 50U);
+  stalled = false;
+  stalled.notify_all();
+  slow.cancel();
+  throwing.cancel();
+  CAF_CHECK(got[0] <= 6 && got[0] + missed[0] == 50);
+  CAF_CHECK(got[1] == 25 && missed[1] == 25);
+}
+
+CAF_TEST(users own actors send typed messages and take traces) {
+  caf::actor_system_config own_settings;
+  caf::actor_system system(own_settings);
+  std::atomic<int> writes = 0;
+  auto events = subscribe(memory(), system.spawn([&]() -> trace_subscriber::behavior_type {
+    return {[&](const trace_event&) { ++writes; }};
+  }),
+                          {.types = {trace_type::write}});
+  const auto gateway = spawn_memory_actor(system, memory());
+  const caf::scoped_actor self(system);
+  const auto lost = [](const caf::error&) { CAF_FAIL("no answer"); };
+  self->request(gateway, 10s, append_request{"b", {{"hello"}}})
+      .receive([](const result<append_reply>& reply) { CAF_CHECK(reply.ok()); }, lost);
+  self->request(gateway, 10s, get_request{"b", "x"})
+      .receive(
+          [](const result<get_reply>& reply) {
+            CAF_CHECK(reply.error().code == error_code::not_found);
+          },
+          lost);
+  events.cancel();
+  CAF_CHECK_EQUAL(writes.load(), 1);
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()
