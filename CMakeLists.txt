@@ -32,10 +32,22 @@ target_include_directories(memactor PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DI
 target_link_libraries(memactor PUBLIC Boost::json Threads::Threads)
 target_link_options(memactor PRIVATE -Wl,-Bsymbolic-functions -Wl,--no-undefined)
 
+# Parsing headers is most of the work of building and linting, so each folder is compiled as one
+# unit. Names in anonymous namespaces must therefore be distinct within a folder.
+function(memactor_unite target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(file ${ARGN})
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 function(memactor_layer name)
   cmake_parse_arguments(PARSE_ARGV 1 layer "" "" "SOURCES;USES")
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer_SOURCES})
   add_library(memactor_${name} OBJECT ${sources})
+  memactor_unite(memactor_${name} ${sources})
   target_include_directories(memactor_${name} PUBLIC ${PROJECT_SOURCE_DIR}
                              ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(memactor_${name} PUBLIC ${layer_USES})
@@ -48,7 +60,9 @@ memactor_layer(persistence SOURCES persistence/*.cpp USES memactor_core SQLite::
 memactor_layer(config SOURCES config/*.cpp USES memactor_persistence yaml-cpp)
 memactor_layer(trace SOURCES trace/*.cpp USES memactor_core CAF::core)
 memactor_layer(runtime SOURCES actors/*.cpp USES memactor_persistence memactor_trace)
-set_source_files_properties(actors/runtime.cpp PROPERTIES
+# GCC takes every source of a unity build for a header, and warns of each lambda in a coroutine.
+target_compile_options(memactor_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+set_source_files_properties(actors/facade/runtime.cpp PROPERTIES
                             COMPILE_DEFINITIONS MEMACTOR_VERSION="${PROJECT_VERSION}")
 
 # Opt-in, for programs with CAF actors of their own.
@@ -62,6 +76,7 @@ target_link_libraries(memactor_actors PUBLIC memactor CAF::core)
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontends/*.cpp)
 list(FILTER frontend_sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(memactor_frontends STATIC ${frontend_sources})
+memactor_unite(memactor_frontends ${frontend_sources})
 target_include_directories(memactor_frontends PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(memactor_frontends PUBLIC memactor fmt::fmt
                       PRIVATE PkgConfig::re2 PkgConfig::utf8proc)
@@ -73,9 +88,8 @@ set_target_properties(memactor_program PROPERTIES OUTPUT_NAME memactor
 
 # These hold tables and glue, whose speed does not matter and whose optimisation is slow.
 set_source_files_properties(frontends/cli/main.cpp messages/gateway.cpp core/codec/structs.cpp
+                            actors/facade/runtime.cpp frontends/operations.cpp
                             PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(actors/runtime.cpp frontends/operations.cpp
-                            PROPERTIES COMPILE_OPTIONS -O1)
 
 include(Install)
 

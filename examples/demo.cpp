@@ -125,7 +125,7 @@ void undo_a_wrong_claim(const runtime& memory) {
       must(memory.append({bank, {{"A forum says that the lamp overheats"}}, {.agent = "scout"}}));
   const call_options planning{.agent = "planner", .cycle = "replan"};
   const auto read =
-      must(memory.recall({.bank = bank, .query = "overheating", .call = planning})).hits.at(0).item;
+      must(memory.recall({.bank = bank, .query = "overheats", .call = planning})).hits.at(0).item;
   const auto plan = must(memory.append(
       {bank, {{"Delay the launch: the lamp overheats", {.derived_from = {read.id}}}}, planning}));
   show(read);

@@ -1,6 +1,5 @@
 #include "actors/flows/flow.hpp"
 
-#include "core/base/text.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/write/controls.hpp"
 
@@ -102,22 +101,6 @@ std::vector<std::string> ids_added(const commit& done) {
     }
   }
   return ids;
-}
-
-trace_event rejection(const environment& env, std::string_view op, std::optional<std::string> bank,
-                      std::optional<std::string> agent, error_code code) {
-  // These may be the very fields that were refused.
-  for (auto* name : {&bank, &agent}) {
-    if (*name && ((*name)->size() > env.settings.limits.name_bytes || invalid_utf8_at(**name))) {
-      name->reset();
-    }
-  }
-  return {.type = trace_type::rejection,
-          .time = env.now(),
-          .bank = std::move(bank),
-          .agent = std::move(agent),
-          .op = std::string(op),
-          .code = code};
 }
 
 } // namespace memactor::detail

@@ -88,7 +88,4 @@ inline write_receipt head_receipt(const bank_state& state) {
 /// The items that a transaction added.
 std::vector<std::string> ids_added(const commit& done);
 
-trace_event rejection(const environment& env, std::string_view op, std::optional<std::string> bank,
-                      std::optional<std::string> agent, error_code code);
-
 } // namespace memactor::detail

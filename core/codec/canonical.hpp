@@ -14,9 +14,4 @@ std::string canonical_json(const boost::json::value& value);
 digest request_digest(std::string_view op, boost::json::value request,
                       const boost::json::value& defaults);
 
-template <class Request>
-digest request_digest(std::string_view op, const Request& request) {
-  return request_digest(op, to_json(request), to_json(Request{}));
-}
-
 } // namespace memactor::detail

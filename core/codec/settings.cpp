@@ -24,7 +24,7 @@ void share(double value, std::string_view setting) {
 } // namespace
 
 void check_settings(const config& settings) {
-  check_request(settings, limits_config{});
+  check_request(shape_of<config>(), &settings, limits_config{});
   positive(settings.working.max_items, "working.max_items");
   positive(settings.working.max_tokens, "working.max_tokens");
   positive(settings.search.recency_half_life_seconds, "search.recency_half_life_seconds");

@@ -81,9 +81,9 @@ std::string_view meaning_of(std::string_view field_name);
 bool holds_names(std::string_view field_name);
 
 /// Validates a request from any surface, and returns its size in bytes.
-template <class Request>
-std::size_t check_request(const Request& request, const limits_config& limits) {
-  const auto bytes = shape_of<Request>().check(&request, {}, limits);
+inline std::size_t check_request(const shape& form, const void* request,
+                                 const limits_config& limits) {
+  const auto bytes = form.check(request, {}, limits);
   if (bytes > limits.request_bytes) {
     fail(error_code::too_large, "the request holds {} bytes; the limit is {}", bytes,
          limits.request_bytes);

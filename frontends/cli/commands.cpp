@@ -229,8 +229,9 @@ void print_error(const error& cause, output_style style) {
   const auto message = harmless(cause.message);
   if (style == output_style::json) {
     std::puts(write_json(envelope(error{cause.code, message})).c_str());
+  } else {
+    fmt::print(stderr, "memactor: {}: {}\n", to_string(cause.code), message);
   }
-  fmt::print(stderr, "memactor: {}: {}\n", to_string(cause.code), message);
 }
 
 } // namespace memactor::frontend

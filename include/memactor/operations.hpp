@@ -14,7 +14,8 @@
 #define MEMACTOR_OPERATIONS(X)                                                                     \
   X(append)                                                                                        \
   X(import_items)                                                                                  \
-  X(get) X(list) X(recall) X(grep) X(status) X(banks) X(sessions) X(pin) X(unpin) X(promote)       \
+  X(get)                                                                                           \
+  X(list) X(recall) X(grep) X(status) X(banks) X(sessions) X(pin) X(unpin) X(promote)              \
       X(close_session) X(clear_working) X(context) X(set_fact) X(facts) X(lineage) X(copy)         \
           X(rollback) X(forget) X(forget_status) X(verify) X(checkpoint) X(log_event) X(audit)     \
               X(changes) X(grant) X(revoke) X(grants) X(conflicts) X(sweep) X(backup) X(vacuum)    \

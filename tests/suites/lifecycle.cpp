@@ -28,6 +28,7 @@ CAF_TEST(day 129 is fresh and day 130 stale and a second sweep changes nothing) 
 CAF_TEST(consolidation is opt in and leaks nothing) {
   note("the deploy key is in vault", R"({"sensitivity":"public"})");
   note("the deploy key is in vault hunter2", R"({"sensitivity":"restricted"})");
+  note("the deploy key is in vault swordfish", R"({"sensitivity":"restricted"})");
   CHECK_JSON(call("sweep").at("consolidated"), "[]");
   const auto merged = call("sweep", R"({"consolidate":true})").at("consolidated").at(0);
   const auto merge = call("get", R"({"id":$})", merged).at("item");

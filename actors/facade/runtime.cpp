@@ -1,0 +1,83 @@
+// The typed face of the edge.
+
+#include "actors/edge.hpp"
+#include "actors/engine.hpp"
+#include "actors/flows/flows.hpp"
+
+namespace memactor {
+namespace {
+
+using namespace detail;
+
+template <class Reply, class Request>
+task<parcel> perform_erased(flow& context, const void* request) {
+  auto reply = co_await perform(context, *static_cast<const Request*>(request));
+  co_return std::make_shared<Reply>(std::move(reply));
+}
+
+template <class Reply, class Request>
+edge_call erase_type(std::string_view op, Request request) {
+  static const Request* const defaults = new Request{};
+  const auto owned = std::make_shared<Request>(std::move(request));
+  edge_call call{op, shape_of<Request>(),           owned, defaults, owned->call,
+                 {}, perform_erased<Reply, Request>};
+  if constexpr (requires { owned->bank; }) {
+    call.bank = owned->bank;
+  }
+  return call;
+}
+
+template <class Reply>
+result<Reply> typed(const result<parcel>& outcome) {
+  if (!outcome) {
+    return outcome.error();
+  }
+  return std::move(*static_cast<Reply*>(outcome->get()));
+}
+
+template <class Reply>
+completion<parcel> forward_to(completion<Reply> done) {
+  return [done = std::move(done)](const result<parcel>& outcome) { done(typed<Reply>(outcome)); };
+}
+
+template <class Reply>
+std::future<result<Reply>> call_future(engine& owner, edge_call call) {
+  const auto promise = std::make_shared<std::promise<result<Reply>>>();
+  auto answer = promise->get_future();
+  call_async(owner, std::move(call), [promise](const result<parcel>& outcome) {
+    promise->set_value(typed<Reply>(outcome));
+  });
+  return answer;
+}
+
+} // namespace
+
+std::string_view version() { return MEMACTOR_VERSION; }
+
+result<runtime> runtime::open(config settings) {
+  return attempt([&] { return engine::start(std::move(settings)); });
+}
+
+#define MEMACTOR_DEFINE(op)                                                                        \
+  result<op##_reply> runtime::op(op##_request request) const {                                     \
+    return typed<op##_reply>(                                                                      \
+        call_blocking(*engine_, erase_type<op##_reply>(#op, std::move(request))));                 \
+  }                                                                                                \
+  void runtime::op(op##_request request, completion<op##_reply> done) const {                      \
+    call_async(*engine_, erase_type<op##_reply>(#op, std::move(request)),                          \
+               forward_to(std::move(done)));                                                       \
+  }                                                                                                \
+  std::future<result<op##_reply>> runtime::op##_async(op##_request request) const {                \
+    return call_future<op##_reply>(*engine_, erase_type<op##_reply>(#op, std::move(request)));     \
+  }
+MEMACTOR_OPERATIONS(MEMACTOR_DEFINE)
+
+subscription runtime::subscribe(trace_callback callback, trace_filter filter) const {
+  return engine_->env.trace->subscribe(std::move(callback), std::move(filter));
+}
+
+const config& runtime::settings() const { return engine_->env.settings; }
+
+void runtime::close() const { engine_->close(); }
+
+} // namespace memactor
