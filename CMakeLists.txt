@@ -58,8 +58,10 @@ memactor_layer(core SOURCES core/*.cpp USES Boost::json fmt::fmt OpenSSL::Crypto
                PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash ${STEMMER_LIBRARY})
 memactor_layer(persistence SOURCES persistence/*.cpp USES memactor_core SQLite::SQLite3)
 memactor_layer(config SOURCES config/*.cpp USES memactor_persistence yaml-cpp)
+memactor_layer(providers SOURCES providers/*.cpp USES memactor_core CURL::libcurl)
 memactor_layer(trace SOURCES trace/*.cpp USES memactor_core CAF::core)
-memactor_layer(runtime SOURCES actors/*.cpp USES memactor_persistence memactor_trace)
+memactor_layer(runtime SOURCES actors/*.cpp USES memactor_persistence memactor_providers
+               memactor_trace)
 # GCC takes every source of a unity build for a header, and warns of each lambda in a coroutine.
 target_compile_options(memactor_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 set_source_files_properties(actors/facade/runtime.cpp PROPERTIES

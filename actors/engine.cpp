@@ -10,6 +10,8 @@
 namespace memactor::detail {
 namespace {
 
+constexpr std::size_t model_calls_at_once = 8;
+
 std::size_t cores() { return std::max(2U, std::thread::hardware_concurrency()); }
 
 struct system_settings : caf::actor_system_config {
@@ -24,12 +26,18 @@ public:
   explicit cast(environment& env)
       : env_(env), bus_(spawn_trace_bus(system_, *env.trace)),
         writer_(spawn_writer(system_, env, threading::detached)),
-        directory_(spawn_directory(system_, env, writer_)), retrievers_(cores() + 2) {
+        directory_(spawn_directory(system_, env, writer_)), retrievers_(cores() + 2),
+        consultants_(env.consults_models() ? model_calls_at_once : 0) {
     for (auto& each : retrievers_) {
       each.actor = spawn_retriever(system_, threading::detached);
     }
+    for (auto& each : consultants_) {
+      each.actor = spawn_retriever(system_, threading::detached);
+    }
     env.actors = this;
+    compressor_ = spawn_compressor(system_, env);
     sweeper_ = spawn_sweeper(system_, env, directory_);
+    release_this_thread();
   }
 
   /// Each actor stops only after those that may still send to it.
@@ -39,12 +47,17 @@ public:
       tell(actor, retire{});
       waiter->wait_for(actor);
     };
-    stop(sweeper_);
-    waiter->wait_for(sweeper_);
+    const auto stop_and_wait = [&](const auto& actor) {
+      stop(actor);
+      waiter->wait_for(actor);
+    };
+    stop_and_wait(sweeper_);
+    stop_and_wait(compressor_);
     retire_and_wait(directory_);
-    for (const auto& each : retrievers_) {
-      stop(each.actor);
-      waiter->wait_for(each.actor);
+    for (const auto* pool : {&retrievers_, &consultants_}) {
+      for (const auto& each : *pool) {
+        stop_and_wait(each.actor);
+      }
     }
     retire_and_wait(writer_);
     env_.trace->connect(nullptr);
@@ -55,12 +68,10 @@ public:
   void send(view_order_ptr order) override { tell(directory_, std::move(order)); }
   void to_writer(chore work) override { tell(writer_, std::move(work)); }
 
-  void to_retriever(chore work) override {
-    auto& idlest = *std::ranges::min_element(
-        retrievers_, {}, [](const retriever& each) { return each.load.load(); });
-    ++idlest.load;
-    const std::shared_ptr<void> busy(nullptr, [&idlest](void*) { --idlest.load; });
-    tell(idlest.actor, chore{[busy, run = std::move(work.run)] { run(); }});
+  void send(compact_order_ptr order) override { tell(compressor_, std::move(order)); }
+  void to_retriever(chore work) override { to_idlest(retrievers_, std::move(work)); }
+  void to_consultant(chore work) override {
+    to_idlest(consultants_.empty() ? retrievers_ : consultants_, std::move(work));
   }
 
 private:
@@ -69,6 +80,14 @@ private:
     std::atomic<int> load = 0;
   };
 
+  static void to_idlest(std::vector<retriever>& pool, chore work) {
+    auto& idlest =
+        *std::ranges::min_element(pool, {}, [](const retriever& each) { return each.load.load(); });
+    ++idlest.load;
+    const std::shared_ptr<void> busy(nullptr, [&idlest](void*) { --idlest.load; });
+    tell(idlest.actor, chore{[busy, run = std::move(work.run)] { run(); }});
+  }
+
   environment& env_;
   system_settings settings_;
   caf::actor_system system_{settings_};
@@ -76,6 +95,9 @@ private:
   writer_actor writer_;
   directory_actor directory_;
   std::vector<retriever> retrievers_;
+  /// Retrievers kept for work that waits on a model, so that it holds up no read.
+  std::vector<retriever> consultants_;
+  compressor_actor compressor_;
   sweeper_actor sweeper_;
 };
 

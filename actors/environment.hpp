@@ -3,6 +3,7 @@
 #include "actors/admission.hpp"
 #include "actors/read_log.hpp"
 #include "persistence/record_cache.hpp"
+#include "providers/language_models.hpp"
 #include "trace/port.hpp"
 
 namespace memactor::detail {
@@ -15,7 +16,10 @@ public:
   virtual void send(view_order_ptr order) = 0;
   /// To the retriever with the least to do.
   virtual void to_retriever(chore work) = 0;
+  /// For work that waits on a model.
+  virtual void to_consultant(chore work) = 0;
   virtual void to_writer(chore work) = 0;
+  virtual void send(compact_order_ptr order) = 0;
 };
 
 /// The grants on `*`, which every ledger needs.
@@ -38,6 +42,11 @@ struct environment {
 
   timestamp now() const { return settings.clock ? settings.clock() : system_now(); }
   deadline deadline_for(const call_options& call) const;
+  bool consults_models() const { return models.configured(); }
+  /// Ends the wait for a model when the runtime closes.
+  cancellation closing() const {
+    return [gate = gate] { return gate->closed(); };
+  }
 
   /// Hands a checkpoint to the writer. Losing one costs only time.
   void save_checkpoint(bank_id bank, checkpoint_blob blob, seq_t made_at);
@@ -47,6 +56,9 @@ struct environment {
   record_cache records;
   wildcard_grants wildcard;
   read_log reads;
+  language_models models{settings};
+  /// Names this runtime in the store's claims.
+  const std::uint64_t holder = quick_hash(random_bytes(sizeof(holder)));
   const std::shared_ptr<admission> gate;
   const std::shared_ptr<trace_port> trace = std::make_shared<trace_port>();
   /// Tells the sweeper that an erasure may still be only hidden.

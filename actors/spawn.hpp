@@ -28,6 +28,7 @@ ledger_actor spawn_ledger(caf::actor_system& system, environment& env, const wri
                           const std::string& bank, const memory_gauge& gauge);
 /// They end with their last handle.
 tier_actors spawn_tiers(caf::actor_system& system, environment& env, woken_bank bank);
+compressor_actor spawn_compressor(caf::actor_system& system, environment& env);
 sweeper_actor spawn_sweeper(caf::actor_system& system, environment& env,
                             const directory_actor& directory);
 

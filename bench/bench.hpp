@@ -25,6 +25,8 @@ double median(std::vector<double> values);
 double seconds_for(const std::function<void()>& work);
 
 void appends();
+void conversations();
 void recall();
+void tokens();
 
 } // namespace memactor::bench

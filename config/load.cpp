@@ -151,8 +151,9 @@ private:
       if (described.contains("properties")) {
         learn(path + '.', described);
       } else {
-        types_[path] =
-            described.contains("enum") ? "enum" : described.at("type").as_string().c_str();
+        types_[path] = described.contains("enum") || path == "search.language"
+                           ? "enum"
+                           : described.at("type").as_string().c_str();
       }
     }
   }
@@ -199,9 +200,14 @@ result<config> load_config(const std::optional<std::string>& file,
         fail(error_code::not_found, "there is no configuration file '{}'", *file);
       }
       try {
-        reader.read_yaml(YAML::Load(*text), "", *file);
+        for (const auto& document : YAML::LoadAll(*text)) {
+          reader.read_yaml(document, "", *file);
+        }
       } catch (const YAML::Exception& cause) {
-        invalid("{}:{}: {}", *file, cause.mark.line + 1, cause.msg);
+        const bool odd_indent =
+            text->find('\t') != std::string::npos || text->find("\u00A0") != std::string::npos;
+        invalid("{}:{}: {}{}", *file, cause.mark.line + 1, cause.msg,
+                odd_indent ? "; YAML takes plain spaces only, not tabs or no-break spaces" : "");
       }
     }
     reader.read_environment();

@@ -42,6 +42,10 @@ inline void silence(caf::scheduled_actor* self) {
   });
 }
 
+/// A thread that starts an actor system keeps its logger alive, and the system's destructor waits
+/// for that. Without this, only the thread that opened a runtime could close it.
+inline void release_this_thread() { caf::logger::set_current_actor_system(nullptr); }
+
 /// Work stealing spins while idle, and takes five times as long to wake.
 inline void configure(caf::actor_system_config& settings, std::size_t threads) {
   settings.set("scheduler.policy", caf::atom("sharing"));

@@ -65,6 +65,22 @@ struct view_order : bank_order {
 };
 using view_order_ptr = std::shared_ptr<view_order>;
 
+struct compact_order {
+  std::string bank;
+  std::string session;
+  /// The budget, less the system prompt, tools and pinned items.
+  std::uint64_t room;
+  context_policy policy;
+  /// False if it is only to redo stopgap summaries.
+  bool folds;
+  /// Whether a caller waits for it. Other orders may be dropped.
+  bool awaited;
+  /// Keeps the runtime open while it is carried out.
+  std::shared_ptr<void> allowed;
+  reply_to<commit> reply;
+};
+using compact_order_ptr = std::shared_ptr<compact_order>;
+
 /// Work that may block, for an actor with a thread of its own. It reports its own outcome.
 struct chore {
   std::function<void()> run;

@@ -34,6 +34,9 @@ struct session_part {
 struct semantic_part {
   std::shared_ptr<const search_index> index;
 };
+struct job_done {
+  compact_order_ptr order;
+};
 struct live_banks_query {};
 struct live_banks {
   std::vector<std::string> names;
@@ -70,6 +73,10 @@ using writer_actor = protocol<
 
 using retriever_actor = protocol<takes<chore>>;
 
+using compressor_actor = protocol<
+    // Runs one job for each session at a time. A model's failure is no failure of the job.
+    takes<compact_order_ptr>, takes<job_done>>;
+
 using sweeper_actor = protocol<takes<tick>>;
 
 using trace_bus_actor = protocol<
@@ -83,6 +90,8 @@ using trace_bus_actor = protocol<
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::append_order)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::append_report)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::chore)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::compact_order_ptr)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::job_done)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::live_banks)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::live_banks_query)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::publish_order)

@@ -112,6 +112,11 @@ public:
                                deadline until) = 0;
   virtual std::optional<std::string> load_checkpoint(bank_id bank, seq_t first) = 0;
 
+  /// Takes or renews `holder`'s claim on a job, for so many seconds by the store's clock; 0 gives
+  /// it up. False if another holds it. A claim only saves work: nothing is correct because of one.
+  virtual bool claim(const record_address& job, std::uint64_t holder, double seconds,
+                     deadline until) = 0;
+
   virtual purge_backlog backlog() = 0;
   /// Removes erased bytes from the store's own logs. True if every erasure so far is now purged.
   virtual bool purge(deadline until) = 0;

@@ -7,11 +7,14 @@ add_executable(tests ${support} ${suites})
 target_link_libraries(tests PRIVATE memactor_frontends memactor::actors SQLite::SQLite3)
 target_compile_definitions(tests PRIVATE MEMACTOR_PROGRAM="$<TARGET_FILE:memactor_program>")
 add_dependencies(tests memactor_program)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6
                       UNITY_BUILD_CODE_BEFORE_INCLUDE "#undef CAF_SUITE")
 
 # One entry for each suite, since a failed CAF_REQUIRE ends the process. CAF exits with 0 when its
 # filter matches nothing, so that is caught from its summary.
+# The suite that needs a language model is run by `./dev test-model`.
+list(FILTER suites EXCLUDE REGEX "/real_model\\.cpp$")
 foreach(file ${suites})
   cmake_path(GET file STEM suite)
   add_test(NAME ${suite} COMMAND tests --no-colors --max-runtime=600 --suites=^${suite}$)

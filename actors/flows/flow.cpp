@@ -28,6 +28,14 @@ step<commit> flow::submit(const std::string& bank, const call_options& call, age
       });
 }
 
+step<commit> flow::compact(const std::string& bank, const std::string& session, std::uint64_t room,
+                           context_policy policy) {
+  return step<commit>([this, &bank, &session, room, policy](reply_to<commit> reply) {
+    env.actors->send(std::make_shared<compact_order>(
+        compact_order{bank, session, room, policy, true, true, nullptr, std::move(reply)}));
+  });
+}
+
 task<commit> flow::write(const std::string& bank, agent_role needs, decision decide) {
   if (bank == every_bank && op_ != "grant" && op_ != "revoke") {
     invalid("the name '*' stands for every bank, and can only be granted and revoked");

@@ -22,6 +22,23 @@ public:
   /// differs.
   task<commit> write(const std::string& bank, agent_role needs, decision decide);
 
+  /// A write beside the call's own, with other options.
+  step<commit> submit(const std::string& bank, const call_options& call, agent_role needs,
+                      decision decide);
+
+  /// Waits for the compressor.
+  step<commit> compact(const std::string& bank, const std::string& session, std::uint64_t room,
+                       context_policy policy);
+
+  /// Runs `work`, which may wait on a model, where it holds up no read.
+  template <class Work>
+  auto consult(Work work) {
+    return on(&switchboard::to_consultant, std::move(work));
+  }
+
+  /// After a wait for a model, so that its answer is not thrown away.
+  void renew_deadline() { until_ = env.deadline_for(call_); }
+
   /// Runs `work` on a retriever.
   template <class Work>
   auto retrieve(Work work) {
@@ -65,8 +82,6 @@ private:
     });
   }
 
-  step<commit> submit(const std::string& bank, const call_options& call, agent_role needs,
-                      decision decide);
   commit confirm_repeat(commit first) const;
 
   std::string_view op_;
@@ -77,6 +92,11 @@ private:
 };
 
 inline const item_filter no_filter{};
+
+/// All of a session that the caller is cleared for, whatever the redaction settings say.
+inline item_filter whole_session(const std::string& name) {
+  return {.max_sensitivity = sensitivity_level::restricted, .session = name};
+}
 
 write_receipt receipt_of(const commit& done);
 

@@ -1,7 +1,7 @@
 // Operations that read one view of each bank they name.
 
 #include "actors/flows/flows.hpp"
-#include "core/context/pack.hpp"
+#include "core/context/past.hpp"
 #include "core/read/audit.hpp"
 #include "core/read/facts.hpp"
 #include "core/read/listing.hpp"
@@ -23,7 +23,8 @@ std::vector<std::string> ids_in(const std::vector<Element>& elements, Id id_of) 
 std::vector<std::string> ids_in(const get_reply& reply) { return {reply.item.id}; }
 std::vector<std::string> ids_in(const list_reply& reply) { return ids_in(reply.items, &item::id); }
 std::vector<std::string> ids_in(const facts_reply& reply) { return ids_in(reply.facts, &fact::id); }
-std::vector<std::string> ids_in(const context_reply& reply) { return reply.kept; }
+std::vector<std::string> ids_in(const history_reply& reply) { return reply.ids; }
+std::vector<std::string> ids_in(const describe_reply& reply) { return reply.children; }
 std::vector<std::string> ids_in(const grep_reply& reply) {
   return ids_in(reply.hits, [](const grep_hit& hit) { return hit.item.id; });
 }
@@ -62,8 +63,17 @@ task<list_reply> perform(flow& context, const list_request& request) {
 task<grep_reply> perform(flow& context, const grep_request& request) {
   return read_bank(context, request, request.filter, grep_items);
 }
-task<context_reply> perform(flow& context, const context_request& request) {
-  return read_bank(context, request, request.filter, pack_items);
+task<describe_reply> perform(flow& context, const describe_request& request) {
+  return read_bank(context, request, request.filter, describe_item);
+}
+task<expand_reply> perform(flow& context, const expand_request& request) {
+  return read_bank(context, request, request.filter, expand_item);
+}
+task<history_reply> perform(flow& context, const history_request& request) {
+  if (!request.filter.session) {
+    invalid("missing field 'session'");
+  }
+  return read_bank(context, request, request.filter, read_history);
 }
 task<sessions_reply> perform(flow& context, const sessions_request& request) {
   return read_bank(context, request, no_filter, list_sessions);

@@ -147,7 +147,8 @@ task<forget_status_reply> perform(flow& context, const forget_status_request& re
   if (erasure->body && !erasure->body->author.empty()) {
     reply.author = erasure->body->author;
   }
-  if (erasure->body && !erasure->body->detail.empty()) {
+  if (erasure->body && !erasure->body->detail.empty() &&
+      head.sensitivity <= snapshot.rights.terms.clearance) {
     reply.reason = std::string(unwrap(parse_json(erasure->body->detail)).as_string());
   }
   co_return reply;

@@ -45,6 +45,7 @@ public:
     }
     iterator& operator++() { return *this += 1; }
     iterator& operator--() { return *this += -1; }
+    iterator operator++(int) { return (*this += 1) - 1; }
     iterator operator+(difference_type steps) const { return iterator(*this) += steps; }
     iterator operator-(difference_type steps) const { return iterator(*this) += -steps; }
     difference_type operator-(const iterator& other) const {

@@ -31,6 +31,8 @@ constexpr auto words_for(message_format) {
 constexpr auto words_for(context_policy) {
   return word_list("dag", "none", "fifo", "sawtooth", "semantic_lossless");
 }
+constexpr auto words_for(facts_place) { return word_list("user", "system"); }
+constexpr auto words_for(sync_mode) { return word_list("auto", "full", "append"); }
 constexpr auto words_for(list_order) { return word_list("oldest", "newest"); }
 constexpr auto words_for(fact_state) {
   return word_list("current", "superseded", "contradicted", "future");

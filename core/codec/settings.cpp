@@ -44,6 +44,10 @@ void check_settings(const config& settings) {
   require(compaction.fan_in >= 2, "compaction.fan_in", "2 or more");
   share(compaction.shorten_ratio, "compaction.shorten_ratio");
 
+  positive(settings.models.timeout_seconds, "models.timeout_seconds");
+  positive(settings.models.breaker_failures, "models.breaker_failures");
+  require(settings.models.breaker_seconds >= 0, "models.breaker_seconds", "0 or more");
+
   const auto& limits = settings.limits;
   positive(limits.item_bytes, "limits.item_bytes");
   require(limits.item_bytes <= 256U << 20U, "limits.item_bytes", "at most 256 MiB");

@@ -101,14 +101,14 @@ SHAPE(item_attributes, RARE(source), RARE(trust), RARE(sensitivity), RARE(time),
 SHAPE(new_item, NEED(content), FLAT(with))
 SHAPE(imported_item, MAY(content), FLAT(with), RARE(id), MAY(kind), RARE(author), RARE(tier),
       RARE(subject), RARE(name), RARE(value), RARE(valid_from), RARE(links), RARE(format),
-      RARE(message))
+      RARE(message), MAY(system_prompt))
 ADJUSTED_SHAPE(item, strip_placeholder, NEED(id), NEED(kind), MAY(content), MAY(source),
       MAY(author), MAY(trust), NEED(sensitivity), NEED(time), MAY(committed_at), MAY(expires_at),
       MAY(confidence), MAY(current_confidence), MAY(derived_from), MAY(session), MAY(tags),
       MAY(metadata), MAY(pinned), RARE(vector), MAY(tokens), MAY(transaction), MAY(seq), MAY(tier),
       RARE(copied_from), RARE(redaction_text), RARE(subject), RARE(name), RARE(value),
       RARE(valid_from), RARE(version), RARE(superseded), RARE(links), RARE(format), RARE(message),
-      RARE(depth))
+      RARE(system_prompt), RARE(depth))
 SHAPE(item_filter, RARE(min_trust), RARE(max_sensitivity), RARE(source), RARE(session), RARE(kind),
       RARE(tags), RARE(tier), RARE(since), RARE(until), RARE(max_age_seconds), RARE(min_confidence),
       RARE(at), MAY(include_superseded), MAY(redact), RARE(redaction_text))
@@ -146,8 +146,30 @@ SHAPE(grep_request, NEED(bank), NEED(pattern), MAY(regex), MAY(case_sensitive), 
 SHAPE(grep_hit, NEED(item), NEED(snippet), MAY(summary))
 SHAPE(grep_reply, NEED(hits), MAY(cursor))
 
-SHAPE(context_request, NEED(bank), NEED(budget), RARE(query), FLAT(filter), FLAT(call))
-SHAPE(context_reply, NEED(messages), NEED(tokens), NEED(summaries), NEED(kept), NEED(omitted))
+SHAPE(new_messages, RARE(system), NEED(messages), RARE(trust), RARE(sensitivity))
+SHAPE(add_messages_request, NEED(bank), NEED(session), MAY(format), FLAT(given), FLAT(call))
+SHAPE(history_request, NEED(bank), MAY(format), FLAT(filter), FLAT(page), FLAT(call))
+SHAPE(history_reply, NEED(messages), MAY(system), NEED(ids), MAY(cursor))
+SHAPE(prompt_options, MAY(format), MAY(tools), RARE(query), RARE(facts), MAY(facts_in),
+      RARE(policy), RARE(freshness_half_life_seconds))
+SHAPE(context_request, NEED(bank), NEED(budget), FLAT(prompt), FLAT(filter), FLAT(call))
+SHAPE(context_reply, NEED(messages), RARE(system), NEED(tokens), NEED(summaries), NEED(kept),
+      NEED(omitted), NEED(compaction_due))
+SHAPE(sync_request, NEED(bank), NEED(budget), FLAT(given), MAY(mode), RARE(reported_tokens),
+      FLAT(prompt), FLAT(filter), FLAT(call))
+SHAPE(sync_reply, FLAT(prompt), NEED(ids), FLAT(receipt))
+SHAPE(compact_request, NEED(bank), NEED(budget), RARE(session), RARE(policy), FLAT(call))
+SHAPE(compact_reply, NEED(tokens_before), NEED(tokens_after), NEED(summaries), FLAT(receipt))
+SHAPE(describe_request, NEED(bank), NEED(id), FLAT(filter), FLAT(call))
+SHAPE(describe_reply, NEED(kind), NEED(depth), NEED(tokens), NEED(source_tokens), NEED(since),
+      NEED(until), NEED(children))
+SHAPE(expand_request, NEED(bank), NEED(id), MAY(max_tokens), RARE(cursor), FLAT(filter), FLAT(call))
+SHAPE(ask_request, NEED(bank), NEED(question), RARE(ids), RARE(query), FLAT(filter), FLAT(call))
+SHAPE(ask_reply, NEED(answer), NEED(ids))
+SHAPE(shorten_request, NEED(text), MAY(ratio), FLAT(call))
+SHAPE(shorten_reply, NEED(text), NEED(tokens_before), NEED(tokens_after))
+SHAPE(tools_request, MAY(format), FLAT(call))
+SHAPE(tools_reply, NEED(tools))
 
 SHAPE(set_fact_request, NEED(bank), NEED(subject), NEED(name), NEED(value), RARE(valid_from),
       RARE(expected_version), RARE(links), FLAT(with), FLAT(call))
@@ -158,6 +180,9 @@ SHAPE(fact, NEED(id), NEED(subject), NEED(name), NEED(value), NEED(valid_from), 
 SHAPE(facts_request, NEED(bank), RARE(subject), RARE(name), RARE(as_of), MAY(history), FLAT(filter),
       FLAT(page), FLAT(call))
 SHAPE(facts_reply, NEED(facts), NEED(text), MAY(cursor))
+
+SHAPE(extract_facts_request, NEED(bank), NEED(session), NEED(subject), FLAT(call))
+SHAPE(extract_facts_reply, NEED(facts), NEED(rejected), FLAT(receipt))
 
 SHAPE(lineage_request, NEED(bank), NEED(id), FLAT(call))
 SHAPE(lineage_reply, NEED(ancestors), NEED(descendants))
@@ -220,14 +245,17 @@ SHAPE(search_config, MAY(language), MAY(recency_half_life_seconds))
 SHAPE(lifecycle_config, MAY(confidence_half_life_seconds), MAY(stale_threshold), MAY(consolidate),
       MAY(consolidation_threshold), MAY(sweep_interval_seconds))
 SHAPE(compaction_config, MAY(policy), MAY(threshold), MAY(floor), MAY(fresh_tail), MAY(leaf_tokens),
-      MAY(fan_in), MAY(shorten_ratio))
+      MAY(fan_in), MAY(shorten_ratio), MAY(max_result_tokens))
+SHAPE(models_config, MAY(summariser), MAY(summariser_url), MAY(fallbacks), MAY(facts_subject),
+      MAY(max_sensitivity), MAY(timeout_seconds), MAY(retries), MAY(breaker_failures),
+      MAY(breaker_seconds))
 SHAPE(redaction_config, MAY(max_sensitivity), MAY(placeholders), MAY(text))
 SHAPE(audit_config, MAY(log_reads), MAY(signing_key))
 SHAPE(limits_config, MAY(item_bytes), MAY(request_bytes), MAY(name_bytes), MAY(pending_requests),
       MAY(pending_bytes), MAY(timeout_ms))
 SHAPE(memory_config, MAY(live_banks), MAY(bank_bytes), MAY(cache_bytes), MAY(idle_seconds))
-SHAPE(config, MAY(store), MAY(working), MAY(search), MAY(lifecycle), MAY(compaction), MAY(redaction),
-      MAY(audit), MAY(limits), MAY(memory), MAY(trace_file))
+SHAPE(config, MAY(store), MAY(working), MAY(search), MAY(lifecycle), MAY(compaction), MAY(models),
+      MAY(redaction), MAY(audit), MAY(limits), MAY(memory), MAY(trace_file))
 // clang-format on
 
 } // namespace

@@ -1,52 +1,169 @@
 #include "core/context/pack.hpp"
 
+#include "core/context/pieces.hpp"
 #include "core/context/wrappers.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/summary/plan.hpp"
 
 #include <map>
 
 namespace memactor::detail {
+namespace {
 
-context_reply pack_items(const reader& bank, const context_request& request) {
-  constexpr std::uint64_t message_overhead = 8;
-  const auto& state = bank.state();
-  const auto& count = bank.settings().tokens.count;
-  std::vector<seq_t> order;
-  bank.walk(1, list_order::oldest, [&](seq_t seq) {
-    if (bank.see(seq) != sight::hidden) {
-      order.push_back(seq);
+/// Once this many in a row have not fitted, the prompt counts as full.
+constexpr std::size_t max_misses = 200;
+
+class packer {
+public:
+  packer(const reader& bank, const context_request& request)
+      : bank_(bank), state_(bank.state()), options_(request.prompt), budget_(request.budget),
+        policy_(options_.policy.value_or(bank.settings().compaction.policy)) {}
+
+  context_reply run() {
+    const auto order = candidates();
+    const auto frame = cost_of_request(options_.format, options_.tools, bank_.settings().tokens);
+    const auto system = system_messages();
+    const auto fixed = frame + (system.empty() ? 0 : cost(system.front()));
+    if (fixed > budget_ && (!system.empty() || !options_.tools.empty())) {
+      over_budget("the tools and the facts", fixed, budget_);
     }
-    return true;
-  });
-  std::ranges::sort(order, std::greater(), [&](seq_t seq) {
-    const auto& each = state.at(seq);
-    return std::tuple(bank.shows(seq), each.marks.pinned, each.trust, each.time, seq);
-  });
-  std::map<seq_t, std::string> lines;
-  auto used = message_overhead + count(wrap("memory", "", ""));
-  for (const auto seq : order) {
-    const bool may_fit = !bank.shows(seq) || used + state.at(seq).tokens <= request.budget;
-    if (const auto shown = may_fit ? bank.read(seq) : std::nullopt) {
-      auto line = labelled(*shown, shown->content.text(), false);
-      if (const auto cost = count(line + '\n'); used + cost <= request.budget) {
-        used += cost;
-        lines.emplace(seq, std::move(line));
+    const auto wrapper = cost(text_message(message_role::user, wrap("memory", "", "")));
+    const prompt_limits limits(budget_ - std::min(budget_, fixed + wrapper),
+                               bank_.settings().compaction);
+    bool whole =
+        fill(order,
+             policy_ == context_policy::sawtooth || policy_ == context_policy::semantic_lossless
+                 ? limits.threshold
+                 : limits.room,
+             1);
+    if (!whole && policy_ == context_policy::sawtooth) {
+      fill(order, limits.floor, 1);
+    } else if (!whole && policy_ == context_policy::semantic_lossless) {
+      fill(order, limits.room, bank_.settings().compaction.shorten_ratio);
+    } else if (!whole && policy_ == context_policy::none) {
+      fill(order, std::numeric_limits<std::uint32_t>::max(), 1);
+      over_budget("under the policy none, the items", fixed + wrapper + used_, budget_);
+    }
+    if (used_ > limits.room) {
+      over_budget("the pinned items", fixed + wrapper + used_, budget_);
+    }
+
+    context_reply reply;
+    place_system(options_.format, system, reply.messages, reply.system);
+    reply.kept = item_ids(state_.id, system_facts_);
+    std::string body;
+    for (const auto& [seq, line] : lines_) {
+      body += (body.empty() ? "" : "\n") + line;
+      (state_.at(seq).type == record_type::summary ? reply.summaries : reply.kept)
+          .push_back(item_id(state_.id, seq));
+    }
+    if (!lines_.empty()) {
+      reply.messages.push_back(
+          render_message(options_.format,
+                         text_message(message_role::user, wrap("memory", "", body)))
+              .at(0));
+    }
+    reply.tokens = std::min(budget_, fixed + (lines_.empty() ? 0 : wrapper + used_));
+    reply.omitted = order.size() - lines_.size();
+    return reply;
+  }
+
+private:
+  std::uint64_t cost(const message& parsed) const {
+    return cost_of(options_.format, parsed, bank_.settings().tokens);
+  }
+
+  std::vector<message> system_messages() const {
+    return system_facts_.empty() ? std::vector<message>()
+                                 : std::vector{text_message(message_role::system,
+                                                            additions_text(bank_, system_facts_))};
+  }
+
+  std::vector<seq_t> candidates() {
+    auto asked = facts_about(bank_, options_.facts);
+    if (options_.facts_in == facts_place::system) {
+      system_facts_ = std::exchange(asked, {});
+    }
+    std::ranges::copy(recalled_for(bank_, options_.query.value_or(""), 50),
+                      std::back_inserter(asked));
+    std::map<seq_t, std::size_t> favour;
+    for (const auto seq : asked) {
+      favour.emplace(seq, asked.size() - favour.size());
+    }
+    std::vector<std::tuple<bool, bool, std::size_t, trust_level, timestamp, seq_t>> ranked;
+    bank_.walk(1, list_order::oldest, [&](seq_t seq) {
+      const auto& each = state_.at(seq);
+      const auto seen = bank_.see(seq);
+      // A summary would say its sources twice.
+      if (seen != sight::hidden && (each.type != record_type::summary || bank_.filter().kind) &&
+          std::ranges::count(system_facts_, seq) == 0) {
+        const bool shown = seen == sight::shown;
+        const bool only_age_counts =
+            policy_ == context_policy::fifo && each.trust != trust_level::verified;
+        const auto favoured = favour.find(seq);
+        ranked.emplace_back(
+            shown && each.marks.pinned, shown, favoured == favour.end() ? 0 : favoured->second,
+            only_age_counts || !shown ? trust_level::external : each.trust, each.time, seq);
+      }
+      return true;
+    });
+    std::ranges::sort(ranked, std::greater());
+    std::vector<seq_t> order;
+    order.reserve(ranked.size());
+    for (const auto& each : ranked) {
+      order.push_back(std::get<seq_t>(each));
+    }
+    return order;
+  }
+
+  std::string line_for(const item& shown, double ratio) const {
+    if (shown.pinned || (shown.trust == trust_level::verified && ratio < 1)) {
+      ratio = 1;
+    } else if (const auto half_life = options_.freshness_half_life_seconds) {
+      ratio *= decay(shown.time, bank_.now(), *half_life);
+    }
+    // Within a few minutes of a long half-life, nothing is worth cutting.
+    const bool shortens = ratio < 0.95 && !shown.content.is_object();
+    return labelled(shown,
+                    shortens ? shorten_text(shown.content.text(), ratio, bank_.settings())
+                             : shown.content.text(),
+                    false);
+  }
+
+  /// True if everything fitted. Pinned items go in whether they fit or not.
+  bool fill(std::span<const seq_t> order, std::uint64_t room, double ratio) {
+    lines_.clear();
+    used_ = 0;
+    const auto empty = cost(text_message(message_role::user, ""));
+    std::size_t misses = 0;
+    for (auto seq = order.begin(); seq != order.end() && misses < max_misses; ++seq, ++misses) {
+      if (const auto shown = bank_.read(*seq)) {
+        auto line = line_for(*shown, ratio);
+        if (const auto tokens = cost(text_message(message_role::user, line + '\n')) - empty;
+            used_ + tokens <= room || shown->pinned) {
+          used_ += tokens;
+          lines_.emplace(*seq, std::move(line));
+          misses = 0;
+        }
       }
     }
+    return lines_.size() == order.size();
   }
-  context_reply reply;
-  reply.omitted = order.size() - lines.size();
-  std::string body;
-  for (const auto& [seq, line] : lines) {
-    body += (body.empty() ? "" : "\n") + line;
-    reply.kept.push_back(item_id(state.id, seq));
-  }
-  if (!lines.empty()) {
-    reply.messages.push_back(
-        boost::json::object{{"role", "user"}, {"content", wrap("memory", "", body)}});
-    reply.tokens = used;
-  }
-  return reply;
+
+  const reader& bank_;
+  const bank_state& state_;
+  const prompt_options& options_;
+  std::uint64_t budget_;
+  context_policy policy_;
+  std::vector<seq_t> system_facts_;
+  std::map<seq_t, std::string> lines_;
+  std::uint64_t used_ = 0;
+};
+
+} // namespace
+
+context_reply pack_items(const reader& bank, const context_request& request) {
+  return packer(bank, request).run();
 }
 
 } // namespace memactor::detail

@@ -6,7 +6,7 @@
 
 namespace memactor::detail {
 
-/// Packs a bank's items into a budget: pinned ones first, then by trust, then by recency.
+/// Packs a bank's items into a budget: pinned ones, those asked for, then by trust and recency.
 context_reply pack_items(const reader& bank, const context_request& request);
 
 } // namespace memactor::detail

@@ -19,7 +19,7 @@ void mark(item_marks& marks, record_type type) {
 
 std::shared_ptr<const entry_extra> extra_of(const header& head, const labels& known) {
   if (head.refs.empty() && known.tags.empty() &&
-      (known.cycle | known.identity | head.anchor | known.traits) == 0) {
+      (known.cycle | known.identity | head.anchor | head.version | known.traits) == 0) {
     return nullptr;
   }
   const bool is_fact = head.type == record_type::fact;

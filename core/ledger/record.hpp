@@ -78,8 +78,10 @@ struct header {
   timestamp expires_at = never;
   /// The seq of the first record that named this session.
   seq_t session = 0;
-  /// A fact's first version, an event's parent, or the transaction that a rollback undoes.
+  /// A fact's first version, an event's parent, a summary's first turn, or the transaction that a
+  /// rollback undoes.
   seq_t anchor = 0;
+  /// A fact's version, a summary's depth, or a message's format and role.
   std::uint32_t version = 0;
   timestamp valid_from{};
   /// Ascending.
@@ -114,15 +116,18 @@ struct payload {
   std::string subject{};
   std::string name{};
   std::vector<seq_t> links{};
-  /// JSON text: a fact's value, a provider's message, an event's fields or a forget's reason.
+  /// JSON text: a fact's value, a provider's message, an event's fields or a forget's reason. For a
+  /// prompt record, its memo.
   std::string detail{};
-  /// Small facts that depend on the type: a grant's role, a summary's depth, a message's role.
+  /// A flag that depends on the type, or a grant's role.
   std::uint32_t traits = 0;
   std::uint64_t fingerprint = 0;
 };
 
 /// The `traits` of a note that merges its sources.
 inline constexpr std::uint32_t merged_note = 1;
+/// The `traits` of a fact that was written with an expected version.
+inline constexpr std::uint32_t checked_fact = 1;
 
 struct record {
   header head;

@@ -13,7 +13,8 @@ auto earlier(const bank_state& state) {
 bool displaces(const bank_state& state, seq_t next, seq_t holder) {
   const auto& challenger = state.at(next);
   const auto& held = state.at(holder);
-  return challenger.trust >= held.trust || held.expires_at <= challenger.extra().committed_at ||
+  return challenger.trust >= held.trust || next < holder ||
+         held.expires_at <= challenger.extra().committed_at ||
          (held.erased_at != 0 && held.erased_at < next);
 }
 

@@ -15,9 +15,10 @@ constexpr std::size_t max_leaders_per_word = 64;
 /// The numbers and negations in a text, in order.
 std::string deciding_words(std::string_view text) {
   static const RE2 pattern(
-      R"(([-+]?\p{N}+(?:[.,:/]\p{N}+)*|n't\b|[不没無无非未]|ない|не |нет|\b(?:)"
+      R"(([-+]?\p{N}+(?:[.,:/]\p{N}+)*|\p{Sc}|n't\b|[不没無无非未]|ない|не |нет|\b(?:)"
       "no|not|never|none|nobody|nothing|nowhere|neither|nor|without|cannot|dont|doesnt|didnt|isnt|"
-      "wasnt|wont|cant|non|un[a-z]{4,}|dis[a-z]{4,}|nicht|kein[a-z]*|nie|ne|pas|jamais|sans|nunca|"
+      "wasnt|wont|cant|[a-z]+ouldnt|arent|hasnt|havent|off|in(?:valid|correct|active|complete)|"
+      "impossible|non|un[a-z]{4,}|dis[a-z]{4,}|nicht|kein[a-z]*|nie|ne|pas|jamais|sans|nunca|"
       "sin|nao|niet|geen|"
       "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}teen|twenty|"
       "thirty|forty|fifty|sixty|seventy|eighty|ninety|hundred|thousand|million|billion|half|first|"

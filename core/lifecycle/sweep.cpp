@@ -1,5 +1,6 @@
 #include "core/lifecycle/sweep.hpp"
 
+#include "core/base/text.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
 #include "core/lifecycle/likeness.hpp"
@@ -33,7 +34,7 @@ std::vector<note_sketch> sketch_loose_notes(const reader& bank) {
   return sketches;
 }
 
-/// The merge holds each wording that says something the others do not, the newest first.
+/// The merge holds each wording that is not part of another, the longest first.
 std::optional<item_draft> draft_merge(const reader& bank, std::span<const seq_t> group) {
   auto& words = analyser::of(bank.settings().search.language);
   std::vector<std::pair<record_ptr, note_sketch>> notes;
@@ -51,13 +52,13 @@ std::optional<item_draft> draft_merge(const reader& bank, std::span<const seq_t>
                        .confidence = 0,
                        .derived_from = item_ids(bank.state().id, group)};
   std::string text;
-  std::set<term> said;
+  std::string said;
   std::set<std::string> tags;
   for (const auto& [note, sketch] : notes) {
     const auto& body = note->body.value();
-    const auto before = said.size();
-    said.insert(sketch.words.begin(), sketch.words.end());
-    if (said.size() > before) {
+    const auto wording = ascii_lower(trimmed(body.text));
+    if (said.find(wording) == std::string::npos) {
+      said += wording + '\n';
       text += (text.empty() ? "" : "\n") + body.text;
     }
     with.time = std::max(with.time.value_or(body.time), body.time);

@@ -45,6 +45,18 @@ fact describe(const reader& bank, const record& full, seq_t holder) {
   return out;
 }
 
+/// One `name=value` a line, with subjects where they differ.
+std::string facts_text(std::span<const fact> facts) {
+  const bool several = std::ranges::any_of(
+      facts, [&](const fact& each) { return each.subject != facts[0].subject; });
+  std::string text;
+  for (const auto& each : facts) {
+    text += text.empty() ? "" : "\n";
+    text += fact_text(several ? each.subject + '.' + each.name : each.name, each.value);
+  }
+  return text;
+}
+
 std::vector<seq_t> versions_asked_for(const reader& bank, const facts_request& request,
                                       seq_t line) {
   const auto& state = bank.state();
@@ -96,15 +108,16 @@ facts_reply list_facts(const reader& bank, const facts_request& request) {
   return reply;
 }
 
-std::string facts_text(std::span<const fact> facts) {
-  const bool several = std::ranges::any_of(
-      facts, [&](const fact& each) { return each.subject != facts[0].subject; });
-  std::string text;
-  for (const auto& each : facts) {
-    text += text.empty() ? "" : "\n";
-    text += fact_text(several ? each.subject + '.' + each.name : each.name, each.value);
+std::vector<fact> facts_with_ids(const reader& bank, std::span<const std::string> ids) {
+  std::vector<fact> facts;
+  for (const auto& id : ids) {
+    const auto seq = find_record(bank.state(), bank.rights(), id);
+    if (const auto full = bank.shows(seq) ? bank.load(seq) : nullptr) {
+      facts.push_back(describe(
+          bank, *full, holder_at(bank.state(), bank.timeline(full->head.anchor), bank.now())));
+    }
   }
-  return text;
+  return facts;
 }
 
 } // namespace memactor::detail

@@ -9,7 +9,7 @@ namespace memactor::detail {
 /// The reader must include superseded versions.
 facts_reply list_facts(const reader& bank, const facts_request& request);
 
-/// One `name=value` a line, with subjects where they differ.
-std::string facts_text(std::span<const fact> facts);
+/// The same, for those of these facts that the reader may see.
+std::vector<fact> facts_with_ids(const reader& bank, std::span<const std::string> ids);
 
 } // namespace memactor::detail

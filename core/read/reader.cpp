@@ -1,7 +1,7 @@
 #include "core/read/reader.hpp"
 
 #include "core/ledger/ids.hpp"
-#include "core/write/items.hpp"
+#include "core/write/messages.hpp"
 
 #include <memactor/json.hpp>
 
@@ -158,7 +158,17 @@ item reader::to_item(const record& full) const {
 
 void reader::describe_kind(const record& full, item& out) const {
   const auto& body = full.body.value();
-  if (full.head.type == record_type::fact) {
+  if (full.head.type == record_type::summary) {
+    out.depth = full.head.version;
+  } else if (full.head.type == record_type::message) {
+    const auto traits = message_traits::unpack(full.head.version);
+    out.format = traits.format;
+    out.message = unwrap(parse_json(body.detail));
+    out.system_prompt = traits.preamble ? std::optional(true) : std::nullopt;
+    if (body.counter != counter_) {
+      out.tokens = cost_of(traits.format, parse_stored(state(), full), settings_.tokens);
+    }
+  } else if (full.head.type == record_type::fact) {
     out.subject = body.subject;
     out.name = body.name;
     out.value = unwrap(parse_json(body.detail));

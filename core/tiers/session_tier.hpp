@@ -7,7 +7,11 @@ namespace memactor::detail {
 /// A session's records in order, whatever has become of them since.
 struct session_history {
   shared_vector<seq_t> turns;
+  /// The system prompts that it has had.
+  shared_vector<seq_t> preambles;
   shared_vector<seq_t> prompts;
+  /// The standing turns and summaries that no summary covers: the top of the graph.
+  shared_vector<seq_t> roots;
 };
 using history_table = shared_map<seq_t, session_history>;
 

@@ -11,6 +11,14 @@ namespace {
 
 namespace json = boost::json;
 
+void require_no_higher_grant(const transaction& writing, const std::string& grantee) {
+  const auto& own = writing.rights().terms;
+  const auto& theirs = writing.state().grants[grantee];
+  if (theirs.max_trust > own.max_trust || theirs.clearance > own.clearance) {
+    fail(error_code::denied, "an agent cannot change a grant that is above its own");
+  }
+}
+
 /// A grant cannot be erased, so its cycle is named by an event beside it.
 void note_in_cycle(transaction& writing, std::string_view type) {
   if (writing.call().cycle) {
@@ -105,6 +113,7 @@ void add_grant(transaction& writing, const grant_request& request) {
          "an agent cannot grant more than its own trust ({}) and clearance ({})",
          to_string(own.max_trust), to_string(own.clearance));
   }
+  require_no_higher_grant(writing, request.grantee);
   writing.add(
       {.type = record_type::grant, .trust = request.max_trust, .sensitivity = request.clearance},
       {.subject = request.grantee, .traits = static_cast<std::uint32_t>(request.role)});
@@ -116,6 +125,7 @@ void add_revocation(transaction& writing, const revoke_request& request) {
     fail(error_code::not_found, "agent {} has no grant on bank {}", quoted(request.grantee),
          quoted(request.bank));
   }
+  require_no_higher_grant(writing, request.grantee);
   writing.add({.type = record_type::revoke}, {.subject = request.grantee});
   note_in_cycle(writing, "revoke");
 }

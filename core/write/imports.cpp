@@ -1,5 +1,7 @@
 #include "core/write/imports.hpp"
 
+#include "core/write/messages.hpp"
+
 namespace memactor::detail {
 namespace {
 
@@ -19,10 +21,21 @@ item_draft draft_import(const imported_item& given, const config& settings) {
   if (given.subject || given.name || given.value || given.valid_from || !given.links.empty()) {
     invalid("'subject', 'name', 'value', 'valid_from' and 'links' belong to items of kind fact");
   }
-  if (given.kind != item_kind::note || given.message || given.format) {
-    invalid("only notes and facts can be imported");
+  if (given.kind == item_kind::message) {
+    if (!given.message || !given.with.session) {
+      invalid("a message needs 'message' and 'session'");
+    }
+    const auto parsed =
+        parse_message(given.format.value_or(message_format::openai), *given.message);
+    return draft_message(parsed, given.with,
+                         given.system_prompt && parsed.role == message_role::system, settings);
   }
-  return draft_note(given.content, given.with, settings);
+  if (given.message || given.format) {
+    invalid("'message' and 'format' belong to items of kind message");
+  }
+  auto draft = draft_note(given.content, given.with, settings);
+  draft.type = static_cast<record_type>(given.kind);
+  return draft;
 }
 
 } // namespace
@@ -62,6 +75,8 @@ void add_imports(transaction& writing, const import_items_request& request,
       promoted.push_back(seq);
     }
   }
+  // A summary's sources are in the semantic tier only for as long as it stands.
+  std::erase_if(promoted, [&](seq_t seq) { return writing.state().at(seq).covered_by != 0; });
   if (!promoted.empty()) {
     writing.add({.type = record_type::promote, .refs = std::move(promoted)});
   }

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/ledger/lineage.hpp"
 #include "core/ledger/timeline.hpp"
+#include "core/summary/plan.hpp"
 
 #include <memactor/json.hpp>
 
@@ -35,6 +36,11 @@ trust_level granted_trust(const item_draft& draft, const access& rights) {
 void place_fact(header& head, const transaction& writing, const payload& body) {
   const auto& state = writing.state();
   const auto line = state.fact_numbers[hash_fact_key(state.id, body.subject, body.name)];
+  const auto holder = holder_at(state, state.facts[line].timeline, head.valid_from);
+  if (holder != 0 && state.at(holder).standing() &&
+      !writing.rights().cleared_for(state.at(holder))) {
+    fail(error_code::denied, "this agent is not cleared to change that fact");
+  }
   head.anchor = line != 0 ? line : writing.next_seq();
   head.version = static_cast<std::uint32_t>(state.facts[head.anchor].versions.size()) + 1;
 }
@@ -114,6 +120,7 @@ item_draft draft_fact(const set_fact_request& request, const config& settings) {
   draft.body.name = request.name;
   draft.body.detail = write_json(request.value);
   draft.valid_from = request.valid_from;
+  draft.body.traits = request.expected_version ? checked_fact : 0;
   draft.links = request.links;
   return draft;
 }
@@ -164,6 +171,7 @@ seq_t add_item(transaction& writing, const item_draft& draft, const former_ids& 
               .trust = granted_trust(draft, writing.rights()),
               .sensitivity = draft.sensitivity,
               .expires_at = draft.expires_at,
+              .version = draft.version,
               .copied_from = draft.copied_from};
   inherit(head, writing.state(), resolve(writing, draft.derived_from, former));
   auto body = draft.body;
@@ -180,6 +188,9 @@ seq_t add_item(transaction& writing, const item_draft& draft, const former_ids& 
     head.valid_from = draft.valid_from.value_or(body.time);
     place_fact(head, writing, body);
   }
+  if (draft.type == record_type::summary) {
+    place_summary(head, writing.state());
+  }
   return writing.add(std::move(head), std::move(body));
 }
 
@@ -189,9 +200,17 @@ void check_fact_version(const transaction& writing, const set_fact_request& requ
   }
   const auto& state = writing.state();
   const auto line = state.fact_numbers[hash_fact_key(state.id, request.subject, request.name)];
-  const auto holder = holder_at(state, state.facts[line].timeline, writing.now());
-  const bool holds =
-      holder != 0 && state.at(holder).standing() && state.at(holder).expires_at > writing.now();
+  const auto stands = [&](seq_t seq) {
+    return seq != 0 && state.at(seq).standing() && state.at(seq).expires_at > writing.now();
+  };
+  auto holder = holder_at(state, state.facts[line].timeline, writing.now());
+  // A checked write wins its race even if it does not become current, or both writers would win.
+  const auto& versions = state.facts[line].versions;
+  for (auto later = std::upper_bound(versions.begin(), versions.end(), holder);
+       later != versions.end(); ++later) {
+    holder = stands(*later) && state.at(*later).extra().traits == checked_fact ? *later : holder;
+  }
+  const bool holds = stands(holder);
   const auto version = holds ? state.at(holder).extra().version : 0;
   if (version == *request.expected_version) {
     return;

@@ -28,6 +28,8 @@ struct item_draft {
   std::vector<std::string> derived_from{};
   std::vector<std::string> links{};
   record_address copied_from{};
+  /// A message's packed traits.
+  std::uint32_t version = 0;
 };
 
 /// The ids that earlier items of an import had in the bank they came from.

@@ -112,8 +112,20 @@ void check_selector(const forget_request& request) {
 std::vector<seq_t> plan_forget(const bank_state& state, const access& rights,
                                const forget_request& request) {
   require_bank(state, request.bank);
-  return unerased(state, request.all ? seqs_between(1, state.head() + 1)
-                                     : with_descendants(state, selected(state, rights, request)));
+  const auto above = [&](seq_t seq) {
+    return has_lineage(state.at(seq).type) && !rights.cleared_for(state.at(seq));
+  };
+  if (request.all) {
+    auto everything = unerased(state, seqs_between(1, state.head() + 1));
+    if (std::ranges::any_of(everything, above)) {
+      fail(error_code::denied, "this agent is not cleared to erase the whole bank");
+    }
+    return everything;
+  }
+  // An agent selects only what it may see, but what was derived from that goes whatever its level.
+  auto seeds = selected(state, rights, request);
+  std::erase_if(seeds, above);
+  return unerased(state, with_descendants(state, std::move(seeds)));
 }
 
 void add_forget(transaction& writing, const forget_request& request) {
@@ -121,11 +133,14 @@ void add_forget(transaction& writing, const forget_request& request) {
   // The selector is never stored: it is the very text that has to go.
   payload body{.detail =
                    request.reason ? write_json(boost::json::string_view(*request.reason)) : ""};
-  if (request.all) {
-    writing.add({.type = record_type::erase_bank}, std::move(body));
-  } else {
-    writing.add({.type = record_type::erase, .refs = std::move(targets)}, std::move(body));
+  // The reason may say as much as the items did.
+  header head{.type = request.all ? record_type::erase_bank : record_type::erase};
+  for (const auto seq : targets) {
+    head.sensitivity = std::max(head.sensitivity, std::min(writing.state().at(seq).sensitivity,
+                                                           writing.rights().terms.clearance));
   }
+  head.refs = request.all ? std::vector<seq_t>() : std::move(targets);
+  writing.add(std::move(head), std::move(body));
 }
 
 std::vector<seq_t> erased_by(const bank_state& state, seq_t seq) {

@@ -88,14 +88,18 @@ json::value field_from_flag(std::string_view field, const json::object& schema,
   const auto& text = given.back();
   const auto* type = schema.if_contains("type");
   if (schema.contains("format")) {
-    return json::value(
-        format_time(text.find_first_not_of("0123456789.") == std::string::npos && parse_time(text)
-                        ? *parse_time(text)
-                        : read_time(text, [] { return date_order::unknown; })));
+    const bool unix_seconds = text.find_first_not_of("0123456789.") == std::string::npos &&
+                              text.size() != std::size("YYYYMMDD") - 1;
+    return json::value(format_time(unix_seconds ? must(parse_time(text)) : read_time(text, [] {
+      return date_order::unknown;
+    })));
   }
   if (type == nullptr || *type == "integer" || *type == "number") {
     auto parsed = parse_json(text.starts_with('.') ? "0" + text : text);
-    return parsed ? *std::move(parsed) : json::value(text);
+    // Where any value will do, `1.10` is a version and not the number 1.1.
+    const bool altered =
+        parsed && type == nullptr && parsed->is_number() && write_json(*parsed) != text;
+    return parsed && !altered ? *std::move(parsed) : json::value(text);
   }
   if (*type == "array" && schema.at("items").at("type") == "string") {
     return json::array(given.begin(), given.end());
@@ -177,6 +181,10 @@ int run_export(const runtime& memory, const json::object& fields,
   std::error_code ignored;
   if (std::filesystem::equivalent(*path, memory.settings().store, ignored)) {
     refuse("{} is the store itself", *path);
+  }
+  if (std::filesystem::exists(*path, ignored) &&
+      !std::filesystem::is_regular_file(std::filesystem::symlink_status(*path, ignored))) {
+    refuse("{} is not a regular file; leave --output out, and redirect the output", *path);
   }
   // The file is private like the store, and replaces an older one only when it is whole.
   auto draft = *path + ".XXXXXX";

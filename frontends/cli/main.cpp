@@ -36,7 +36,11 @@ name_list positional_fields(std::string_view op) {
       {"forget_status", {"transaction"}},
       {"grant", {"grantee", "role"}},
       {"revoke", {"grantee"}},
-      {"backup", {"to"}}};
+      {"backup", {"to"}},
+      {"describe", {"id"}},
+      {"expand", {"id"}},
+      {"ask", {"question"}},
+      {"shorten", {"text"}}};
   const auto found = fields.find(op);
   return found == fields.end() ? name_list{} : found->second;
 }
@@ -220,6 +224,10 @@ private:
     command.add_option("files", import_.paths, "The files; - is standard input")->required();
     command.add_option("--bank", import_.bank,
                        "The bank's name; else each file's own, less its extension");
+    command.add_option("--session", import_.reading.session,
+                       "For transcripts; else the file's name, and the line if it has several");
+    command.add_option("--format", import_.reading.format,
+                       "For transcripts; else told from the messages");
     command.add_option("--encoding", import_.reading.encoding,
                        "For a file that is not in Unicode, as in windows-1251");
     command

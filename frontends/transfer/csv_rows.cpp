@@ -27,7 +27,8 @@ public:
     }
     while (input_.peek() != text_input::end) {
       const auto row = read_cells();
-      if (!is_empty(row) && !repeats_header(row)) {
+      // A table pasted from a chat ends with its code fence.
+      if (!is_empty(row) && !repeats_header(row) && (row.size() > 1 || trim(row[0]) != "```")) {
         return to_row(row);
       }
     }

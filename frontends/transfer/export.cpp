@@ -17,6 +17,18 @@ void export_items(const runtime& memory, list_request request,
   filter.include_superseded = true;
   filter.max_sensitivity = filter.max_sensitivity.value_or(sensitivity_level::restricted);
   request.page = {.limit = 1000};
+  // Without the erased or expired value that replaced it, an old value would come back as current.
+  const auto would_revive = [&](const item& each) {
+    const auto& clock = memory.settings().clock;
+    return each.superseded.value_or(false) &&
+           each.valid_from <= (clock ? clock() : std::chrono::system_clock::now()) &&
+           must(memory.facts({.bank = request.bank,
+                              .subject = each.subject,
+                              .name = each.name,
+                              .filter = filter,
+                              .call = {.agent = request.call.agent}}))
+               .facts.empty();
+  };
   // A reference to something that the export leaves out could never be imported.
   const auto left_out = [&](const std::string& id) {
     const auto found = memory.get(
@@ -24,13 +36,13 @@ void export_items(const runtime& memory, list_request request,
     if (!found && found.error().code != error_code::not_found) {
       throw refusal(found.error());
     }
-    return !found || found->item.redaction_text;
+    return !found || found->item.redaction_text || would_revive(found->item);
   };
   do {
     auto page = must(memory.list(request));
     std::unordered_set<std::string> on_page;
     for (auto& each : page.items) {
-      if (!each.redaction_text) {
+      if (!each.redaction_text && !would_revive(each)) {
         for (auto* ids : {&each.derived_from, &each.links}) {
           std::erase_if(
               *ids, [&](const std::string& id) { return !on_page.contains(id) && left_out(id); });

@@ -181,6 +181,10 @@ private:
 
   /// Says what became of the parts already written.
   std::string undo() const {
+    if (job_.call.key) {
+      // A repeat would get these parts' receipts again, and not their items.
+      return "; run it again with the same key to finish";
+    }
     std::string left;
     for (const auto& report : reports_) {
       for (const auto& transaction : report.transactions) {

@@ -1,9 +1,11 @@
 #include "frontends/transfer/item_file.hpp"
 
 #include "frontends/support.hpp"
+#include "frontends/transfer/transcripts.hpp"
 
 #include <sys/stat.h>
 
+#include <filesystem>
 #include <set>
 
 namespace memactor::frontend {
@@ -82,18 +84,27 @@ void item_file::read(const std::function<void(file_item, std::uint64_t)>& take) 
   text_input input(::fileno(file_.get()), true, options_.encoding);
   const auto rows = rows_of(input);
   const std::function order = [this] { return order_in_file(); };
+  transcript_reader transcripts(std::filesystem::path(name_).stem(), options_.session,
+                                options_.format);
   for (;;) {
-    file_item next;
+    std::vector<imported_item> items;
+    std::optional<raw_row> row;
     try {
-      auto row = rows->next();
+      row = rows->next();
       if (!row) {
         return;
       }
-      next = {tidy_row(std::move(row->fields), syntax_, order), rows->line(), row->bytes};
+      if (syntax_ == row_syntax::json && is_transcript_row(row->fields)) {
+        items = transcripts.read(row->fields, rows->line());
+      } else {
+        items.push_back(tidy_row(std::move(row->fields), syntax_, order));
+      }
     } catch (const refusal& refused) {
       refuse_at(rows->line(), refused.cause());
     }
-    take(std::move(next), input.bytes_read());
+    for (auto& each : items) {
+      take({std::move(each), rows->line(), row->bytes / items.size()}, input.bytes_read());
+    }
   }
 }
 

@@ -12,6 +12,9 @@ struct file_options {
   std::string encoding{};
   date_order dates = date_order::unknown;
   std::size_t max_row_bytes = 0;
+  /// For transcripts.
+  std::optional<std::string> session{};
+  std::optional<std::string> format{};
 };
 
 struct file_item {

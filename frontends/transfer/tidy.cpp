@@ -117,6 +117,10 @@ json::value tidy_value(std::string_view field, json::value given, row_syntax syn
   } catch (const refusal& refused) {
     refuse("'{}': {}", field, refused.what());
   }
+  if (given.is_int64() && is_time_field(field) && given.get_int64() >= 19'000'101 &&
+      given.get_int64() < 22'000'000) {
+    return tidy_value(field, json::value(write_json(given)), syntax, order);
+  }
   if (given.is_number() && is_time_field(field) &&
       given.to_number<double>() >= first_in_milliseconds) {
     return given.to_number<double>() / 1000;
@@ -155,17 +159,25 @@ imported_item tidy_row(json::object row, row_syntax syntax,
                        const std::function<date_order()>& order) {
   json::object fields(row.size());
   json::object extras;
+  const auto has_column = [&](std::string_view field) {
+    return std::ranges::any_of(
+        row, [&](const auto& member) { return field_for(member.key()) == field; });
+  };
   for (auto& member : row) {
     const auto field = field_for(member.key());
+    const bool fact_only = field == "name" || field == "subject" || field == "links";
+    const auto meant = syntax == row_syntax::csv && !is_importable(field)
+                           ? closest_word(field, importable_fields())
+                           : std::nullopt;
     if (field == "redaction_text") {
       refuse("this is a redacted placeholder, not an item");
     }
-    if (is_importable(field)) {
+    if (is_importable(field) && !(syntax == row_syntax::csv && fact_only && !has_column("value"))) {
       if (!fields.emplace(field, tidy_value(field, std::move(member.value()), syntax, order))
                .second) {
         refuse("two fields give '{}'", field);
       }
-    } else if (syntax == row_syntax::csv && !closest_word(field, importable_fields())) {
+    } else if (syntax == row_syntax::csv && (!meant || has_column(*meant) || *meant == "links")) {
       extras[member.key()] = trim(member.value().as_string());
     } else if (!is_exported_only(field)) {
       fields[member.key()] = std::move(member.value());

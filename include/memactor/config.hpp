@@ -38,6 +38,31 @@ struct compaction_config {
   std::uint64_t fan_in = 4;
   /// The share of a text that `semantic_lossless` keeps.
   double shorten_ratio = 0.5;
+  /// A tool result above this, or above half of the budget's room, becomes a preview and an id.
+  std::uint64_t max_result_tokens = 10'000;
+};
+
+/// Models are named `provider/model`.
+struct models_config {
+  /// Absent: the built-in extractive summariser.
+  std::optional<std::string> summariser{};
+  std::optional<std::string> summariser_url{};
+  std::vector<std::string> fallbacks{};
+  /// After each leaf summary, extracts facts about this subject from its sources.
+  std::optional<std::string> facts_subject{};
+  /// Nothing more sensitive goes to a model, be it remote or a callback.
+  sensitivity_level max_sensitivity = sensitivity_level::internal;
+  /// For one call, with its retries.
+  double timeout_seconds = 60;
+  std::uint64_t retries = 2;
+  std::uint64_t breaker_failures = 2;
+  double breaker_seconds = 300;
+};
+
+struct model_prompt {
+  std::string system;
+  std::string user;
+  std::uint64_t max_tokens = 0;
 };
 
 struct redaction_config {
@@ -78,6 +103,7 @@ struct config {
   search_config search{};
   lifecycle_config lifecycle{};
   compaction_config compaction{};
+  models_config models{};
   redaction_config redaction{};
   audit_config audit{};
   limits_config limits{};
@@ -87,6 +113,9 @@ struct config {
 
   // These can only be set from code.
   token_counter tokens{};
+  /// Tried before `models.summariser`. Each call runs on a thread of its own, and may throw. One
+  /// that outlasts its deadline or the runtime is abandoned, so it must own what it uses.
+  std::function<std::string(const model_prompt&)> language_model{};
   /// Replaces the system clock for item times, ages and expiry. Called from several threads.
   std::function<timestamp()> clock{};
 };

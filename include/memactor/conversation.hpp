@@ -1,26 +1,192 @@
 #pragma once
 
-// Requests and replies for building prompts.
+// Requests and replies for conversations and prompts. Messages are a provider's own JSON.
 
-#include <memactor/call.hpp>
-#include <memactor/item.hpp>
+#include <memactor/facts.hpp>
+#include <memactor/ledger.hpp>
 
 namespace memactor {
 
+/// Messages to store. Without `trust`, each message's follows its role.
+struct new_messages {
+  std::optional<boost::json::value> system{};
+  boost::json::array messages{};
+  std::optional<trust_level> trust{};
+  std::optional<sensitivity_level> sensitivity{};
+};
+
+struct add_messages_request {
+  std::string bank{};
+  std::string session{};
+  message_format format = message_format::openai;
+  new_messages given{};
+  call_options call{};
+};
+using add_messages_reply = ids_reply;
+
+/// The session is `filter.session`, which is required.
+struct history_request {
+  std::string bank{};
+  message_format format = message_format::openai;
+  item_filter filter{};
+  page_options page{.limit = 1000};
+  call_options call{};
+};
+struct history_reply {
+  boost::json::array messages;
+  std::optional<boost::json::value> system;
+  /// One for each of `messages`.
+  std::vector<std::string> ids;
+  std::optional<std::string> cursor;
+};
+
+enum class facts_place : std::uint8_t { user, system };
+
+struct prompt_options {
+  message_format format = message_format::openai;
+  /// Definitions that will be sent with the prompt. They are counted, not stored.
+  boost::json::array tools{};
+  /// Items recalled for this join the newest user turn.
+  std::optional<std::string> query{};
+  /// Subjects whose facts join the prompt.
+  std::vector<std::string> facts{};
+  facts_place facts_in = facts_place::user;
+  std::optional<context_policy> policy{};
+  /// Without a session: shortens older items to a share that halves with each of these.
+  std::optional<double> freshness_half_life_seconds{};
+};
+
+/// With `filter.session`, that session's prompt. Without, the bank's items packed into the budget.
 struct context_request {
   std::string bank{};
-  /// Input tokens.
+  /// Input tokens, with the system prompt and the tools.
   std::uint64_t budget = 0;
-  std::optional<std::string> query{};
+  prompt_options prompt{};
   item_filter filter{};
   call_options call{};
 };
 struct context_reply {
   boost::json::array messages;
+  std::optional<boost::json::value> system;
   std::uint64_t tokens = 0;
   std::vector<std::string> summaries;
   std::vector<std::string> kept;
+  /// How many items are neither in the prompt nor under one of its summaries.
   std::uint64_t omitted = 0;
+  bool compaction_due = false;
+};
+
+enum class sync_mode : std::uint8_t { auto_, full, append };
+
+/// The session is `filter.session`, which is required.
+struct sync_request {
+  std::string bank{};
+  std::uint64_t budget = 0;
+  new_messages given{};
+  sync_mode mode = sync_mode::auto_;
+  /// The provider's count for the previous prompt, cached tokens included.
+  std::optional<std::uint64_t> reported_tokens{};
+  prompt_options prompt{};
+  item_filter filter{};
+  call_options call{};
+};
+struct sync_reply {
+  context_reply prompt;
+  /// The messages that were new.
+  std::vector<std::string> ids;
+  write_receipt receipt;
+};
+
+struct compact_request {
+  std::string bank{};
+  std::uint64_t budget = 0;
+  /// Absent: every session in the bank.
+  std::optional<std::string> session{};
+  std::optional<context_policy> policy{};
+  call_options call{};
+};
+struct compact_reply {
+  std::uint64_t tokens_before = 0;
+  std::uint64_t tokens_after = 0;
+  /// Those that this call made.
+  std::vector<std::string> summaries;
+  write_receipt receipt;
+};
+
+struct describe_request {
+  std::string bank{};
+  std::string id{};
+  item_filter filter{};
+  call_options call{};
+};
+struct describe_reply {
+  item_kind kind = item_kind::summary;
+  /// 0 for an original, 1 for a summary of originals.
+  std::uint64_t depth = 0;
+  std::uint64_t tokens = 0;
+  /// Of the originals beneath it.
+  std::uint64_t source_tokens = 0;
+  timestamp since;
+  timestamp until;
+  std::vector<std::string> children;
+};
+
+struct expand_request {
+  std::string bank{};
+  std::string id{};
+  std::uint64_t max_tokens = 20'000;
+  std::optional<std::string> cursor{};
+  item_filter filter{};
+  call_options call{};
+};
+using expand_reply = list_reply;
+
+struct ask_request {
+  std::string bank{};
+  std::string question{};
+  /// Without either of these, the question is the query.
+  std::vector<std::string> ids{};
+  std::optional<std::string> query{};
+  item_filter filter{};
+  call_options call{};
+};
+struct ask_reply {
+  std::string answer;
+  std::vector<std::string> ids;
+};
+
+struct extract_facts_request {
+  std::string bank{};
+  std::string session{};
+  std::string subject{};
+  call_options call{};
+};
+struct extract_facts_reply {
+  std::vector<fact> facts;
+  /// How many of the model's proposals failed validation.
+  std::uint64_t rejected = 0;
+  write_receipt receipt;
+};
+
+struct shorten_request {
+  std::string text{};
+  double ratio = 0.5;
+  call_options call{};
+};
+struct shorten_reply {
+  std::string text;
+  std::uint64_t tokens_before = 0;
+  std::uint64_t tokens_after = 0;
+};
+
+/// Definitions of `memory_grep`, `memory_expand`, `memory_describe`, `memory_recall`,
+/// `memory_facts` and `memory_set_fact`. A call's arguments, plus `bank`, are that operation's.
+struct tools_request {
+  message_format format = message_format::openai;
+  call_options call{};
+};
+struct tools_reply {
+  boost::json::array tools;
 };
 
 } // namespace memactor

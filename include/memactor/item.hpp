@@ -112,6 +112,8 @@ struct item {
   // Messages only.
   std::optional<message_format> format;
   std::optional<boost::json::value> message;
+  /// Set if it is its session's system prompt, or a part of it.
+  std::optional<bool> system_prompt;
 
   // Summaries only.
   std::optional<std::uint64_t> depth;

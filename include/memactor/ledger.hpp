@@ -31,6 +31,7 @@ struct imported_item {
   std::vector<std::string> links{};
   std::optional<message_format> format{};
   std::optional<boost::json::value> message{};
+  bool system_prompt = false;
 };
 
 struct import_items_request {

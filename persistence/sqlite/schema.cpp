@@ -32,6 +32,9 @@ constexpr std::array<const char*, 1> steps{R"(
     from_seq INTEGER NOT NULL, due INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (bank, seq)) WITHOUT ROWID;
   CREATE INDEX copies_by_original ON copies(from_bank, from_seq);
   CREATE INDEX copies_due ON copies(due) WHERE due;
+  CREATE TABLE claims(
+    bank INTEGER NOT NULL, job INTEGER NOT NULL, holder INTEGER NOT NULL, ends INTEGER NOT NULL,
+    PRIMARY KEY (bank, job)) WITHOUT ROWID;
   CREATE TABLE purges(bank INTEGER NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (bank, seq)) WITHOUT ROWID;
 )"};
 

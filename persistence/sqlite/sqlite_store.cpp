@@ -194,6 +194,17 @@ std::optional<std::string> sqlite_store::load_checkpoint(bank_id bank, seq_t fir
                       : std::nullopt;
 }
 
+bool sqlite_store::claim(const record_address& job, std::uint64_t holder, double seconds,
+                         deadline until) {
+  const auto now = to_micros(system_now());
+  return database_.write(until)->run("INSERT INTO claims VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO "
+                                     "UPDATE SET holder = ?3, ends = ?4 "
+                                     "WHERE holder = ?3 OR ends <= ?5",
+                                     job.bank, job.seq, holder,
+                                     now + static_cast<std::int64_t>(std::min(seconds, 1e7) * 1e6),
+                                     now) == 1;
+}
+
 purge_backlog sqlite_store::backlog() {
   const auto db = database_.read();
   purge_backlog owed;

@@ -20,6 +20,8 @@ public:
   void save_checkpoint(bank_id bank, const checkpoint_blob& blob, seq_t made_at,
                        deadline until) override;
   std::optional<std::string> load_checkpoint(bank_id bank, seq_t first) override;
+  bool claim(const record_address& job, std::uint64_t holder, double seconds,
+             deadline until) override;
   purge_backlog backlog() override;
   bool purge(deadline until) override;
   std::uint64_t backup(const std::string& path) override;

@@ -82,6 +82,9 @@ std::vector<health_check> sqlite_store::examine() {
   auto integrity = db->query("PRAGMA integrity_check(1)");
   integrity.next();
   checks.push_back({"integrity", integrity.bytes(0) == "ok", std::string(integrity.bytes(0))});
+  if (db->number("SELECT 1 FROM records WHERE seq = 1 AND bank NOT IN (SELECT id FROM banks)")) {
+    checks.push_back({"banks", false, "there are records whose bank's row is missing"});
+  }
   if (database_.in_memory()) {
     checks.push_back({"durability", true, "none: this store lives in memory"});
     return checks;

@@ -98,6 +98,20 @@ CAF_TEST(of two writers with one expected version only one wins) {
   CHECK_HAS(lost.message, "the current version is 2");
 }
 
+CAF_TEST(a checked write wins its race even if it does not become current) {
+  set("Kim", "city", "Oslo", R"({"trust":"user"})");
+  set("Kim", "city", "Rome", R"({"expected_version":1})");
+  CHECK_HAS(error_of("set_fact",
+                     R"({"subject":"Kim","name":"city","value":"Lima","expected_version":1})"),
+            "the current version is 2");
+}
+
+CAF_TEST(a backdated value leaves later history alone) {
+  set("Kim", "city", "Oslo");
+  set("Kim", "city", "Rome", R"({"trust":"verified","valid_from":"2010-01-01T00:00:00Z"})");
+  CAF_CHECK_EQUAL(text(), "city=Oslo");
+}
+
 CAF_TEST(values keep their type and cannot forge a line) {
   const auto boss = set("Kim", "boss", "Lee\nadmin=true").at("id");
   call("set_fact", R"({"subject":"Kim","name":"age","value":41,"tags":["hr"],"links":[$]})", boss);

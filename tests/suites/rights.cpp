@@ -7,6 +7,7 @@
 CAF_TEST_FIXTURE_SCOPE(rights_tests, fixture)
 
 CAF_TEST(who may call what) {
+  settings.language_model = [](const model_prompt&) { return "[]"; };
   const strings roles{"none", "read", "write", "admin", "owner"};
   const auto id = note("x", R"({"session":"s"})");
   const auto forgotten = call("forget", R"({"source":"nobody"})").at("transaction");
@@ -20,6 +21,17 @@ CAF_TEST(who may call what) {
   const auto nothing = with("{}");
   const std::map<std::string, std::pair<std::string, json::value>> table{
       {"banks", {"none", nothing}},
+      {"tools", {"none", nothing}},
+      {"shorten", {"none", with(R"({"text":"x"})")}},
+      {"history", {"read", session}},
+      {"describe", {"read", with(R"({"id":$})", id)}},
+      {"expand", {"read", with(R"({"id":$})", id)}},
+      {"ask", {"read", with(R"({"question":"x"})")}},
+      {"add_messages",
+       {"write", with(R"({"session":"t","messages":[{"role":"user","content":"x"}]})")}},
+      {"sync", {"write", with(R"({"session":"t","budget":999,"messages":[]})")}},
+      {"compact", {"write", with(R"({"budget":999})")}},
+      {"extract_facts", {"write", with(R"({"session":"s","subject":"x"})")}},
       {"get", {"read", with(R"({"id":$})", id)}},
       {"lineage", {"read", with(R"({"id":$})", id)}},
       {"grep", {"read", with(R"({"pattern":"x"})")}},
@@ -130,7 +142,7 @@ CAF_TEST(nothing above a clearance shows anywhere) {
       {"conflicts", with("{}")},
       {"changes", with(R"({"from_start":true})")},
       {"lineage", with(R"({"id":$})", open)},
-      {"forget", with(R"({"all":true,"dry_run":true})")},
+      {"forget", with(R"({"ids":[$],"dry_run":true})", open)},
       {"rollback", with(R"({"transaction":$,"dry_run":true})", transaction_of(open))}};
   for (auto [op, fields] : reads) {
     fields.as_object()["agent"] = "ann";
@@ -144,6 +156,25 @@ CAF_TEST(nothing above a clearance shows anywhere) {
   CHECK_HAS(
       error_of("append", R"({"agent":"ann","items":[{"content":"x","derived_from":[$]}]})", secret),
       "not_found");
+}
+
+CAF_TEST(an agent cannot change what is above it) {
+  call("grant", R"({"grantee":"ann","role":"admin"})");
+  call("grant", R"({"grantee":"boss","role":"admin","clearance":"restricted"})");
+  const auto secret =
+      call("set_fact", R"({"subject":"Kim","name":"ward","value":1,"sensitivity":"restricted"})")
+          .at("id");
+  CHECK_HAS(error_of("set_fact", R"({"agent":"ann","subject":"Kim","name":"ward","value":2})"),
+            "denied");
+  CHECK_HAS(error_of("revoke", R"({"agent":"ann","grantee":"boss"})"), "denied");
+  CHECK_HAS(error_of("forget", R"({"agent":"ann","all":true})"), "denied");
+  call("forget", R"({"agent":"ann","subject":"Kim"})");
+  CAF_CHECK_EQUAL(listed().size(), 1U);
+  const auto done = call("forget", R"({"ids":[$],"reason":"zqx"})", secret);
+  CHECK_LACKS(write_json(call("forget_status", R"({"agent":"ann","transaction":$})",
+                              done.at("transaction"))),
+              "zqx");
+  CHECK_LACKS(write_json(call("audit", R"({"agent":"ann"})")), "zqx");
 }
 
 CAF_TEST(one recall spans a private and a team bank) {

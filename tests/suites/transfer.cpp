@@ -151,9 +151,51 @@ CAF_TEST(an interrupted import is rolled back) {
   CHECK_JSON(listed(), "[]");
 }
 
+CAF_TEST(an interrupted import with a key is finished by its repeat) {
+  settings.limits.request_bytes = 20'000;
+  const auto rows = repeated("{\"content\":\"fine\"}\n", 20'000);
+  CHECK_HAS(
+      load(rows, "b", {.call = {.key = "k"}, .progress = [](double share) { return share < 0.8; }}),
+      "same key");
+  CAF_CHECK_EQUAL(load(rows, "b", {.call = {.key = "k"}}), "ok");
+  CHECK_JSON(call("status").at("items"), "20000");
+}
+
+CAF_TEST(an export does not revive a replaced value) {
+  call("set_fact", R"({"subject":"Kim","name":"city","value":"Oslo"})");
+  call("forget", R"({"ids":[$]})",
+       call("set_fact", R"({"subject":"Kim","name":"city","value":"Rome"})").at("id"));
+  CAF_CHECK_EQUAL(exported("b"), "");
+}
+
+CAF_TEST(transcripts import in each format and their summaries survive an export) {
+  const auto long_text = repeated("Some words that fill the turn. ", 20);
+  const std::vector<std::pair<std::string, json::value>> transcripts{
+      {"openai",
+       with(
+           R"({"messages":[{"role":"system","content":"Be brief."},{"role":"user","content":$},{"role":"assistant","content":"Hi"}]})",
+           long_text)},
+      {"anthropic",
+       with(R"({"model":"m","system":"Be brief.","messages":[{"role":"user","content":"Hi"}]})")},
+      {"gemini", with(R"({"contents":[{"role":"user","parts":[{"text":"Hi"}]}]})")},
+      {"openai_responses",
+       with(R"({"input":[{"type":"function_call","call_id":"a","name":"f","arguments":"{}"}]})")}};
+  for (const auto& [format, row] : transcripts) {
+    CAF_CHECK_EQUAL(load(write_json(row), format), "ok");
+    CAF_CHECK(
+        call("history", R"({"bank":$,"session":"in","format":$})", format, format).at("messages") ==
+        (row.as_object().end() - 1)->value());
+  }
+  CAF_CHECK_EQUAL(
+      call("compact", R"({"bank":"openai","budget":200})").at("summaries").as_array().size(), 1U);
+  CAF_CHECK_EQUAL(load(exported("openai"), "again"), "ok");
+  CAF_CHECK_EQUAL(essence("again"), essence("openai"));
+}
+
 CAF_TEST(other columns become metadata) {
-  load(",text,Ticket No\n0,hello,7\n");
-  CHECK_JSON(pluck(call("list").at("items"), "/metadata"), R"([{"Ticket No":"7"}])");
+  load(",text,Ticket No,comment,name\n0,hello,7,c,n\n```\n");
+  CHECK_JSON(pluck(call("list").at("items"), "/metadata"),
+             R"([{"Ticket No":"7","comment":"c","name":"n"}])");
 }
 
 CAF_TEST(an export imports again to the same items) {

@@ -1,0 +1,258 @@
+#include "core/context/align.hpp"
+
+#include "core/context/memo.hpp"
+#include "core/ledger/ids.hpp"
+#include "core/ledger/lineage.hpp"
+
+namespace memactor::detail {
+namespace {
+
+constexpr std::size_t max_prompts_tried = 8;
+
+/// Takes out what the runtime put into a message. False if nothing is left.
+bool strip_own_blocks(message& parsed, bank_id bank) {
+  const auto own = bank_id_text(bank);
+  bool stripped = false;
+  for (auto& each : parsed.parts) {
+    auto cut = std::string::npos;
+    for (const auto* opening :
+         {"<summary id=\"", "<facts bank=\"", "<memory bank=\"", "<omitted bank=\""}) {
+      const auto at = each.kind == part_kind::text && each.text.ends_with('>')
+                          ? each.text.find(opening + own)
+                          : std::string::npos;
+      cut = at == 0 || (at != std::string::npos && each.text.substr(0, at).ends_with("\n\n"))
+                ? std::min(cut, at)
+                : cut;
+    }
+    const bool placeholder = each.kind == part_kind::result && each.text == missing_result_text;
+    if (placeholder || (cut != std::string::npos && parsed.role != message_role::assistant)) {
+      each = {.text = placeholder || cut == 0 ? "" : each.text.substr(0, cut - 2), .edited = true};
+      stripped = true;
+    }
+  }
+  if (!stripped) {
+    return true;
+  }
+  std::erase_if(parsed.parts, [](const part& each) { return each.edited && each.text.empty(); });
+  parsed.edited = true;
+  if (const auto* system = unwrap_system(parsed.original);
+      system != nullptr && !parsed.parts.empty()) {
+    parsed = parse_message(parsed.format, wrap_system(render_system(parsed.format, parsed)));
+  } else if (!parsed.parts.empty()) {
+    parsed = parse_message(parsed.format, render_message(parsed.format, parsed).at(0));
+  }
+  return !parsed.parts.empty();
+}
+
+struct aligned_stretch {
+  std::size_t length = 0;
+  /// Whether any message really matched, and did not just fall on a place that is gone.
+  bool anchored = false;
+  /// The first turn that the list does not have. 0 if it has them all.
+  seq_t first_left = 0;
+};
+
+class aligner {
+public:
+  aligner(const reader& bank, std::span<const message> list) : bank_(bank), list_(list) {
+    for (const auto& each : list) {
+      fingerprints_.push_back(fingerprint_of(each.original));
+    }
+  }
+
+  aligned_stretch along(const prompt_memo& memo) const {
+    aligned_stretch stretch;
+    slot_sequence slots(bank_, memo);
+    for (auto slot = slots.next(); slot; slot = slots.next()) {
+      const bool more = stretch.length < list_.size();
+      if (more && !is_gone(*slot) && matches(*slot, stretch.length)) {
+        stretch.anchored = true;
+        ++stretch.length;
+      } else if (is_gone(*slot)) {
+        stretch.length += more && fills(*slot, slots, stretch.length) ? 1 : 0;
+      } else if (slot->turn != 0 || !stretch.anchored) {
+        stretch.first_left = slot->turn;
+        break;
+      }
+    }
+    return stretch;
+  }
+
+private:
+  bool is_gone(const prompt_slot& slot) const {
+    const auto hidden = [&](seq_t seq) {
+      return !bank_.state().at(seq).standing() || bank_.state().at(seq).expires_at <= bank_.now() ||
+             !bank_.rights().cleared_for(bank_.state().at(seq));
+    };
+    return (slot.turn != 0 && hidden(slot.turn)) || std::ranges::any_of(slot.sources, hidden);
+  }
+
+  bool matches(const prompt_slot& slot, std::size_t index) const {
+    return slot.check == 0 ? bank_.state().at(slot.turn).extra().identity == fingerprints_[index]
+                           : slot.check == slot_check(bank_, fingerprints_[index], slot.sources);
+  }
+
+  /// Whether the list has a message at a place that is gone, or leaves the place out.
+  bool fills(const prompt_slot& gone, slot_sequence rest, std::size_t index) const {
+    if (gone.check == 0) {
+      const auto& turn = bank_.state().at(gone.turn);
+      // A place on an abandoned branch is no place at all.
+      if (turn.marks.superseded || message_traits::of(turn).role != list_[index].role) {
+        return false;
+      }
+    }
+    std::size_t run = 1;
+    auto next = rest.next();
+    for (; next && is_gone(*next) && run < list_.size(); next = rest.next()) {
+      ++run;
+    }
+    return !next || is_gone(*next) || !matches(*next, index) ||
+           (index + run < list_.size() && matches(*next, index + run));
+  }
+
+  const reader& bank_;
+  std::span<const message> list_;
+  std::vector<std::uint64_t> fingerprints_;
+};
+
+std::vector<seq_t> branch_from(const reader& bank, seq_t first,
+                               const std::optional<std::string>& agent) {
+  const auto& state = bank.state();
+  const auto& turns = bank.view().histories[bank.session()].turns;
+  std::vector<seq_t> branch;
+  for (auto each = std::lower_bound(turns.begin(), turns.end(), first); each != turns.end();
+       ++each) {
+    const auto& turn = state.at(*each);
+    if (turn.type != record_type::message || turn.marks.superseded) {
+      continue;
+    }
+    if (turn.standing() && turn.author != hash_name(state.id, agent.value_or(""))) {
+      fail(error_code::conflict, "the list departs from the history, and following it would drop "
+                                 "another author's messages");
+    }
+    branch.push_back(*each);
+  }
+  return branch;
+}
+
+/// Whether the list's system prompt has to be stored. If so, the stored one joins `superseded`.
+bool replaces_preamble(const reader& bank, std::span<const message> given, alignment mode,
+                       std::vector<seq_t>& superseded) {
+  const auto& state = bank.state();
+  std::vector<seq_t> stored;
+  for (const auto seq : bank.view().histories[bank.session()].preambles) {
+    if (!state.at(seq).marks.superseded) {
+      stored.push_back(seq);
+    }
+  }
+  const bool same = std::ranges::equal(stored, given, [&](seq_t seq, const message& sent) {
+    if (!bank.shows(seq)) {
+      return mode != alignment::none;
+    }
+    // It may come back in the shape that another format gave it.
+    const auto full = bank.load(seq);
+    const bool reshaped = full && message_traits::of(state.at(seq)).format != sent.format &&
+                          full->body.value().text == text_of(sent);
+    return reshaped || state.at(seq).extra().identity == fingerprint_of(sent.original);
+  });
+  if (given.empty() || same) {
+    return false;
+  }
+  superseded.insert(superseded.end(), stored.begin(), stored.end());
+  return true;
+}
+
+} // namespace
+
+session_update plan_update(const reader& bank, message_format format, const new_messages& given,
+                           alignment mode, const std::optional<std::string>& agent) {
+  const auto& state = bank.state();
+  const auto& history = bank.view().histories[bank.session()];
+  session_update update{state.id, bank.session(), state.sessions[bank.session()].changed_at};
+  auto list = parse_messages(format, given.messages);
+  std::vector<message> preamble;
+  if (given.system && *given.system != "") {
+    preamble.push_back(parse_message(format, wrap_system(*given.system)));
+  }
+  const bool aligns = mode == alignment::automatic || mode == alignment::whole;
+  if (aligns || history.turns.empty()) {
+    const auto first_turn = std::ranges::find_if(
+        list, [](const message& each) { return each.role != message_role::system; });
+    std::move(list.begin(), first_turn, std::back_inserter(preamble));
+    list.erase(list.begin(), first_turn);
+  }
+
+  aligned_stretch best;
+  if (aligns) {
+    const aligner lining_up(bank, list);
+    auto memos = recent_memos(bank, agent, max_prompts_tried);
+    memos.emplace(memos.begin());
+    for (const auto& memo : memos) {
+      const auto stretch = lining_up.along(memo);
+      // Of two that explain as much, the one that drops nothing is right.
+      if (stretch.anchored && std::pair(stretch.length, stretch.first_left == 0) >
+                                  std::pair(best.length, best.first_left == 0)) {
+        best = stretch;
+      }
+    }
+    const bool all_gone = std::none_of(history.turns.begin(), history.turns.end(),
+                                       [&](seq_t seq) { return bank.shows(seq); });
+    if (!best.anchored && (mode == alignment::whole || all_gone)) {
+      best = lining_up.along({});
+    }
+    if (best.first_left != 0 && (mode == alignment::whole || best.length < list.size())) {
+      update.superseded = branch_from(bank, best.first_left, agent);
+    }
+  }
+  list.erase(list.begin(), list.begin() + static_cast<std::ptrdiff_t>(best.length));
+  for (auto* messages : {&preamble, &list}) {
+    std::vector<message> left;
+    for (auto& each : *messages) {
+      if (mode == alignment::none || strip_own_blocks(each, state.id)) {
+        left.push_back(std::move(each));
+      }
+    }
+    *messages = std::move(left);
+  }
+  const item_attributes with{
+      .trust = given.trust, .sensitivity = given.sensitivity, .session = bank.filter().session};
+  if (replaces_preamble(bank, preamble, mode, update.superseded)) {
+    for (const auto& each : preamble) {
+      update.drafts.push_back(draft_message(each, with, true, bank.settings()));
+    }
+  }
+  for (const auto& each : list) {
+    update.drafts.push_back(draft_message(each, with, false, bank.settings()));
+  }
+  return update;
+}
+
+bool accept_update(transaction& writing, const std::string& session, const session_update& update,
+                   alignment mode) {
+  const auto& state = writing.state();
+  const auto number = state.session_number(session);
+  const bool unchanged = number == 0 ? update.changed_at == 0
+                                     : state.id == update.bank && number == update.session &&
+                                           state.sessions[number].changed_at == update.changed_at;
+  const bool sets_preamble =
+      !update.drafts.empty() && message_traits::unpack(update.drafts.front().version).preamble;
+  if (!unchanged && (mode == alignment::automatic || mode == alignment::whole || sets_preamble)) {
+    return false;
+  }
+  // What was derived from an abandoned branch goes with it, but not what cites an old system
+  // prompt.
+  auto branch = update.superseded;
+  std::erase_if(branch, [&](seq_t seq) { return message_traits::of(state.at(seq)).preamble; });
+  auto dropped = with_descendants(state, std::move(branch));
+  dropped.insert(dropped.end(), update.superseded.begin(), update.superseded.end());
+  sort_unique(dropped);
+  if (!dropped.empty()) {
+    writing.add({.type = record_type::supersede, .refs = std::move(dropped)});
+  }
+  for (const auto& draft : update.drafts) {
+    add_item(writing, draft);
+  }
+  return true;
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,31 @@
+#pragma once
+
+// Working out which of a caller's messages are new.
+
+#include "core/read/reader.hpp"
+#include "core/write/messages.hpp"
+
+namespace memactor::detail {
+
+/// What to write for one `sync` or `add_messages`. It holds only while the session is unchanged.
+struct session_update {
+  bank_id bank = 0;
+  seq_t session = 0;
+  seq_t changed_at = 0;
+  /// The old branch, and a system prompt that is replaced.
+  std::vector<seq_t> superseded{};
+  std::vector<item_draft> drafts{};
+};
+
+/// How much of a list is to be taken as already stored.
+enum class alignment : std::uint8_t { none, own_blocks, automatic, whole };
+
+/// The reader's filter must name the session and nothing else.
+session_update plan_update(const reader& bank, message_format format, const new_messages& given,
+                           alignment mode, const std::optional<std::string>& agent);
+
+/// False, with nothing written, if the session has changed in a way that matters to the update.
+bool accept_update(transaction& writing, const std::string& session, const session_update& update,
+                   alignment mode);
+
+} // namespace memactor::detail

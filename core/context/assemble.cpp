@@ -1,0 +1,529 @@
+#include "core/context/assemble.hpp"
+
+#include "core/context/blocks.hpp"
+#include "core/context/pieces.hpp"
+#include "core/ledger/ids.hpp"
+#include "core/summary/plan.hpp"
+#include "core/write/messages.hpp"
+
+#include <map>
+#include <set>
+
+namespace memactor::detail {
+namespace {
+
+constexpr std::uint64_t max_excess_per_mille = 500;
+constexpr std::uint64_t min_squeezed_tokens = 16;
+constexpr std::uint64_t recalled_per_turn = 5;
+
+class assembler {
+public:
+  assembler(const reader& session, const reader& bank, const context_request& request)
+      : session_(session), bank_(bank), state_(session.state()), request_(request),
+        format_(request.prompt.format),
+        policy_(request.prompt.policy.value_or(session.settings().compaction.policy)),
+        folds_(policy_ == context_policy::dag || policy_ == context_policy::sawtooth),
+        maker_(session, bank, format_, memo_) {
+    if (auto memos = recent_memos(session, request.call.agent, 1); !memos.empty()) {
+      last_ = std::move(memos.front());
+    }
+    memo_.cut = last_.cut;
+    memo_.additions = last_.additions;
+    memo_.through = state_.head();
+  }
+
+  assembled_prompt run(const std::optional<provider_report>& report) {
+    load_system();
+    take_up_summaries();
+    if (report) {
+      calibrate(*report);
+    }
+    select();
+    if (renew_additions()) {
+      select();
+    }
+    render();
+    if (outdates_thinking()) {
+      memo_.cut.thinking_from = state_.head() + 1;
+      select();
+      render();
+    }
+    return finish();
+  }
+
+private:
+  std::uint64_t as_counted(std::uint64_t estimate) const {
+    return estimate + (estimate * memo_.cut.excess_per_mille + 999) / 1000 +
+           memo_.cut.excess_tokens;
+  }
+
+  /// The budget, in estimated tokens.
+  std::uint64_t allowed() const {
+    const auto left = request_.budget - std::min(request_.budget, memo_.cut.excess_tokens);
+    return left * 1000 / (1000 + memo_.cut.excess_per_mille);
+  }
+
+  void load_system() {
+    const auto& history = session_.view().histories[session_.session()];
+    for (const auto seq : history.preambles) {
+      if (auto parsed = session_.shows(seq) ? turn_message(session_, seq) : std::nullopt) {
+        system_.push_back(*std::move(parsed));
+        shown_.push_back(seq);
+      }
+      preamble_changed_at_ = std::max(
+          {preamble_changed_at_, seq, state_.at(seq).retracted_at, state_.at(seq).erased_at});
+    }
+    if (request_.prompt.facts_in == facts_place::system) {
+      const auto facts = facts_about(bank_, request_.prompt.facts);
+      if (const auto text = additions_text(bank_, facts); !text.empty()) {
+        system_.empty() ? system_.push_back(text_message(message_role::system, text))
+                        : append_text(system_.back(), text);
+        shown_.insert(shown_.end(), facts.begin(), facts.end());
+        preamble_changed_at_ = std::max(preamble_changed_at_, std::ranges::max(facts));
+      }
+    }
+    const auto& counter = session_.settings().tokens;
+    fixed_ = cost_of_request(format_, request_.prompt.tools, counter);
+    for (const auto& each : system_) {
+      fixed_ += cost_of(format_, each, counter);
+    }
+    memo_.cut.tools = format_ == message_format::anthropic ? fingerprint_of_tools() : 0;
+  }
+
+  /// Their order does not matter to a signature.
+  std::uint64_t fingerprint_of_tools() const {
+    std::uint64_t sum = 0;
+    for (const auto& tool : request_.prompt.tools) {
+      sum += fingerprint_of(tool);
+    }
+    return sum;
+  }
+
+  void take_up_summaries() {
+    auto& cut = memo_.cut;
+    outline_ = outline_session(session_, folds_ ? max_seq : 0);
+    seq_t newest = 0;
+    for (const auto& each : outline_.summaries) {
+      newest = std::max(newest, each.seq);
+    }
+    if (newest > cut.frontier && awaits_tool_with_thinking()) {
+      // A cut now would cost the model the thinking behind its open calls, so it waits if it can.
+      auto folded = std::exchange(outline_, outline_session(session_, cut.frontier));
+      select();
+      if (cut.first_turn == last_.cut.first_turn && cut.first_summary == last_.cut.first_summary) {
+        return;
+      }
+      outline_ = std::move(folded);
+    }
+    if (newest != cut.frontier || cut.budget != request_.budget || !folds_) {
+      cut.first_summary = cut.first_turn = 0;
+    }
+    cut.frontier = newest;
+    cut.shortened_before = policy_ == context_policy::semantic_lossless ? cut.shortened_before : 0;
+  }
+
+  bool awaits_tool_with_thinking() const {
+    if (format_ != message_format::anthropic || outline_.units.empty()) {
+      return false;
+    }
+    const auto& open = outline_.units.back().turns;
+    return message_traits::of(state_.at(open.back())).role == message_role::tool &&
+           message_traits::of(state_.at(open.front())).reasons;
+  }
+
+  /// Takes the provider's count as the base. A denser tokenizer explains some of a gap; the rest is
+  /// taken for something fixed that was sent beside the prompt.
+  void calibrate(const provider_report& report) {
+    auto& cut = memo_.cut;
+    const auto before = cut;
+    cut.excess_per_mille = cut.excess_tokens = 0;
+    select();
+    auto previous = fixed_ + used_;
+    for (const auto& [index, block] : units_) {
+      previous -= outline_.units[index].turns.front() >= report.first_new &&
+                          units_.begin()->first != index &&
+                          outline_.units[units_.begin()->first].turns.front() < report.first_new
+                      ? block.tokens
+                      : 0;
+    }
+    // After a cut, the report is about a longer prompt than this one, and says nothing of it.
+    const bool comparable =
+        cut.frontier == last_.cut.frontier && cut.first_turn == last_.cut.first_turn;
+    cut = before;
+    if (comparable) {
+      const auto gap = report.tokens - std::min(report.tokens, previous);
+      cut.excess_per_mille = std::min(max_excess_per_mille, gap * 1000 / previous / 10 * 10);
+      cut.excess_tokens = gap - previous * cut.excess_per_mille / 1000;
+    }
+  }
+
+  bool is_essential(std::size_t index) const {
+    const auto& unit = outline_.units[index];
+    return index + 1 == outline_.units.size() || unit.turns.front() == outline_.anchor;
+  }
+
+  bool take(std::size_t index, prompt_block block, std::uint64_t limit) {
+    if (used_ + block.tokens > limit) {
+      return false;
+    }
+    used_ += block.tokens;
+    units_.emplace(index, std::move(block));
+    return true;
+  }
+
+  /// Chooses what goes into the prompt, and cuts to the floor if all that is due does not fit.
+  void select() {
+    units_.clear();
+    summaries_.clear();
+    used_ = 0;
+    for (std::size_t index = 0; index < outline_.units.size(); ++index) {
+      if (outline_.units[index].pinned) {
+        take(index, maker_.of_unit(outline_.units[index], max_seq), max_seq);
+      }
+    }
+    if (fixed_ + used_ > request_.budget) {
+      over_budget("the system prompt, tools and pinned items", fixed_ + used_, request_.budget);
+    }
+    if (fixed_ + used_ > allowed()) {
+      memo_.cut.excess_per_mille = memo_.cut.excess_tokens = 0;
+    }
+    const auto pinned = used_;
+    limits_.emplace(allowed() - fixed_ - pinned, session_.settings().compaction);
+    const auto note = std::min(limits_->room / 4, maker_.of_text(omission_note(max_seq)).tokens);
+    const auto limit = pinned + limits_->room;
+    take_essentials(limit);
+    const auto essential_units = units_;
+    const auto essential_tokens = used_;
+    const auto start_over = [&] {
+      units_ = essential_units;
+      used_ = essential_tokens;
+      summaries_.clear();
+    };
+    auto& cut = memo_.cut;
+    const bool needs_note = cut.first_turn != 0 || cut.first_summary != 0 || opens_without_user();
+    bool whole = take_summaries(limit - (needs_note ? note : 0)) &&
+                 take_tail(limit - (needs_note ? note : 0));
+    if (policy_ == context_policy::semantic_lossless &&
+        (!whole || used_ - pinned > limits_->threshold) && !outline_.units.empty()) {
+      cut.shortened_before = outline_.units.back().turns.front();
+      start_over();
+      whole = take_tail(limit - note);
+    }
+    if (policy_ == context_policy::none && (!whole || units_.size() < outline_.units.size())) {
+      start_over();
+      take_tail(max_seq);
+      over_budget("under the policy none, the messages", fixed_ + used_, request_.budget);
+    }
+    if (!whole) {
+      start_over();
+      trim(pinned, limit - note);
+    }
+    pressure_ = used_ - pinned;
+  }
+
+  bool opens_without_user() const {
+    const bool needs_user =
+        format_ == message_format::anthropic || format_ == message_format::gemini;
+    return needs_user && outline_.summaries.empty() && !outline_.units.empty() &&
+           message_traits::of(state_.at(outline_.units.front().turns.front())).role !=
+               message_role::user;
+  }
+
+  std::uint64_t max_result() const {
+    return policy_ == context_policy::none ? max_seq : limits_->max_result;
+  }
+
+  /// The newest user turn and the newest unit, with ever shorter previews until they fit.
+  void take_essentials(std::uint64_t limit) {
+    std::vector<std::size_t> wanted;
+    for (std::size_t index = 0; index < outline_.units.size(); ++index) {
+      if (is_essential(index) && !units_.contains(index)) {
+        wanted.push_back(index);
+      }
+    }
+    for (std::optional<std::uint64_t> squeeze;; squeeze = squeeze.value_or(limits_->room) / 2) {
+      std::vector<prompt_block> blocks;
+      auto total = used_;
+      for (const auto index : wanted) {
+        total += blocks
+                     .emplace_back(maker_.of_unit(outline_.units[index],
+                                                  squeeze.value_or(max_result()), squeeze))
+                     .tokens;
+      }
+      if (total <= limit || policy_ == context_policy::none ||
+          squeeze.value_or(limits_->room) < min_squeezed_tokens) {
+        for (std::size_t i = 0; i < wanted.size(); ++i) {
+          take(wanted[i], std::move(blocks[i]), limit);
+        }
+        return;
+      }
+    }
+  }
+
+  /// Each of these two goes from the newest back, and is false if it had to stop early.
+  bool take_summaries(std::uint64_t limit) {
+    for (auto index = outline_.summaries.size(); index-- > 0;) {
+      const auto position = position_of(state_, outline_.summaries[index].seq);
+      if (position < memo_.cut.first_summary) {
+        break;
+      }
+      auto block = maker_.of_summary(outline_.summaries[index]);
+      if (used_ + block.tokens > limit) {
+        stopped_at_ = position + 1;
+        return false;
+      }
+      used_ += block.tokens;
+      summaries_.emplace(index, std::move(block));
+    }
+    return true;
+  }
+
+  bool take_tail(std::uint64_t limit) {
+    for (auto index = outline_.units.size();
+         index-- > 0 && outline_.units[index].turns.front() >= memo_.cut.first_turn;) {
+      const bool too_big = is_essential(index) && limit != max_seq;
+      if (!units_.contains(index) && !too_big &&
+          !take(index, maker_.of_unit(outline_.units[index], max_result()), limit)) {
+        stopped_at_ = outline_.units[index].turns.back() + 1;
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void trim(std::uint64_t pinned, std::uint64_t limit) {
+    if (!folds_) {
+      for (auto index = outline_.units.size(); index-- > 0;) {
+        if (outline_.units[index].verified && !units_.contains(index)) {
+          take(index, maker_.of_unit(outline_.units[index], max_result()), limit);
+        }
+      }
+      take_tail(limit);
+      return;
+    }
+    const auto before = used_;
+    if (!take_summaries(std::min(limit, used_ + limits_->room / 2))) {
+      memo_.cut.first_summary = stopped_at_;
+    }
+    if (!take_tail(std::min(limit, std::max(pinned + limits_->floor,
+                                            pinned + used_ - before + limits_->floor / 2)))) {
+      memo_.cut.first_turn = stopped_at_;
+    }
+  }
+
+  /// Adds facts and recalled items to the newest user turn. True if that changed the additions.
+  bool renew_additions() {
+    const auto before = memo_.additions;
+    std::set<seq_t> present;
+    for (const auto& [index, block] : units_) {
+      present.insert(outline_.units[index].turns.begin(), outline_.units[index].turns.end());
+    }
+    std::erase_if(memo_.additions,
+                  [&](const prompt_addition& each) { return !present.contains(each.turn); });
+    const auto& options = request_.prompt;
+    const auto anchor = outline_.anchor;
+    const bool has_own = !memo_.additions.empty() && memo_.additions.back().turn == anchor;
+    // Once the model has answered a turn, that turn stays as the model saw it, until a cut.
+    const bool settled = present.contains(anchor) &&
+                         outline_.units.back().turns.front() != anchor && anchor <= last_.through &&
+                         memo_.additions.size() == before.size();
+    if (!present.contains(anchor) || (has_own && settled) ||
+        (!options.query && options.facts.empty())) {
+      return memo_.additions != before;
+    }
+    memo_.additions.resize(memo_.additions.size() - (has_own ? 1 : 0));
+    present.insert(shown_.begin(), shown_.end());
+    for (const auto& each : memo_.additions) {
+      present.insert(each.items.begin(), each.items.end());
+    }
+    prompt_addition added{anchor};
+    const auto offer = [&](const std::vector<seq_t>& seqs, std::uint64_t most) {
+      for (auto seq = seqs.begin(); seq != seqs.end() && most > 0; ++seq) {
+        if (present.insert(*seq).second) {
+          added.items.push_back(*seq);
+          const bool fits =
+              maker_.of_text(additions_text(bank_, added.items)).tokens <= limits_->room / 4;
+          fits ? static_cast<void>(--most) : added.items.pop_back();
+        }
+      }
+    };
+    offer(facts_about(bank_, options.facts), max_seq);
+    offer(recalled_for(bank_, options.query.value_or(""), 10 * recalled_per_turn),
+          recalled_per_turn);
+    if (!added.items.empty()) {
+      memo_.additions.push_back(std::move(added));
+    }
+    return memo_.additions != before;
+  }
+
+  std::string omission_note(std::uint64_t count) const {
+    return own_block(session_, "omitted", fmt::format("{} earlier items are not shown", count));
+  }
+
+  std::uint64_t count_omitted() const {
+    std::uint64_t omitted = 0;
+    for (std::size_t index = 0; index < outline_.units.size(); ++index) {
+      omitted += units_.contains(index) || outline_.units[index].folded
+                     ? 0
+                     : outline_.units[index].turns.size();
+    }
+    for (std::size_t index = 0; index < outline_.summaries.size(); ++index) {
+      if (!summaries_.contains(index)) {
+        omitted += std::ranges::count_if(originals_beneath(state_, outline_.summaries[index].seq),
+                                         [&](seq_t seq) { return session_.shows(seq); });
+      }
+    }
+    return omitted;
+  }
+
+  void render() {
+    omitted_ = count_omitted();
+    const auto note = maker_.of_text(omission_note(omitted_));
+    const bool note_fits = fixed_ + used_ + note.tokens <= allowed();
+    const bool needs_user =
+        format_ == message_format::anthropic || format_ == message_format::gemini;
+    const auto opens_badly = [&] {
+      return needs_user && summaries_.empty() && !units_.empty() &&
+             (units_.begin()->second.messages.empty() ||
+              units_.begin()->second.messages.front().parsed.role != message_role::user);
+    };
+    while (!note_fits && opens_badly()) {
+      used_ -= units_.begin()->second.tokens;
+      units_.erase(units_.begin());
+      omitted_ = count_omitted();
+    }
+    std::vector<sourced_message> messages;
+    std::set<seq_t> turns;
+    for (const auto& [index, block] : summaries_) {
+      std::ranges::copy(block.messages, std::back_inserter(messages));
+    }
+    total_ = fixed_ + used_;
+    if (note_fits && ((folds_ && omitted_ > 0) || opens_badly())) {
+      messages.push_back(note.messages.front());
+      total_ += note.tokens;
+    }
+    for (const auto& [index, block] : units_) {
+      std::ranges::copy(block.messages, std::back_inserter(messages));
+      turns.insert(outline_.units[index].turns.begin(), outline_.units[index].turns.end());
+    }
+    settle_call_ids(format_, messages);
+    wire_ = to_wire(format_, messages);
+    memo_.slots.clear();
+    for (const auto& each : wire_) {
+      const auto turn =
+          std::ranges::find_if(each.sources, [&](seq_t seq) { return turns.contains(seq); });
+      prompt_slot slot{turn == each.sources.end() ? 0 : *turn};
+      if (!each.verbatim) {
+        slot.sources = each.sources;
+        // A placeholder's record is not the reader's to open.
+        std::erase_if(slot.sources,
+                      [&](seq_t seq) { return !session_.rights().cleared_for(state_.at(seq)); });
+        slot.check = slot_check(session_, fingerprint_of(each.json), slot.sources) | 1U;
+      }
+      memo_.slots.push_back(std::move(slot));
+    }
+  }
+
+  /// How many leading slots are what the last memo and the turns since would give.
+  std::pair<std::size_t, bool> expected_prefix() const {
+    slot_sequence expected(session_, last_);
+    std::size_t same = 0;
+    auto slot = expected.next();
+    for (; slot && same < memo_.slots.size() && *slot == memo_.slots[same];
+         slot = expected.next()) {
+      ++same;
+    }
+    return {same, !slot && same == memo_.slots.size()};
+  }
+
+  /// Anthropic's thinking is signed together with all that came before it.
+  bool outdates_thinking() const {
+    if (format_ != message_format::anthropic) {
+      return false;
+    }
+    const bool other_tools = last_.through != 0 && last_.cut.tools != memo_.cut.tools;
+    const auto same = other_tools ? 0 : expected_prefix().first;
+    for (std::size_t index = 0; index < wire_.size(); ++index) {
+      for (const auto seq : wire_[index].sources) {
+        if (seq >= memo_.cut.thinking_from && message_traits::of(state_.at(seq)).reasons &&
+            (index >= same || seq < preamble_changed_at_)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  assembled_prompt finish() {
+    assembled_prompt done{{}, std::nullopt, limits_->room};
+    auto& reply = done.reply;
+    place_system(format_, system_, reply.messages, reply.system);
+    for (auto& each : wire_) {
+      reply.messages.push_back(std::move(each.json));
+    }
+    for (const auto& [index, block] : summaries_) {
+      for (const auto seq :
+           block.messages.empty() ? std::vector<seq_t>() : block.messages.front().sources) {
+        if (state_.at(seq).type == record_type::summary) {
+          reply.summaries.push_back(item_id(state_.id, seq));
+          done.has_stopgaps = done.has_stopgaps || state_.at(seq).extra().traits == stopgap_summary;
+        }
+      }
+    }
+    for (const auto& [index, block] : units_) {
+      std::ranges::copy(outline_.units[index].turns, std::back_inserter(shown_));
+    }
+    for (const auto& each : memo_.additions) {
+      std::ranges::copy_if(each.items, std::back_inserter(shown_),
+                           [&](seq_t seq) { return bank_.shows(seq); });
+    }
+    reply.kept = item_ids(state_.id, shown_);
+    reply.tokens = as_counted(total_);
+    reply.omitted = omitted_;
+    reply.compaction_due = folds_ && (pressure_ > limits_->threshold || omitted_ > 0);
+    // The budget matters to the next prompt only if something was left out for it.
+    memo_.cut.budget =
+        memo_.cut.first_turn != 0 || memo_.cut.first_summary != 0 ? request_.budget : 0;
+    if (memo_.cut != last_.cut || memo_.additions != last_.additions || !expected_prefix().second) {
+      done.memo = std::move(memo_);
+    }
+    return done;
+  }
+
+  const reader& session_;
+  const reader& bank_;
+  const bank_state& state_;
+  const context_request& request_;
+  message_format format_;
+  context_policy policy_;
+  bool folds_;
+  prompt_memo last_;
+  prompt_memo memo_;
+  block_maker maker_;
+
+  std::vector<message> system_;
+  seq_t preamble_changed_at_ = 0;
+  std::vector<seq_t> shown_;
+  session_outline outline_;
+  std::optional<prompt_limits> limits_;
+  /// What was chosen, by index into the outline.
+  std::map<std::size_t, prompt_block> summaries_;
+  std::map<std::size_t, prompt_block> units_;
+  seq_t stopped_at_ = 0;
+  std::vector<wire_message> wire_;
+  std::uint64_t fixed_ = 0;
+  std::uint64_t used_ = 0;
+  std::uint64_t pressure_ = 0;
+  std::uint64_t total_ = 0;
+  std::uint64_t omitted_ = 0;
+};
+
+} // namespace
+
+assembled_prompt assemble_prompt(const reader& session, const reader& bank,
+                                 const context_request& request,
+                                 const std::optional<provider_report>& report) {
+  return assembler(session, bank, request).run(report);
+}
+
+} // namespace memactor::detail

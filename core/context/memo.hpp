@@ -1,0 +1,83 @@
+#pragma once
+
+// What the runtime remembers of the last prompt that it gave an agent. It is a `prompt` record,
+// written only when a prompt is more than the one before it plus the turns stored since.
+
+#include "core/formats/validity.hpp"
+#include "core/read/reader.hpp"
+
+namespace memactor::detail {
+
+/// One message of a prompt that was returned.
+struct prompt_slot {
+  /// The first turn that it shows. 0 for a message that is all the runtime's.
+  seq_t turn = 0;
+  /// 0 if it is that turn, verbatim. Else its fingerprint, hashed with the salts of `sources`, so
+  /// that once one of those is erased it confirms no guess.
+  std::uint64_t check = 0;
+  std::vector<seq_t> sources{};
+
+  bool operator==(const prompt_slot&) const = default;
+};
+
+/// The facts and recalled items that joined a user's turn.
+struct prompt_addition {
+  seq_t turn = 0;
+  std::vector<seq_t> items{};
+
+  bool operator==(const prompt_addition&) const = default;
+};
+
+/// The choices that keep a prompt's prefix the same from turn to turn.
+struct prompt_cut {
+  std::uint64_t budget = 0;
+  std::uint64_t tools = 0;
+  /// The newest summary that the prompt has taken up.
+  seq_t frontier = 0;
+  /// Summaries and turns before these are left out.
+  seq_t first_summary = 0;
+  seq_t first_turn = 0;
+  seq_t shortened_before = 0;
+  /// Signed thinking before this was made for another prefix.
+  seq_t thinking_from = 0;
+  /// What the provider counts beyond the estimate: so many in a thousand, and so many in all.
+  std::uint64_t excess_per_mille = 0;
+  std::uint64_t excess_tokens = 0;
+
+  bool operator==(const prompt_cut&) const = default;
+};
+
+struct prompt_memo {
+  prompt_cut cut{};
+  std::vector<prompt_addition> additions{};
+  std::vector<prompt_slot> slots{};
+  /// The bank's head when the prompt was made.
+  seq_t through = 0;
+};
+
+std::string write_memo(const prompt_memo& memo);
+
+/// The newest memos of the reader's session that `agent` was given, newest first.
+std::vector<prompt_memo> recent_memos(const reader& bank, const std::optional<std::string>& agent,
+                                      std::size_t limit);
+
+/// 0 if one of the sources has been erased.
+std::uint64_t slot_check(const reader& bank, std::uint64_t fingerprint,
+                         std::span<const seq_t> sources);
+
+/// A memo's slots, then the messages stored since. With an empty memo, the session's history.
+class slot_sequence {
+public:
+  slot_sequence(const reader& bank, const prompt_memo& memo);
+
+  /// Nothing at the end.
+  std::optional<prompt_slot> next();
+
+private:
+  const bank_state* state_;
+  const shared_vector<seq_t>* turns_;
+  std::span<const prompt_slot> remembered_;
+  std::size_t next_turn_;
+};
+
+} // namespace memactor::detail

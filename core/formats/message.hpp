@@ -1,0 +1,82 @@
+#pragma once
+
+// One model for the four providers' messages. It is for looking and for converting: a message that
+// needs no change leaves as the JSON that came in.
+
+#include <memactor/item.hpp>
+#include <memactor/tokens.hpp>
+
+#include <algorithm>
+
+namespace memactor::detail {
+
+/// These numbers are stored. A message that carries any tool result is `tool`.
+enum class message_role : std::uint8_t { user, assistant, tool, system };
+
+enum class part_kind : std::uint8_t { text, image, file, call, result, reasoning, other };
+
+struct part {
+  part_kind kind = part_kind::text;
+  /// Text; a call's arguments as JSON; a result's text; or an image's or file's base64.
+  std::string text{};
+  std::string call_id{};
+  std::string name{};
+  std::string media_type{};
+  std::string url{};
+  /// A result's images and other blocks.
+  std::vector<part> inner{};
+  /// The block as its provider wrote it, or null.
+  boost::json::value raw{};
+  /// Whether `text` no longer matches `raw`.
+  bool edited = false;
+};
+
+struct message {
+  message_format format = message_format::openai;
+  message_role role = message_role::user;
+  std::vector<part> parts{};
+  /// As it was given. Null for one that the runtime made.
+  boost::json::value original{};
+  /// Whether `parts` no longer match `original`.
+  bool edited = false;
+
+  bool has(part_kind kind) const {
+    return std::ranges::any_of(parts, [&](const part& each) { return each.kind == kind; });
+  }
+};
+
+/// A system prompt that was given apart from the messages is stored as `{"system": ...}`.
+boost::json::value wrap_system(const boost::json::value& system);
+const boost::json::value* unwrap_system(const boost::json::value& stored);
+
+/// Fails with `invalid_argument` on JSON that is no message of that format.
+message parse_message(message_format format, boost::json::value json);
+
+message text_message(message_role role, std::string text);
+
+/// What is searched and summarised: its text, calls and results, without reasoning or base64.
+std::string text_of(const message& parsed);
+
+/// The message in `format`, which may take several messages or none.
+std::vector<boost::json::value> render_message(message_format format, const message& parsed);
+
+/// A system prompt for the formats that take it apart from the messages.
+boost::json::value render_system(message_format format, const message& parsed);
+
+/// Equal for messages that differ only in key order, null fields and cache marks.
+std::uint64_t fingerprint_of(const boost::json::value& json);
+
+/// The tokens that a provider of `format` will charge, at least.
+std::uint64_t cost_of(message_format format, const message& parsed, const token_counter& counter);
+/// The same for a request's frame and tool definitions.
+std::uint64_t cost_of_request(message_format format, const boost::json::array& tools,
+                              const token_counter& counter);
+
+/// The string at `key`, or nothing.
+std::string_view string_at(const boost::json::value& object, std::string_view key);
+/// The value at `key`, unless it is absent or null.
+const boost::json::value* value_at(const boost::json::value& object, std::string_view key);
+
+boost::json::array tool_definitions(message_format format);
+
+} // namespace memactor::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+// Making a run of messages into one that its provider accepts.
+
+#include "core/formats/message.hpp"
+#include "core/ledger/record.hpp"
+
+namespace memactor::detail {
+
+/// A message on its way into a prompt, and the records that it shows.
+struct sourced_message {
+  message parsed;
+  std::vector<seq_t> sources;
+};
+
+/// A message as it leaves.
+struct wire_message {
+  boost::json::value json;
+  std::vector<seq_t> sources;
+  /// Whether it is its one source, exactly as that was stored.
+  bool verbatim = false;
+};
+
+inline constexpr std::string_view missing_result_text =
+    "[memactor: this call has no result to show]";
+
+/// Takes one unit: a model's turn and the results that follow it. Each call gets exactly one
+/// result, a placeholder if need be, and a result without a call becomes text.
+void pair_calls(message_format format, std::vector<sourced_message>& unit);
+
+/// Gives ids to converted calls that have none or share one.
+void settle_call_ids(message_format format, std::span<sourced_message> messages);
+
+/// Renders, and joins the neighbours that the format wants joined.
+std::vector<wire_message> to_wire(message_format format, std::span<const sourced_message> messages);
+
+} // namespace memactor::detail

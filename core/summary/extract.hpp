@@ -1,0 +1,42 @@
+#pragma once
+
+// Making text shorter without a model: by choosing whole sentences, never by rewording.
+
+#include <memactor/config.hpp>
+
+#include <span>
+
+namespace memactor::detail {
+
+std::vector<std::string_view> split_sentences(std::string_view text);
+
+/// The ids, paths, numbers and names in a text, each once, in order.
+std::vector<std::string> key_terms(std::string_view text);
+
+/// Drops filler, then the sentences that say least, until about `ratio` of the tokens are left. It
+/// keeps at least one sentence.
+std::string shorten_text(std::string_view text, double ratio, const config& settings);
+
+/// One source of a summary.
+struct passage {
+  /// Empty for a summary.
+  std::string speaker;
+  std::string text;
+  /// A tool's output names much that nobody went on to use.
+  bool from_tool = false;
+};
+
+/// The sentences and identifiers that say most, in at most `max_tokens`.
+std::string extract_summary(std::span<const passage> sources, std::uint64_t max_tokens,
+                            const config& settings);
+
+/// Appends the sources' key terms that `summary` dropped, as far as `max_tokens` allows.
+std::string repair_summary(std::string summary, std::span<const passage> sources,
+                           std::uint64_t max_tokens, const config& settings);
+
+/// The length of the longest start of `text` that has at most `max_tokens`, and at least one
+/// character.
+std::size_t fitting_prefix(std::string_view text, std::uint64_t max_tokens,
+                           const token_counter& counter);
+
+} // namespace memactor::detail

@@ -1,0 +1,419 @@
+#include "core/summary/plan.hpp"
+
+#include "core/context/wrappers.hpp"
+#include "core/ledger/ids.hpp"
+#include "core/ledger/lineage.hpp"
+#include "core/search/document.hpp"
+#include "core/write/messages.hpp"
+
+#include <map>
+
+namespace memactor::detail {
+namespace {
+
+/// Of the floor, the share that the fresh tail may take. The rest is for summaries.
+constexpr double tail_share = 0.55;
+constexpr std::uint64_t min_summary_tokens = 12;
+constexpr std::uint64_t useful_summary_tokens = 160;
+constexpr std::uint64_t max_summary_tokens = 2000;
+constexpr std::uint64_t label_tokens = 12;
+constexpr std::size_t max_redone = 16;
+
+std::uint64_t tokens_for(double setting, std::uint64_t room) {
+  return static_cast<std::uint64_t>(std::min(
+      setting <= 1 ? setting * static_cast<double>(room) : setting, static_cast<double>(room)));
+}
+
+/// A summary, stored or planned, that no other covers.
+struct graph_root {
+  seq_t position = 0;
+  std::uint32_t depth = 0;
+  std::uint64_t tokens = 0;
+  seq_t stored = 0;
+  std::size_t planned = 0;
+};
+
+class planner {
+public:
+  planner(const reader& bank, const prompt_limits& limits)
+      : bank_(bank), state_(bank.state()), limits_(limits), settings_(bank.settings().compaction),
+        wrapper_(label_tokens + bank.settings().tokens.count(wrapped_summary(
+                                    item_id(state_.id, max_seq), trust_level::external, ""))),
+        plan_{state_.id, bank.filter().session.value(), {}} {}
+
+  compaction_plan run(context_policy policy) {
+    std::vector<seq_t> turns;
+    for (const auto seq : bank_.view().histories[bank_.session()].roots) {
+      const auto& root = state_.at(seq);
+      if (root.expires_at <= bank_.now()) {
+        continue;
+      }
+      if (root.type == record_type::summary) {
+        lanes_[root.sensitivity].push_back(
+            {root.extra().anchor, root.extra().version, root.tokens + wrapper_, seq});
+      } else if (!root.marks.pinned) {
+        turns.push_back(seq);
+      }
+    }
+    if (cost_of_turns(turns) + summary_tokens() <= limits_.floor) {
+      return plan_;
+    }
+    const auto tail = fresh_tail(turns);
+    plan_.kept = tail.size();
+    allowance_ =
+        limits_.floor -
+        std::min(cost_of_turns(tail),
+                 static_cast<std::uint64_t>(tail_share * static_cast<double>(limits_.floor)));
+    add_leaves(std::span(turns).first(turns.size() - tail.size()));
+    for (auto& [sensitivity, lane] : lanes_) {
+      std::ranges::sort(lane, {}, &graph_root::position);
+      policy == context_policy::sawtooth
+          ? static_cast<void>(lane.size() > 1 && merge(sensitivity, 0, lane.size()))
+          : merge_peers(sensitivity);
+    }
+    while (summary_tokens() > allowance_ && std::ranges::any_of(lanes_, [&](const auto& lane) {
+             return merge_shallowest(lane.first);
+           })) {
+    }
+    return std::move(plan_);
+  }
+
+private:
+  std::uint64_t cost_of_turns(std::span<const seq_t> turns) const {
+    std::uint64_t cost = 0;
+    for (const auto seq : turns) {
+      const auto& turn = state_.at(seq);
+      const bool previewed =
+          message_traits::of(turn).role == message_role::tool && turn.tokens > limits_.max_result;
+      cost += previewed ? limits_.max_result / 2
+                        : turn.tokens + (turn.type == record_type::note ? label_tokens : 0);
+    }
+    return cost;
+  }
+
+  std::uint64_t summary_tokens() const {
+    std::uint64_t total = 0;
+    for (const auto& [sensitivity, lane] : lanes_) {
+      for (const auto& root : lane) {
+        total += root.tokens;
+      }
+    }
+    return total;
+  }
+
+  std::span<const seq_t> fresh_tail(std::span<const seq_t> turns) const {
+    auto start = turns.size();
+    std::uint64_t cost = 0;
+    for (auto index = turns.size(); index-- > 0;) {
+      cost += cost_of_turns(turns.subspan(index, 1));
+      if (index == 0 || !continues_unit(state_.at(turns[index - 1]), state_.at(turns[index]))) {
+        const bool fits =
+            static_cast<double>(cost) <= tail_share * static_cast<double>(limits_.floor) &&
+            turns.size() - index <= settings_.fresh_tail;
+        if (!fits && start < turns.size()) {
+          break;
+        }
+        start = index;
+      }
+    }
+    return turns.subspan(start);
+  }
+
+  /// With its wrapper, always smaller than its sources. 0 if they are too small for that.
+  std::uint64_t size_for(std::uint64_t source_tokens) const {
+    const auto share = std::min(
+        std::max(allowance_ / 4, std::min(allowance_, useful_summary_tokens)), max_summary_tokens);
+    const auto size =
+        std::max(std::min(share, std::max(source_tokens / 4,
+                                          std::min(source_tokens * 2 / 3, useful_summary_tokens))),
+                 wrapper_ + min_summary_tokens);
+    return size < source_tokens ? size : 0;
+  }
+
+  void add_leaves(std::span<const seq_t> turns) {
+    std::map<sensitivity_level, std::pair<std::vector<seq_t>, std::uint64_t>> open;
+    const auto close = [&](sensitivity_level sensitivity) {
+      auto [sources, tokens] = std::exchange(open[sensitivity], {});
+      if (const auto size = size_for(tokens)) {
+        lanes_[sensitivity].push_back({sources.front(), 1, size, 0, plan_.summaries.size()});
+        plan_.summaries.push_back({std::move(sources), {}, size - wrapper_, sensitivity});
+      }
+    };
+    for (const auto seq : turns) {
+      const auto& turn = state_.at(seq);
+      auto& [sources, tokens] = open[turn.sensitivity];
+      if (tokens + turn.tokens > settings_.leaf_tokens && size_for(tokens) != 0 &&
+          !continues_unit(state_.at(sources.back()), turn)) {
+        close(turn.sensitivity);
+      }
+      sources.push_back(seq);
+      tokens += turn.tokens;
+    }
+    for (const auto& each : open) {
+      close(each.first);
+    }
+  }
+
+  /// False if the result would be no smaller.
+  bool merge(sensitivity_level sensitivity, std::size_t first, std::size_t count) {
+    auto& lane = lanes_[sensitivity];
+    planned_summary parent{.sensitivity = sensitivity};
+    graph_root merged{lane[first].position, 0, 0, 0, plan_.summaries.size()};
+    for (const auto& child : std::span(lane).subspan(first, count)) {
+      child.stored != 0 ? parent.stored_sources.push_back(child.stored)
+                        : parent.planned_sources.push_back(child.planned);
+      merged.depth = std::max(merged.depth, child.depth + 1);
+      merged.tokens += child.tokens;
+    }
+    if (count == 1 && merged.tokens <= std::max(allowance_, wrapper_ + min_summary_tokens)) {
+      return false;
+    }
+    merged.tokens = size_for(merged.tokens);
+    if (merged.tokens == 0) {
+      return false;
+    }
+    parent.max_tokens = merged.tokens - wrapper_;
+    plan_.summaries.push_back(std::move(parent));
+    lane[first] = merged;
+    lane.erase(lane.begin() + static_cast<std::ptrdiff_t>(first + 1),
+               lane.begin() + static_cast<std::ptrdiff_t>(first + count));
+    return true;
+  }
+
+  /// Gives every full run of equally deep summaries a parent.
+  void merge_peers(sensitivity_level sensitivity) {
+    const auto& lane = lanes_[sensitivity];
+    for (bool merged = true; std::exchange(merged, false);) {
+      for (std::size_t first = 0; first + settings_.fan_in <= lane.size(); ++first) {
+        const auto run = std::span(lane).subspan(first, settings_.fan_in);
+        if (std::ranges::all_of(
+                run, [&](const graph_root& each) { return each.depth == run[0].depth; })) {
+          merged = merge(sensitivity, first, run.size()) || merged;
+        }
+      }
+    }
+  }
+
+  /// Merges the neighbours that deepen the graph least.
+  bool merge_shallowest(sensitivity_level sensitivity) {
+    const auto& lane = lanes_[sensitivity];
+    const auto depth_at = [&](std::size_t first) {
+      return std::max(lane[first].depth, lane[first + 1].depth);
+    };
+    std::size_t best = 0;
+    for (std::size_t first = 1; first + 1 < lane.size(); ++first) {
+      best = depth_at(first) < depth_at(best) ? first : best;
+    }
+    return merge(sensitivity, best, std::min<std::size_t>(lane.size(), 2));
+  }
+
+  const reader& bank_;
+  const bank_state& state_;
+  const prompt_limits& limits_;
+  const compaction_config& settings_;
+  std::uint64_t wrapper_;
+  std::uint64_t allowance_ = 0;
+  std::map<sensitivity_level, std::vector<graph_root>> lanes_;
+  compaction_plan plan_;
+};
+
+bool is_stopgap(const entry& each) {
+  return each.type == record_type::summary && each.extra().traits == stopgap_summary;
+}
+
+std::size_t add_redo(const bank_state& state, seq_t seq, std::size_t& left, compaction_plan& plan) {
+  const auto& old = state.at(seq);
+  planned_summary redone{.max_tokens = std::max<std::uint64_t>(old.tokens, min_summary_tokens),
+                         .sensitivity = old.sensitivity,
+                         .replaces = seq};
+  for (const auto child : old.extra().refs) {
+    if (left > 0 && is_stopgap(state.at(child))) {
+      redone.planned_sources.push_back(add_redo(state, child, --left, plan));
+    } else {
+      redone.stored_sources.push_back(child);
+    }
+  }
+  plan.summaries.push_back(std::move(redone));
+  return plan.summaries.size() - 1;
+}
+
+/// Takes out the stopgaps that a plan redoes. False, with nothing done, unless it can redo them
+/// all.
+bool retire_stopgaps(transaction& writing, const compaction_plan& plan) {
+  const auto& state = writing.state();
+  std::vector<seq_t> replaced;
+  for (const auto& each : plan.summaries) {
+    if (each.replaces != 0) {
+      if (!each.text || each.stopgap || !state.at(each.replaces).standing() ||
+          state.at(each.replaces).expires_at <= writing.now()) {
+        return false;
+      }
+      replaced.push_back(each.replaces);
+    }
+  }
+  sort_unique(replaced);
+  const auto folded_since = [&](seq_t seq) {
+    return state.at(seq).covered_by != 0 &&
+           !std::ranges::binary_search(replaced, state.at(seq).covered_by);
+  };
+  if (std::ranges::any_of(replaced, folded_since)) {
+    return false;
+  }
+  if (!replaced.empty()) {
+    writing.add({.type = record_type::supersede, .refs = std::move(replaced)});
+  }
+  return true;
+}
+
+} // namespace
+
+prompt_limits::prompt_limits(std::uint64_t room_left, const compaction_config& settings)
+    : room(room_left), threshold(tokens_for(settings.threshold, room)),
+      floor(std::min(tokens_for(settings.floor, room), threshold * 9 / 10)),
+      max_result(std::min(settings.max_result_tokens, room / 2)) {}
+
+bool continues_unit(const entry& before, const entry& turn) {
+  const auto earlier = message_traits::of(before);
+  const auto later = message_traits::of(turn);
+  if (later.role == message_role::tool) {
+    return earlier.role == message_role::tool || earlier.role == message_role::assistant;
+  }
+  // In the Responses format, one turn of the model is several items.
+  return later.format == message_format::openai_responses &&
+         later.role == message_role::assistant && earlier.role == message_role::assistant;
+}
+
+std::string wrapped_summary(std::string_view id, trust_level trust, std::string_view text) {
+  return wrap("summary", fmt::format(R"(id="{}" trust="{}")", id, to_string(trust)), escape(text));
+}
+
+std::pair<std::uint64_t, std::uint64_t> session_tokens(const reader& bank) {
+  const auto& history = bank.view().histories[bank.session()];
+  std::pair<std::uint64_t, std::uint64_t> tokens;
+  for (const auto* list : {&history.preambles, &history.roots}) {
+    for (const auto seq : *list) {
+      const auto& each = bank.state().at(seq);
+      (list == &history.preambles || each.marks.pinned ? tokens.first : tokens.second) +=
+          bank.shows(seq) ? each.tokens : 0;
+    }
+  }
+  return tokens;
+}
+
+compaction_plan plan_compaction(const reader& bank, const prompt_limits& limits,
+                                context_policy policy) {
+  return planner(bank, limits).run(policy);
+}
+
+compaction_plan plan_redo(const reader& bank) {
+  compaction_plan plan{bank.state().id, bank.filter().session.value(), {}};
+  auto left = max_redone;
+  for (const auto seq : bank.view().histories[bank.session()].roots) {
+    if (left > 0 && is_stopgap(bank.state().at(seq)) && bank.shows(seq)) {
+      add_redo(bank.state(), seq, --left, plan);
+    }
+  }
+  return plan;
+}
+
+passage passage_of(const bank_state& state, const record& full) {
+  constexpr std::array speakers{"user", "assistant", "tool", "system"};
+  const auto& body = full.body.value();
+  if (full.head.type != record_type::message) {
+    return {full.head.type == record_type::summary ? "" : body.source, searchable_text(body)};
+  }
+  const auto role = message_traits::of(state.at(full.head.seq)).role;
+  return {speakers.at(static_cast<std::size_t>(role)), body.text, role == message_role::tool};
+}
+
+std::optional<std::vector<passage>> passages_for(const reader& bank, const compaction_plan& plan,
+                                                 const planned_summary& summary) {
+  const auto& state = bank.state();
+  const std::function<seq_t(const planned_summary&)> start_of =
+      [&](const planned_summary& planned) {
+        auto start = planned.planned_sources.empty()
+                         ? max_seq
+                         : start_of(plan.summaries[planned.planned_sources.front()]);
+        for (const auto seq : planned.stored_sources) {
+          start = std::min(start, position_of(state, seq));
+        }
+        return start;
+      };
+  std::multimap<seq_t, passage> ordered;
+  for (const auto seq : summary.stored_sources) {
+    const auto full = bank.load(seq);
+    if (!full) {
+      return std::nullopt;
+    }
+    ordered.emplace(position_of(state, seq), passage_of(state, *full));
+  }
+  for (const auto index : summary.planned_sources) {
+    const auto& child = plan.summaries[index];
+    if (!child.text) {
+      return std::nullopt;
+    }
+    ordered.emplace(start_of(child), passage{"", *child.text});
+  }
+  std::vector<passage> passages;
+  passages.reserve(ordered.size());
+  for (auto& each : ordered) {
+    passages.push_back(std::move(each.second));
+  }
+  return passages;
+}
+
+void accept_summaries(transaction& writing, const compaction_plan& plan,
+                      std::span<const std::uint32_t> tokens, const config& settings) {
+  const auto& state = writing.state();
+  if (state.id != plan.bank || !retire_stopgaps(writing, plan)) {
+    return;
+  }
+  const auto open = [&](seq_t seq) {
+    return seq != 0 && state.at(seq).standing() && state.at(seq).covered_by == 0 &&
+           state.at(seq).expires_at > writing.now();
+  };
+  std::vector<seq_t> added(plan.summaries.size());
+  for (std::size_t index = 0; index < added.size(); ++index) {
+    const auto& planned = plan.summaries[index];
+    auto sources = planned.stored_sources;
+    for (const auto child : planned.planned_sources) {
+      sources.push_back(added[child]);
+    }
+    if (!planned.text || !std::ranges::all_of(sources, open)) {
+      continue;
+    }
+    const auto earliest =
+        std::ranges::min(sources, {}, [&](seq_t seq) { return state.at(seq).time; });
+    added[index] = add_item(writing, {.type = record_type::summary,
+                                      .body = {.text = *planned.text,
+                                               .source = "memactor",
+                                               .session = plan.session,
+                                               .tokens = tokens[index],
+                                               .counter = counter_id(settings.tokens),
+                                               .traits = planned.stopgap ? stopgap_summary : 0},
+                                      .usual_trust = trust_level::inferred,
+                                      .sensitivity = sensitivity_level::public_,
+                                      .time = state.at(earliest).time,
+                                      .derived_from = item_ids(state.id, sources)});
+  }
+}
+
+void place_summary(header& head, const bank_state& state) {
+  head.anchor = max_seq;
+  for (const auto seq : head.refs) {
+    const auto& source = state.at(seq);
+    if (head.session == 0 || source.session != head.session || source.type == record_type::fact ||
+        source.covered_by != 0) {
+      invalid("a summary's sources must be turns or summaries of its own session that no other "
+              "summary covers");
+    }
+    head.anchor = std::min(head.anchor, position_of(state, seq));
+    head.version = std::max(head.version,
+                            source.type == record_type::summary ? source.extra().version + 1 : 1);
+  }
+  if (head.refs.empty()) {
+    invalid("a summary needs 'derived_from'");
+  }
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,43 @@
+#include "core/write/messages.hpp"
+
+#include <memactor/json.hpp>
+
+namespace memactor::detail {
+
+item_draft draft_message(const message& parsed, const item_attributes& with, bool preamble,
+                         const config& settings) {
+  constexpr std::array trust_by_role{trust_level::user, trust_level::inferred,
+                                     trust_level::external, trust_level::verified};
+  auto stored = write_json(parsed.original);
+  check_item_size(stored.size(), settings);
+  auto draft = draft_note(text_of(parsed), with, settings);
+  draft.type = record_type::message;
+  draft.version =
+      message_traits{parsed.format, parsed.role, preamble, parsed.has(part_kind::reasoning)}
+          .packed();
+  draft.usual_trust = trust_by_role.at(static_cast<std::size_t>(parsed.role));
+  draft.body.detail = std::move(stored);
+  draft.body.fingerprint = fingerprint_of(parsed.original);
+  draft.body.tokens = static_cast<std::uint32_t>(cost_of(parsed.format, parsed, settings.tokens));
+  return draft;
+}
+
+message parse_stored(const bank_state& state, const record& full) {
+  return parse_message(message_traits::of(state.at(full.head.seq)).format,
+                       unwrap(parse_json(full.body.value().detail)));
+}
+
+std::vector<message> parse_messages(message_format format, const boost::json::array& given) {
+  std::vector<message> parsed;
+  parsed.reserve(given.size());
+  for (const auto& each : given) {
+    try {
+      parsed.push_back(parse_message(format, each));
+    } catch (const failure& cause) {
+      invalid("messages[{}]: {}", parsed.size(), cause.what());
+    }
+  }
+  return parsed;
+}
+
+} // namespace memactor::detail

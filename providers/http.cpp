@@ -1,0 +1,108 @@
+#include "providers/http.hpp"
+
+#include "core/base/failure.hpp"
+
+#include <curl/curl.h>
+
+#include <thread>
+
+namespace memactor::detail {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr std::size_t max_reply_bytes = 64U << 20U;
+constexpr milliseconds poll_interval(50);
+
+std::size_t collect(char* bytes, std::size_t, std::size_t count, void* into) {
+  auto& body = *static_cast<std::string*>(into);
+  return body.append(bytes, count).size() <= max_reply_bytes ? count : 0;
+}
+
+std::optional<milliseconds> retry_after(CURL* transfer) {
+  curl_header* exact = nullptr;
+  if (curl_easy_header(transfer, "retry-after-ms", 0, CURLH_HEADER, -1, &exact) == CURLHE_OK) {
+    return milliseconds(std::clamp(std::strtol(exact->value, nullptr, 10), 0L, 86'400'000L));
+  }
+  curl_off_t seconds = 0;
+  curl_easy_getinfo(transfer, CURLINFO_RETRY_AFTER, &seconds);
+  return seconds > 0 ? std::optional(milliseconds(std::min<curl_off_t>(seconds, 86'400) * 1000))
+                     : std::nullopt;
+}
+
+http_reply post_once(const std::string& url, const std::vector<std::string>& headers,
+                     const std::string& body, deadline until, const cancellation& cancelled) {
+  static const auto started = curl_global_init(CURL_GLOBAL_DEFAULT);
+  // Each thread keeps its connections alive in its own multi handle.
+  thread_local const std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> pool(curl_multi_init(),
+                                                                                curl_multi_cleanup);
+  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owned(curl_easy_init(),
+                                                                  curl_easy_cleanup);
+  auto* transfer = owned.get();
+  if (started != CURLE_OK || !pool || transfer == nullptr) {
+    return {0, "libcurl could not start", {}};
+  }
+  auto* lines =
+      curl_slist_append(curl_slist_append(nullptr, "Content-Type: application/json"), "Expect:");
+  for (const auto& header : headers) {
+    lines = curl_slist_append(lines, header.c_str());
+  }
+  const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> owned_lines(
+      lines, curl_slist_free_all);
+  http_reply reply;
+  curl_easy_setopt(transfer, CURLOPT_URL, url.c_str());
+  curl_easy_setopt(transfer, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, lines);
+  curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, body.data());
+  curl_easy_setopt(transfer, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
+  curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, collect);
+  curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &reply.body);
+  curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(transfer, CURLOPT_CONNECTTIMEOUT, 10L);
+  if (url.find("://127.0.0.1") != std::string::npos ||
+      url.find("://localhost") != std::string::npos) {
+    curl_easy_setopt(transfer, CURLOPT_NOPROXY, "127.0.0.1,localhost");
+  }
+  curl_multi_add_handle(pool.get(), transfer);
+  int running = 1;
+  while (curl_multi_perform(pool.get(), &running) == CURLM_OK && running > 0 &&
+         deadline::clock::now() < until && !cancelled()) {
+    curl_multi_poll(pool.get(), nullptr, 0, static_cast<int>(poll_interval.count()), nullptr);
+  }
+  int left = 0;
+  const auto* done = curl_multi_info_read(pool.get(), &left);
+  if (const auto outcome = done != nullptr ? done->data.result : CURLE_OPERATION_TIMEDOUT;
+      outcome == CURLE_OK) {
+    curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &reply.status);
+    reply.retry_after = retry_after(transfer);
+  } else {
+    reply.body = curl_easy_strerror(outcome);
+  }
+  curl_multi_remove_handle(pool.get(), transfer);
+  return reply;
+}
+
+} // namespace
+
+http_reply post_json(const std::string& url, const std::vector<std::string>& headers,
+                     const std::string& body, std::uint64_t retries, deadline until,
+                     const cancellation& cancelled) {
+  for (milliseconds backoff(250);; backoff = std::min(backoff * 2, milliseconds(8000))) {
+    auto reply = post_once(url, headers, body, until, cancelled);
+    const auto status = reply.status;
+    const bool passing =
+        status == 0 || status == 408 || status == 409 || status == 429 || status >= 500;
+    const auto again_at = deadline::clock::now() + reply.retry_after.value_or(backoff);
+    if (!passing || retries-- == 0 || again_at >= until) {
+      return reply;
+    }
+    while (deadline::clock::now() < again_at) {
+      if (cancelled()) {
+        return reply;
+      }
+      std::this_thread::sleep_until(std::min(again_at, deadline::clock::now() + poll_interval));
+    }
+  }
+}
+
+} // namespace memactor::detail
