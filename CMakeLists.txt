@@ -55,7 +55,8 @@ function(memactor_layer name)
 endfunction()
 
 memactor_layer(core SOURCES core/*.cpp USES Boost::json fmt::fmt OpenSSL::Crypto
-               PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash ${STEMMER_LIBRARY})
+               PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash ${STEMMER_LIBRARY} PkgConfig::hwy)
+set_source_files_properties(core/vectors/dot.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 memactor_layer(persistence SOURCES persistence/*.cpp USES memactor_core SQLite::SQLite3)
 memactor_layer(config SOURCES config/*.cpp USES memactor_persistence yaml-cpp)
 memactor_layer(providers SOURCES providers/*.cpp USES memactor_core CURL::libcurl)

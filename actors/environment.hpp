@@ -4,6 +4,7 @@
 #include "actors/read_log.hpp"
 #include "persistence/record_cache.hpp"
 #include "providers/language_models.hpp"
+#include "providers/search_models.hpp"
 #include "trace/port.hpp"
 
 namespace memactor::detail {
@@ -42,7 +43,9 @@ struct environment {
 
   timestamp now() const { return settings.clock ? settings.clock() : system_now(); }
   deadline deadline_for(const call_options& call) const;
-  bool consults_models() const { return models.configured(); }
+  bool consults_models() const {
+    return models.configured() || !searchers.embedder_name().empty() || searchers.reranks();
+  }
   /// Ends the wait for a model when the runtime closes.
   cancellation closing() const {
     return [gate = gate] { return gate->closed(); };
@@ -57,6 +60,7 @@ struct environment {
   wildcard_grants wildcard;
   read_log reads;
   language_models models{settings};
+  search_models searchers{settings};
   /// Names this runtime in the store's claims.
   const std::uint64_t holder = quick_hash(random_bytes(sizeof(holder)));
   const std::shared_ptr<admission> gate;

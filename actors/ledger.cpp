@@ -1,6 +1,7 @@
 #include "actors/ledger.hpp"
 
 #include "core/ledger/ids.hpp"
+#include "core/vectors/bank_vectors.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -120,7 +121,9 @@ void ledger::on_woken(result<woken_bank> outcome) {
     return;
   }
   state_ = outcome->state;
-  view_ = std::make_shared<bank_view>(outcome->view());
+  auto first = outcome->view();
+  first.vectors = std::make_shared<bank_vectors>();
+  view_ = std::make_shared<bank_view>(std::move(first));
   view_bytes_ = view_->bytes();
   if (state_->has_erasures) {
     env_.records.erase(state_->id, {.type = record_type::erase_bank});
@@ -236,6 +239,7 @@ void ledger::on_published(bank_view next) {
                            .to = move.to});
     }
   }
+  next.vectors = view_->vectors;
   view_ = std::make_shared<bank_view>(std::move(next));
   view_bytes_ = view_->bytes();
 }

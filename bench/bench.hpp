@@ -27,6 +27,8 @@ double seconds_for(const std::function<void()>& work);
 void appends();
 void conversations();
 void recall();
+void recall_with_models();
 void tokens();
+void vectors();
 
 } // namespace memactor::bench

@@ -58,10 +58,10 @@ double seconds_for(const std::function<void()>& work) {
 
 int main(int count, char** arguments) {
   using namespace memactor::bench;
-  const std::map<std::string, void (*)()> benchmarks{{"appends", appends},
-                                                     {"conversations", conversations},
-                                                     {"recall", recall},
-                                                     {"tokens", tokens}};
+  const std::map<std::string, void (*)()> benchmarks{
+      {"appends", appends}, {"conversations", conversations},
+      {"recall", recall},   {"recall-models", recall_with_models},
+      {"tokens", tokens},   {"vectors", vectors}};
   const std::vector<std::string> chosen(arguments + 1, arguments + count);
   for (const auto& name : chosen) {
     if (!benchmarks.contains(name)) {

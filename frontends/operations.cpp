@@ -50,6 +50,7 @@ constexpr auto revoke = "Take an agent's grant away";
 constexpr auto grants = "List a bank's grants";
 constexpr auto conflicts = "Find duplicates, contradictions and stale items";
 constexpr auto sweep = "Mark expired and stale items, and merge like notes";
+constexpr auto reindex = "Embed every item with the configured model";
 constexpr auto backup = "Copy the live store to a new file";
 constexpr auto vacuum = "Rewrite the store's file from its live pages";
 constexpr auto doctor = "Check the store's file, chains and pending erasures";

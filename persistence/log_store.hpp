@@ -112,6 +112,13 @@ public:
                                deadline until) = 0;
   virtual std::optional<std::string> load_checkpoint(bank_id bank, seq_t first) = 0;
 
+  /// Batches of embeddings are kept, and destroyed by an erasure, as checkpoints are.
+  virtual void save_embeddings(bank_id bank, const checkpoint_blob& blob, seq_t made_at,
+                               deadline until) = 0;
+  /// The first batch that starts after `seq`.
+  virtual std::optional<checkpoint_blob> next_embeddings(bank_id bank, seq_t seq) = 0;
+  virtual void drop_embeddings(bank_id bank, deadline until) = 0;
+
   /// Takes or renews `holder`'s claim on a job, for so many seconds by the store's clock; 0 gives
   /// it up. False if another holds it. A claim only saves work: nothing is correct because of one.
   virtual bool claim(const record_address& job, std::uint64_t holder, double seconds,

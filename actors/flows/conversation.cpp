@@ -133,7 +133,9 @@ task<sync_reply> perform(flow& context, const sync_request& request) {
   const context_request asked{request.bank, request.budget, request.prompt, request.filter,
                               request.call};
   std::optional<provider_report> report;
-  if (request.reported_tokens) {
+  // After an edit, the report is about another branch.
+  if (request.reported_tokens &&
+      (done.first == 0 || done.state->at(done.first).type != record_type::supersede)) {
     report = provider_report{*request.reported_tokens, done.first != 0 ? done.first : max_seq};
   }
   auto prompt = co_await session_prompt(context, asked, report);

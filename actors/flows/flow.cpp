@@ -1,5 +1,6 @@
 #include "actors/flows/flow.hpp"
 
+#include "actors/flows/embedding.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/write/controls.hpp"
 
@@ -41,6 +42,9 @@ task<commit> flow::write(const std::string& bank, agent_role needs, decision dec
     invalid("the name '*' stands for every bank, and can only be granted and revoked");
   }
   auto done = co_await submit(bank, call_, needs, std::move(decide));
+  if (done.first != 0 && env.searchers.embedder_available()) {
+    tend_vectors(env, bank);
+  }
   if (done.repeated) {
     done = co_await retrieve([&] { return confirm_repeat(done); });
   }

@@ -5,7 +5,6 @@
 #include "core/read/audit.hpp"
 #include "core/read/facts.hpp"
 #include "core/read/listing.hpp"
-#include "core/recall/recall.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -87,35 +86,6 @@ task<audit_reply> perform(flow& context, const audit_request& request) {
 
 task<facts_reply> perform(flow& context, const facts_request& request) {
   return read_bank(context, request, with_superseded(request.filter), list_facts);
-}
-
-task<recall_reply> perform(flow& context, const recall_request& request) {
-  const auto names = check_recall(request);
-  std::vector<bank_snapshot> snapshots;
-  for (const auto& name : names) {
-    auto snapshot = co_await context.view(name);
-    snapshots.push_back(std::move(snapshot));
-  }
-  auto reply = co_await context.retrieve([&] {
-    std::vector<reader> banks;
-    banks.reserve(snapshots.size());
-    for (const auto& snapshot : snapshots) {
-      banks.emplace_back(snapshot, request.filter, context.env.settings, context.env.records);
-    }
-    return recall_items(banks, request);
-  });
-  for (const auto& snapshot : snapshots) {
-    std::vector<std::string> ids;
-    std::vector<double> scores;
-    for (const auto& hit : reply.hits) {
-      if (hit.bank == snapshot.name) {
-        ids.push_back(hit.item.id);
-        scores.push_back(hit.score);
-      }
-    }
-    co_await context.report_read(snapshot, std::move(ids), std::move(scores));
-  }
-  co_return reply;
 }
 
 task<grants_reply> perform(flow& context, const grants_request& request) {

@@ -33,6 +33,10 @@ constexpr auto words_for(context_policy) {
 }
 constexpr auto words_for(facts_place) { return word_list("user", "system"); }
 constexpr auto words_for(sync_mode) { return word_list("auto", "full", "append"); }
+constexpr auto words_for(recall_signal) {
+  return word_list("words", "neighbours", "session", "source", "time", "phrases", "substance",
+                   "feedback", "vectors", "reranker", "diversity", "spelling");
+}
 constexpr auto words_for(list_order) { return word_list("oldest", "newest"); }
 constexpr auto words_for(fact_state) {
   return word_list("current", "superseded", "contradicted", "future");

@@ -137,10 +137,13 @@ SHAPE(clear_working_request, NEED(bank), NEED(session), FLAT(call))
 
 SHAPE(score_weights, MAY(trust), MAY(recency), MAY(relevance), RARE(half_life_seconds))
 SHAPE(recall_request, RARE(bank), RARE(banks), RARE(query), MAY(k), RARE(budget), MAY(min_score),
-      RARE(weights), RARE(vector), FLAT(filter), FLAT(call))
+      RARE(weights), RARE(vector), RARE(now), MAY(surrounding), RARE(without),
+      FLAT(filter), FLAT(call))
 SHAPE(recall_hit, NEED(item), NEED(bank), NEED(score), NEED(relevance), NEED(trust), NEED(recency),
-      NEED(tier))
-SHAPE(recall_reply, NEED(hits))
+      NEED(tier), NEED(signals), RARE(before), RARE(after))
+SHAPE(recall_reply, NEED(hits), RARE(warnings))
+SHAPE(reindex_request, NEED(bank), FLAT(call))
+SHAPE(reindex_reply, NEED(model), NEED(width), NEED(embedded))
 SHAPE(grep_request, NEED(bank), NEED(pattern), MAY(regex), MAY(case_sensitive), FLAT(filter),
       FLAT(page), FLAT(call))
 SHAPE(grep_hit, NEED(item), NEED(snippet), MAY(summary))
@@ -247,6 +250,7 @@ SHAPE(lifecycle_config, MAY(confidence_half_life_seconds), MAY(stale_threshold),
 SHAPE(compaction_config, MAY(policy), MAY(threshold), MAY(floor), MAY(fresh_tail), MAY(leaf_tokens),
       MAY(fan_in), MAY(shorten_ratio), MAY(max_result_tokens))
 SHAPE(models_config, MAY(summariser), MAY(summariser_url), MAY(fallbacks), MAY(facts_subject),
+      MAY(embedder), MAY(embedder_url), MAY(reranker), MAY(reranker_url), MAY(rerank_candidates),
       MAY(max_sensitivity), MAY(timeout_seconds), MAY(retries), MAY(breaker_failures),
       MAY(breaker_seconds))
 SHAPE(redaction_config, MAY(max_sensitivity), MAY(placeholders), MAY(text))

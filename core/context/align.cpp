@@ -7,7 +7,8 @@
 namespace memactor::detail {
 namespace {
 
-constexpr std::size_t max_prompts_tried = 8;
+/// The older prompts are tried only if the newest explain the list badly.
+constexpr std::array<std::size_t, 2> prompts_tried{4, 256};
 
 /// Takes out what the runtime put into a message. False if nothing is left.
 bool strip_own_blocks(message& parsed, bank_id bank) {
@@ -44,6 +45,11 @@ bool strip_own_blocks(message& parsed, bank_id bank) {
   return !parsed.parts.empty();
 }
 
+bool holds_own_block(message sent, bank_id bank) {
+  const auto given = sent.original;
+  return !strip_own_blocks(sent, bank) || sent.original != given;
+}
+
 struct aligned_stretch {
   std::size_t length = 0;
   /// Whether any message really matched, and did not just fall on a place that is gone.
@@ -69,7 +75,14 @@ public:
         stretch.anchored = true;
         ++stretch.length;
       } else if (is_gone(*slot)) {
-        stretch.length += more && fills(*slot, slots, stretch.length) ? 1 : 0;
+        if (more && fills(*slot, slots, stretch.length)) {
+          // What it held can no longer be checked, but the runtime's own block shows where it is
+          // from.
+          stretch.anchored =
+              stretch.anchored ||
+              (slot->check != 0 && holds_own_block(list_[stretch.length], bank_.state().id));
+          ++stretch.length;
+        }
       } else if (slot->turn != 0 || !stretch.anchored) {
         stretch.first_left = slot->turn;
         break;
@@ -88,6 +101,16 @@ private:
   }
 
   bool matches(const prompt_slot& slot, std::size_t index) const {
+    const auto& sent = list_[index];
+    if (const auto stored = message_traits::of(bank_.state().at(std::max<seq_t>(slot.turn, 1)));
+        slot.check == 0 && stored.format != sent.format) {
+      // The history may have been read in another format.
+      const auto full = stored.role == sent.role ? bank_.load(slot.turn) : nullptr;
+      const auto converted = full ? render_message(sent.format, parse_stored(bank_.state(), *full))
+                                  : std::vector<boost::json::value>();
+      return !converted.empty() &&
+             text_of(parse_message(sent.format, converted.front())) == text_of(sent);
+    }
     return slot.check == 0 ? bank_.state().at(slot.turn).extra().identity == fingerprints_[index]
                            : slot.check == slot_check(bank_, fingerprints_[index], slot.sources);
   }
@@ -115,6 +138,50 @@ private:
   std::vector<std::uint64_t> fingerprints_;
 };
 
+void require_own(const reader& bank, seq_t seq, const std::optional<std::string>& agent) {
+  const auto& turn = bank.state().at(seq);
+  if (turn.standing() && turn.author != hash_name(bank.state().id, agent.value_or(""))) {
+    fail(
+        error_code::conflict,
+        "the list departs from the history, and following it would drop another author's messages");
+  }
+}
+
+aligned_stretch best_stretch(const reader& bank, std::span<const message> list, alignment mode,
+                             const std::optional<std::string>& agent) {
+  const aligner lining_up(bank, list);
+  const auto along_history = lining_up.along({});
+  auto best = along_history.anchored ? along_history : aligned_stretch{};
+  for (const auto count : prompts_tried) {
+    for (const auto& memo : recent_memos(bank, agent, count)) {
+      const auto stretch = lining_up.along(memo);
+      // Of two that explain as much, the one that drops nothing is right.
+      if (stretch.anchored && std::pair(stretch.length, stretch.first_left == 0) >
+                                  std::pair(best.length, best.first_left == 0)) {
+        best = stretch;
+      }
+    }
+    const bool from_a_prompt = !list.empty() && holds_own_block(list.front(), bank.state().id);
+    if (!from_a_prompt || (best.anchored && best.first_left == 0)) {
+      break;
+    }
+  }
+  const auto& turns = bank.view().histories[bank.session()].turns;
+  const auto author = hash_name(bank.state().id, agent.value_or(""));
+  const bool nothing_to_match = std::none_of(turns.begin(), turns.end(), [&](seq_t seq) {
+    return bank.shows(seq) ||
+           (bank.state().at(seq).standing() && bank.state().at(seq).author != author);
+  });
+  if (best.anchored || (mode != alignment::whole && !nothing_to_match)) {
+    return best;
+  }
+  if (mode != alignment::whole && !list.empty() && along_history.length == list.size()) {
+    fail(error_code::conflict, "every stored turn is gone, so this list may be new or the old one "
+                               "again; give 'mode' as append or full");
+  }
+  return along_history;
+}
+
 std::vector<seq_t> branch_from(const reader& bank, seq_t first,
                                const std::optional<std::string>& agent) {
   const auto& state = bank.state();
@@ -126,10 +193,7 @@ std::vector<seq_t> branch_from(const reader& bank, seq_t first,
     if (turn.type != record_type::message || turn.marks.superseded) {
       continue;
     }
-    if (turn.standing() && turn.author != hash_name(state.id, agent.value_or(""))) {
-      fail(error_code::conflict, "the list departs from the history, and following it would drop "
-                                 "another author's messages");
-    }
+    require_own(bank, *each, agent);
     branch.push_back(*each);
   }
   return branch;
@@ -147,7 +211,7 @@ bool replaces_preamble(const reader& bank, std::span<const message> given, align
   }
   const bool same = std::ranges::equal(stored, given, [&](seq_t seq, const message& sent) {
     if (!bank.shows(seq)) {
-      return mode != alignment::none;
+      return mode == alignment::automatic || mode == alignment::whole;
     }
     // It may come back in the shape that another format gave it.
     const auto full = bank.load(seq);
@@ -184,22 +248,7 @@ session_update plan_update(const reader& bank, message_format format, const new_
 
   aligned_stretch best;
   if (aligns) {
-    const aligner lining_up(bank, list);
-    auto memos = recent_memos(bank, agent, max_prompts_tried);
-    memos.emplace(memos.begin());
-    for (const auto& memo : memos) {
-      const auto stretch = lining_up.along(memo);
-      // Of two that explain as much, the one that drops nothing is right.
-      if (stretch.anchored && std::pair(stretch.length, stretch.first_left == 0) >
-                                  std::pair(best.length, best.first_left == 0)) {
-        best = stretch;
-      }
-    }
-    const bool all_gone = std::none_of(history.turns.begin(), history.turns.end(),
-                                       [&](seq_t seq) { return bank.shows(seq); });
-    if (!best.anchored && (mode == alignment::whole || all_gone)) {
-      best = lining_up.along({});
-    }
+    best = best_stretch(bank, list, mode, agent);
     if (best.first_left != 0 && (mode == alignment::whole || best.length < list.size())) {
       update.superseded = branch_from(bank, best.first_left, agent);
     }
@@ -217,6 +266,9 @@ session_update plan_update(const reader& bank, message_format format, const new_
   const item_attributes with{
       .trust = given.trust, .sensitivity = given.sensitivity, .session = bank.filter().session};
   if (replaces_preamble(bank, preamble, mode, update.superseded)) {
+    for (const auto seq : mode == alignment::none ? std::vector<seq_t>() : update.superseded) {
+      require_own(bank, seq, agent);
+    }
     for (const auto& each : preamble) {
       update.drafts.push_back(draft_message(each, with, true, bank.settings()));
     }

@@ -101,14 +101,15 @@ private:
 
   void take_up_summaries() {
     auto& cut = memo_.cut;
-    outline_ = outline_session(session_, folds_ ? max_seq : 0);
+    outline_ = outline_session(session_, folds_ ? max_seq : 0, cut.spared_turn);
     seq_t newest = 0;
     for (const auto& each : outline_.summaries) {
       newest = std::max(newest, each.seq);
     }
     if (newest > cut.frontier && awaits_tool_with_thinking()) {
       // A cut now would cost the model the thinking behind its open calls, so it waits if it can.
-      auto folded = std::exchange(outline_, outline_session(session_, cut.frontier));
+      auto folded =
+          std::exchange(outline_, outline_session(session_, cut.frontier, cut.spared_turn));
       select();
       if (cut.first_turn == last_.cut.first_turn && cut.first_summary == last_.cut.first_summary) {
         return;
@@ -117,6 +118,9 @@ private:
     }
     if (newest != cut.frontier || cut.budget != request_.budget || !folds_) {
       cut.first_summary = cut.first_turn = 0;
+    }
+    if (newest != cut.frontier && std::exchange(cut.spared_turn, 0) != 0) {
+      outline_ = outline_session(session_, folds_ ? max_seq : 0, 0);
     }
     cut.frontier = newest;
     cut.shortened_before = policy_ == context_policy::semantic_lossless ? cut.shortened_before : 0;
@@ -159,7 +163,8 @@ private:
 
   bool is_essential(std::size_t index) const {
     const auto& unit = outline_.units[index];
-    return index + 1 == outline_.units.size() || unit.turns.front() == outline_.anchor;
+    return index + 1 == outline_.units.size() || unit.turns.front() == outline_.anchor ||
+           unit.turns.front() == memo_.cut.spared_turn;
   }
 
   bool take(std::size_t index, prompt_block block, std::uint64_t limit) {
@@ -189,6 +194,9 @@ private:
     }
     const auto pinned = used_;
     limits_.emplace(allowed() - fixed_ - pinned, session_.settings().compaction);
+    // Previews must not change their size with each report.
+    limits_->max_result =
+        prompt_limits(request_.budget - fixed_ - pinned, session_.settings().compaction).max_result;
     const auto note = std::min(limits_->room / 4, maker_.of_text(omission_note(max_seq)).tokens);
     const auto limit = pinned + limits_->room;
     take_essentials(limit);
@@ -252,7 +260,7 @@ private:
       }
       if (total <= limit || policy_ == context_policy::none ||
           squeeze.value_or(limits_->room) < min_squeezed_tokens) {
-        for (std::size_t i = 0; i < wanted.size(); ++i) {
+        for (auto i = wanted.size(); i-- > 0;) {
           take(wanted[i], std::move(blocks[i]), limit);
         }
         return;
@@ -481,6 +489,13 @@ private:
     reply.tokens = as_counted(total_);
     reply.omitted = omitted_;
     reply.compaction_due = folds_ && (pressure_ > limits_->threshold || omitted_ > 0);
+    for (const auto& [index, block] : units_) {
+      if (const auto& unit = outline_.units[index];
+          folds_ && unit.turns.front() == outline_.anchor &&
+          (unit.folded || outline_.anchor < memo_.cut.first_turn)) {
+        memo_.cut.spared_turn = outline_.anchor;
+      }
+    }
     // The budget matters to the next prompt only if something was left out for it.
     memo_.cut.budget =
         memo_.cut.first_turn != 0 || memo_.cut.first_summary != 0 ? request_.budget : 0;

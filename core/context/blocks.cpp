@@ -21,6 +21,7 @@ prompt_block block_maker::of_unit(const turn_unit& unit, std::uint64_t max_resul
     }
     if (max_text) {
       preview_parts(*parsed, part_kind::text, *max_text, id, counter);
+      preview_parts(*parsed, part_kind::call, *max_text, id, counter);
     }
     adapt(seq, messages.emplace_back(sourced_message{*std::move(parsed), {seq}}));
   }

@@ -21,7 +21,8 @@ public:
               const prompt_memo& memo)
       : session_(session), bank_(bank), format_(format), memo_(memo) {}
 
-  /// Results above `max_result` tokens become previews, and so does other text above `max_text`.
+  /// Results above `max_result` tokens become previews, and so do text and arguments above
+  /// `max_text`.
   prompt_block of_unit(const turn_unit& unit, std::uint64_t max_result,
                        std::optional<std::uint64_t> max_text = {}) const;
   prompt_block of_summary(const summary_block& summary) const;

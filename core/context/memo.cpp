@@ -13,8 +13,8 @@ void for_each_number(Cut& cut, Visit visit) {
   for (auto* wide : {&cut.budget, &cut.tools, &cut.excess_per_mille, &cut.excess_tokens}) {
     visit(*wide);
   }
-  for (auto* seq : {&cut.frontier, &cut.first_summary, &cut.first_turn, &cut.shortened_before,
-                    &cut.thinking_from}) {
+  for (auto* seq : {&cut.frontier, &cut.first_summary, &cut.first_turn, &cut.spared_turn,
+                    &cut.shortened_before, &cut.thinking_from}) {
     visit(*seq);
   }
 }

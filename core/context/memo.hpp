@@ -37,6 +37,8 @@ struct prompt_cut {
   /// Summaries and turns before these are left out.
   seq_t first_summary = 0;
   seq_t first_turn = 0;
+  /// A user's turn that was kept through the last cut because it was the newest then.
+  seq_t spared_turn = 0;
   seq_t shortened_before = 0;
   /// Signed thinking before this was made for another prefix.
   seq_t thinking_from = 0;

@@ -36,7 +36,7 @@ std::vector<seq_t> roots_of(const reader& bank, const session_history& history) 
 
 } // namespace
 
-session_outline outline_session(const reader& bank, seq_t frontier) {
+session_outline outline_session(const reader& bank, seq_t frontier, seq_t spared_turn) {
   const auto& state = bank.state();
   const auto& history = bank.view().histories[bank.session()];
   session_outline outline;
@@ -61,7 +61,7 @@ session_outline outline_session(const reader& bank, seq_t frontier) {
     outline.anchor =
         message_traits::of(state.at(seq)).role == message_role::user && bank.shows(seq) ? seq : 0;
   }
-  turns.push_back(outline.anchor);
+  turns.insert(turns.end(), {outline.anchor, spared_turn});
   for (const auto seq : bank.view().windows[bank.session()].pinned) {
     if (!message_traits::of(state.at(seq)).preamble) {
       turns.push_back(seq);

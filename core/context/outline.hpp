@@ -29,7 +29,8 @@ struct session_outline {
 };
 
 /// Summaries newer than `frontier` are looked through, so 0 gives the turns alone.
-session_outline outline_session(const reader& bank, seq_t frontier);
+/// `spared_turn` is among the units even if it is folded.
+session_outline outline_session(const reader& bank, seq_t frontier, seq_t spared_turn);
 
 /// The turns beneath a summary, in order, whoever may see them. For any other item, itself.
 std::vector<seq_t> originals_beneath(const bank_state& state, seq_t seq);

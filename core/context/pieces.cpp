@@ -7,6 +7,8 @@
 #include "core/summary/extract.hpp"
 #include "core/write/messages.hpp"
 
+#include <memactor/json.hpp>
+
 namespace memactor::detail {
 
 std::string own_block(const reader& bank, std::string_view tag, std::string_view body) {
@@ -75,6 +77,9 @@ void preview_parts(message& parsed, part_kind kind, std::uint64_t max_tokens, st
         0, fitting_prefix(each.text, std::min(max_tokens / 3, max_preview_tokens), counter));
     auto preview =
         wrap("preview", fmt::format(R"(id="{}" bytes="{}")", id, each.text.size()), escape(start));
+    if (kind == part_kind::call) {
+      preview = write_json(boost::json::object{{"shortened", preview}});
+    }
     if (preview.size() < each.text.size()) {
       each.text = std::move(preview);
       each.edited = parsed.edited = true;

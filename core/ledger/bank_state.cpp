@@ -262,6 +262,7 @@ void apply(bank_state& state, const outline& next) {
       .marks = {.pinned = known.pinned},
       .blank = !next.known,
       .born_pinned = known.pinned,
+      .has_vector = known.has_vector,
   });
   if (head.key) {
     state.keys.edit(*head.key) = head.seq;

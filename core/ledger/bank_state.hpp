@@ -56,6 +56,7 @@ struct entry {
   /// Its payload is gone. A replay learns this before it reaches the erase record.
   bool blank : 1 = false;
   bool born_pinned : 1 = false;
+  bool has_vector : 1 = false;
   bool ever_marked : 1 = false;
 
   const entry_extra& extra() const {

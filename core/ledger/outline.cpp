@@ -10,7 +10,8 @@ constexpr std::array hashed_labels{&labels::author, &labels::source,  &labels::s
 constexpr std::uint64_t known_bit = 1;
 constexpr std::uint64_t pinned_bit = 2;
 constexpr std::uint64_t confidence_bit = 4;
-constexpr std::uint64_t first_hash_bit = 8;
+constexpr std::uint64_t vector_bit = 8;
+constexpr std::uint64_t first_hash_bit = 16;
 
 } // namespace
 
@@ -32,6 +33,7 @@ outline outline_of(bank_id bank, const record& full) {
       .time = body.time,
       .confidence = body.confidence,
       .pinned = body.pinned,
+      .has_vector = !body.vector.empty(),
       .tokens = body.tokens,
       .traits = body.traits,
       .author = hash_name(bank, body.author),
@@ -55,8 +57,8 @@ void write_outline(byte_writer& out, const outline& brief) {
     return;
   }
   const auto& known = *brief.known;
-  auto bits =
-      known_bit | (known.pinned ? pinned_bit : 0) | (known.confidence != 1 ? confidence_bit : 0);
+  auto bits = known_bit | (known.pinned ? pinned_bit : 0) | (known.has_vector ? vector_bit : 0) |
+              (known.confidence != 1 ? confidence_bit : 0);
   for (std::size_t i = 0; i < hashed_labels.size(); ++i) {
     bits |= known.*hashed_labels[i] != 0 ? first_hash_bit << i : 0;
   }
@@ -84,6 +86,7 @@ outline read_outline(byte_reader& in) {
   }
   auto& known = brief.known.emplace();
   known.pinned = (bits & pinned_bit) != 0;
+  known.has_vector = (bits & vector_bit) != 0;
   for (std::size_t i = 0; i < hashed_labels.size(); ++i) {
     known.*hashed_labels[i] = (bits & first_hash_bit << i) != 0 ? in.fixed<name_hash>() : 0;
   }

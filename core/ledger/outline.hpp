@@ -15,6 +15,7 @@ struct labels {
   timestamp time{};
   double confidence = 1;
   bool pinned = false;
+  bool has_vector = false;
   std::uint32_t tokens = 0;
   std::uint32_t traits = 0;
   name_hash author = 0;

@@ -36,9 +36,14 @@ std::string deciding_words(std::string_view text) {
 
 note_sketch sketch_note(analyser& words, const record& note) {
   const auto& body = note.body.value();
-  note_sketch sketch{
-      note.head.seq, {}, quick_hash(deciding_words(body.text), quick_hash(body.source))};
-  for (const auto& each : words.analyse(body.text)) {
+  auto sketch = sketch_text(words, note.head.seq, body.text);
+  sketch.family = quick_hash(body.source, sketch.family);
+  return sketch;
+}
+
+note_sketch sketch_text(analyser& words, seq_t seq, std::string_view text) {
+  note_sketch sketch{seq, {}, quick_hash(deciding_words(text))};
+  for (const auto& each : words.analyse(text)) {
     if (each.role != token_role::variant) {
       sketch.words.push_back(each.id);
     }

@@ -16,6 +16,8 @@ struct note_sketch {
   std::uint64_t family = 0;
 };
 
+/// A sketch that takes no account of the source.
+note_sketch sketch_text(analyser& words, seq_t seq, std::string_view text);
 note_sketch sketch_note(analyser& words, const record& note);
 
 double jaccard(std::span<const term> a, std::span<const term> b);

@@ -36,6 +36,8 @@ public:
   const config& settings() const { return settings_; }
   const item_filter& filter() const { return filter_; }
   timestamp now() const { return snapshot_.now; }
+  /// The most sensitive items that it shows.
+  sensitivity_level ceiling() const { return ceiling_; }
   /// The last seq that this read can see.
   seq_t head() const { return head_; }
   /// The number of the filter's session: 0 without one, and one that no record has if it is

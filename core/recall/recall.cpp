@@ -1,71 +1,311 @@
 #include "core/recall/recall.hpp"
 
+#include "core/base/text.hpp"
+#include "core/codec/enums.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/ledger/lineage.hpp"
+#include "core/lifecycle/likeness.hpp"
+#include "core/recall/signals.hpp"
+#include "core/search/document.hpp"
 
+#ifndef TUNE
+#define TUNE(name, usual)                                                                          \
+  ([] {                                                                                            \
+    static const double v = getenv("T_" #name) ? atof(getenv("T_" #name)) : usual;                 \
+    return v;                                                                                      \
+  }())
+#endif
 namespace memactor::detail {
 namespace {
 
-struct candidate {
-  const reader* bank = nullptr;
-  seq_t seq = 0;
-  double relevance = 0;
-  double score = 0;
-};
+/// How many matches of the words, at least, the other signals get to work on.
+constexpr std::size_t min_pool = 200;
+constexpr std::size_t max_surrounding = 20;
+constexpr double near_duplicate = 0.8;
+/// Less alike than this, vectors say nothing.
+constexpr double min_similarity = 0.15;
 
 double trust_share(trust_level trust) { return static_cast<double>(trust) / 3; }
 
-double recency_of(const reader& bank, const entry& subject, const recall_request& request) {
-  const auto usual = bank.settings().search.recency_half_life_seconds;
-  return decay(subject.time, bank.now(),
-               request.weights ? request.weights->half_life_seconds.value_or(usual) : usual);
-}
+class ranker {
+public:
+  ranker(std::span<const reader> banks, const recall_request& request, const recall_aids& aids,
+         std::size_t breadth)
+      : banks_(banks), request_(request), aids_(aids), breadth_(breadth), asked_(banks, request),
+        pool_(asked_) {}
 
-/// How trust, recency and confidence scale relevance: together, by at most a third.
-double prior_of(const reader& bank, const entry& subject, const recall_request& request) {
-  const bool stale = bank.current_confidence(subject) < bank.settings().lifecycle.stale_threshold;
-  return (0.85 + 0.15 * trust_share(subject.trust)) *
-         (0.95 + 0.05 * recency_of(bank, subject, request)) * (0.85 + 0.15 * subject.confidence) *
-         (stale ? 0.98 : 1);
-}
+  /// Whether copies of one text took so much of the pool that something new may have missed it.
+  bool crowded() const { return repeats_ * 2 > pool_size(); }
 
-std::vector<candidate> matching(std::span<const reader> banks, const recall_request& request,
-                                std::size_t limit) {
-  std::vector<const search_index*> indexes;
-  for (const auto& bank : banks) {
-    indexes.push_back(bank.view().index.get());
+  recall_reply run() {
+    const bool searching = !request_.query.value_or("").empty() || !request_.vector.empty();
+    searching ? search() : take_newest();
+    std::vector<candidate*> ranked;
+    for (auto& each : pool_.all()) {
+      const auto recency = recency_of(each.known(), *each.bank);
+      if (const auto& weights = request_.weights) {
+        each.score = weights->trust * trust_share(each.known().trust) + weights->recency * recency +
+                     weights->relevance * each.relevance();
+      } else {
+        each.score = searching ? each.relevance() * prior_of(each.known(), *each.bank) : recency;
+      }
+      if ((!searching || each.relevance() > 0) && each.score >= request_.min_score) {
+        ranked.push_back(&each);
+      }
+    }
+    std::ranges::sort(ranked, std::greater(), [](const candidate* each) {
+      return std::tuple(each->score, each->known().time, each->seq);
+    });
+    return choose(ranked, searching && !request_.weights && asked_.uses(recall_signal::diversity));
   }
-  auto& words = analyser::of(banks.front().settings().search.language);
-  const auto query = weigh(query_terms(words.analyse(request.query.value_or(""))), indexes);
-  std::vector<candidate> found;
-  double best = query.full_score;
-  for (const auto& bank : banks) {
-    const auto prior = [&](seq_t seq) {
-      return bank.shows(seq) ? static_cast<float>(prior_of(bank, bank.state().at(seq), request))
-                             : 0.0F;
-    };
-    for (const auto& each : top_matches(*bank.view().index, query, limit, prior)) {
-      found.push_back({&bank, each.seq, each.bm25});
-      best = std::max<double>(best, each.bm25);
+
+private:
+  double recency_of(const entry& subject, const reader& bank) const {
+    const auto usual = bank.settings().search.recency_half_life_seconds;
+    return decay(subject.time, request_.now.value_or(bank.now()),
+                 request_.weights ? request_.weights->half_life_seconds.value_or(usual) : usual);
+  }
+
+  /// How trust, recency and confidence scale relevance: together, by at most a third.
+  double prior_of(const entry& subject, const reader& bank) const {
+    const bool stale = bank.current_confidence(subject) < bank.settings().lifecycle.stale_threshold;
+    return (0.85 + 0.15 * trust_share(subject.trust)) * (0.97 + 0.03 * recency_of(subject, bank)) *
+           (0.85 + 0.15 * subject.confidence) * (stale ? 0.99 : 1);
+  }
+
+  std::size_t pool_size() const {
+    return request_.weights
+               ? max_seq
+               : breadth_ *
+                     std::max<std::size_t>(min_pool, (request_.budget ? 20 : 4) * request_.k);
+  }
+
+  /// Takes the newest of the items for which `wanted` holds.
+  template <class Test>
+  void take_newest_of(const reader& bank, Test wanted) {
+    std::vector<std::pair<timestamp, seq_t>> found;
+    for_each_entry(bank.state(), [&](seq_t seq, const entry& each) {
+      if (wanted(each) && bank.shows(seq)) {
+        found.emplace_back(each.time, seq);
+      }
+    });
+    const auto end =
+        found.begin() + static_cast<std::ptrdiff_t>(std::min(found.size(), pool_size()));
+    std::partial_sort(found.begin(), end, found.end(), std::greater());
+    std::for_each(found.begin(), end, [&](const auto& each) { pool_.add(bank, each.second); });
+  }
+
+  void take_newest() {
+    for (const auto& bank : banks_) {
+      take_newest_of(bank, [](const entry&) { return true; });
     }
   }
-  for (auto& each : found) {
-    each.relevance /= best;
-  }
-  return found;
-}
 
-std::vector<candidate> everything(std::span<const reader> banks) {
-  std::vector<candidate> found;
-  for (const auto& bank : banks) {
-    bank.walk(1, list_order::oldest, [&](seq_t seq) {
-      if (bank.shows(seq)) {
-        found.push_back({&bank, seq});
+  void gather_matches() {
+    for (const auto& bank : banks_) {
+      const auto prior = [&](seq_t seq) {
+        const auto& subject = bank.state().at(seq);
+        const auto timely =
+            asked_.spans.empty() ? 1 : (1 + nearness(subject.time, asked_.spans)) / 2;
+        return bank.shows(seq) ? static_cast<float>(prior_of(subject, bank) * timely) : 0.0F;
+      };
+      for (const auto& each : top_matches(*bank.view().index, asked_.words, pool_size(), prior)) {
+        pool_.add(bank, each.seq);
       }
-      return true;
+      // A question may give a time and nothing else to go on.
+      if (!asked_.spans.empty() && pool_.all().size() < pool_size()) {
+        take_newest_of(bank,
+                       [&](const entry& each) { return nearness(each.time, asked_.spans) >= 1; });
+      }
+    }
+  }
+
+  void search() {
+    using enum recall_signal;
+    gather_matches();
+    const auto unit = score_words(pool_);
+    if (unit > 0 && asked_.uses(neighbours)) {
+      score_neighbours(pool_, unit);
+    }
+    if (aids_.nearest && asked_.uses(vectors)) {
+      score_vectors();
+    }
+    if (unit > 0 && asked_.uses(session)) {
+      score_session(pool_, unit);
+    }
+    for (const auto& [signal, score] : {std::pair(feedback, &score_feedback),
+                                        {source, &score_source},
+                                        {substance, &score_substance},
+                                        {time, &score_time},
+                                        {phrases, &score_phrases}}) {
+      if (asked_.uses(signal)) {
+        score(pool_);
+      }
+    }
+    if (aids_.rerank && asked_.uses(reranker)) {
+      score_reranked();
+    }
+    // The best candidate's relevance is the share of the question that its words, or its vector,
+    // match.
+    const auto leaders = pool_.leaders(1);
+    const auto best = std::max({unit / std::max<double>(asked_.words.full_score, 1e-9),
+                                best_similarity_, unit > 0 ? 0 : 0.5});
+    const auto factor = leaders.empty() ? 1 : std::min(1.0, best) / leaders.front()->relevance();
+    for (auto& each : pool_.all()) {
+      std::ranges::transform(each.signals, each.signals.begin(),
+                             [&](double part) { return part * factor; });
+    }
+  }
+
+  void score_vectors() {
+    std::vector<std::pair<candidate*, double>> near;
+    for (const auto& bank : banks_) {
+      for (const auto& each : aids_.nearest(bank, std::max<std::size_t>(min_pool, request_.k))) {
+        if (auto* known = each.similarity > min_similarity ? pool_.add(bank, each.seq) : nullptr) {
+          near.emplace_back(known, each.similarity);
+          best_similarity_ = std::max<double>(best_similarity_, each.similarity);
+        }
+      }
+    }
+    // Models differ in how alike they find unrelated texts, so the last of a full list sets the
+    // zero.
+    const auto zero =
+        near.size() < min_pool
+            ? min_similarity
+            : std::ranges::min(near, {}, &std::pair<candidate*, double>::second).second - 1e-3;
+    for (const auto& [known, similarity] : near) {
+      const auto worth =
+          TUNE(vector, 1.0) *
+          std::pow((similarity - zero) / (best_similarity_ - zero), TUNE(vector_power, 1.0));
+      known->from(recall_signal::vectors) += worth;
+      for (const auto offset :
+           asked_.uses(recall_signal::neighbours) && in_dialogue(*known->bank, known->seq)
+               ? std::vector{1, -1, 2}
+               : std::vector<int>()) {
+        if (auto* beside = pool_.add(*known->bank, turn_at(*known->bank, known->seq, offset))) {
+          beside->from(recall_signal::vectors) +=
+              worth * (offset == 1 ? TUNE(vector_next, 0.25) : TUNE(vector_other, 0.1));
+        }
+      }
+    }
+  }
+
+  void score_reranked() {
+    const auto& settings = banks_.front().settings().models;
+    auto leaders = pool_.loaded_leaders(settings.rerank_candidates);
+    const auto top = leaders.empty() ? 0 : leaders.front()->relevance();
+    std::erase_if(leaders, [&](const candidate* each) {
+      return each->known().sensitivity > settings.max_sensitivity;
+    });
+    std::vector<std::string> texts;
+    texts.reserve(leaders.size());
+    for (const auto* each : leaders) {
+      texts.push_back(text_for_models(*each->full));
+    }
+    auto scores = texts.empty() ? std::vector<double>() : aids_.rerank(texts);
+    if (scores.empty()) {
+      return;
+    }
+    // Probabilities crowd at 0 and 1, and their log odds do not. Some servers give those already.
+    if (std::ranges::min(scores) >= 0 && std::ranges::max(scores) <= 1) {
+      std::ranges::transform(scores, scores.begin(), [](double score) {
+        return std::log((score + 1e-5) / (1 - score + 1e-5));
+      });
+    }
+    const auto [least, most] = std::ranges::minmax(scores);
+    for (std::size_t i = 0; i < scores.size() && most > least; ++i) {
+      leaders[i]->from(recall_signal::reranker) +=
+          TUNE(rerank, 0.7) * top * (scores[i] - least) / (most - least);
+    }
+  }
+
+  static bool repeats(const note_sketch& sketch, std::span<const note_sketch> chosen) {
+    return std::ranges::any_of(chosen, [&](const note_sketch& earlier) {
+      return earlier.family == sketch.family &&
+             jaccard(earlier.words, sketch.words) >= near_duplicate;
     });
   }
-  return found;
-}
+
+  recall_reply choose(std::vector<candidate*> ranked, bool diversify) {
+    recall_reply reply;
+    auto room = request_.budget.value_or(std::numeric_limits<std::uint64_t>::max());
+    std::vector<note_sketch> chosen;
+    std::set<const candidate*> demoted;
+    const auto by_score = [](const candidate* a, const candidate* b) {
+      return a->score > b->score;
+    };
+    for (auto next = ranked.begin(); next != ranked.end() && reply.hits.size() < request_.k;) {
+      auto& each = **next;
+      const auto full = each.bank->load(each.seq);
+      if (!full || each.bank->tokens_of(full->body.value()) > room ||
+          each.score < request_.min_score) {
+        ++next;
+        continue;
+      }
+      auto sketch = diversify ? sketch_text(analyser::of(each.bank->settings().search.language),
+                                            each.seq, prefix_of(full->body.value().text, 2048))
+                              : note_sketch{};
+      const bool stands_for_others = each.known().type == record_type::summary;
+      if (diversify && (stands_for_others || repeats(sketch, chosen)) &&
+          demoted.insert(&each).second) {
+        // It goes behind whatever says something new, unless that is far weaker.
+        constexpr double kept_share = 0.3;
+        each.scale(recall_signal::diversity, kept_share);
+        each.score *= kept_share;
+        ++repeats_;
+        std::rotate(next, next + 1, std::upper_bound(next + 1, ranked.end(), &each, by_score));
+        continue;
+      }
+      chosen.push_back(std::move(sketch));
+      reply.hits.push_back(hit_for(each, *full));
+      room -= std::min(room, reply.hits.back().item.tokens);
+      add_surroundings(each, reply.hits.back(), room);
+      ++next;
+    }
+    return reply;
+  }
+
+  recall_hit hit_for(const candidate& each, const record& full) const {
+    recall_hit hit{each.bank->to_item(full),
+                   each.bank->bank(),
+                   each.score,
+                   std::min(1.0, each.relevance()),
+                   trust_share(each.known().trust),
+                   recency_of(each.known(), *each.bank),
+                   each.bank->view().tier_of(each.seq),
+                   {},
+                   {},
+                   {}};
+    for (std::size_t signal = 0; signal < signal_count; ++signal) {
+      if (each.signals[signal] != 0) {
+        hit.signals[word_for(static_cast<recall_signal>(signal))] = each.signals[signal];
+      }
+    }
+    return hit;
+  }
+
+  void add_surroundings(const candidate& each, recall_hit& hit, std::uint64_t& room) const {
+    for (int distance = 1; std::cmp_less_equal(distance, request_.surrounding); ++distance) {
+      for (const int offset : {-distance, distance}) {
+        if (auto turn = each.bank->read(turn_at(*each.bank, each.seq, offset));
+            turn && turn->tokens <= room) {
+          room -= turn->tokens;
+          offset < 0 ? hit.before.insert(hit.before.begin(), *std::move(turn))
+                     : hit.after.insert(hit.after.end(), *std::move(turn));
+        }
+      }
+    }
+  }
+
+  std::span<const reader> banks_;
+  const recall_request& request_;
+  const recall_aids& aids_;
+  std::size_t breadth_;
+  std::size_t repeats_ = 0;
+  question asked_;
+  candidate_pool pool_;
+  double best_similarity_ = 0;
+};
 
 } // namespace
 
@@ -75,6 +315,12 @@ std::vector<std::string> check_recall(const recall_request& request) {
   }
   if (request.k == 0 || request.k > max_page_size) {
     invalid("'k' must be from 1 to {}, not {}", max_page_size, request.k);
+  }
+  if (request.surrounding > max_surrounding) {
+    invalid("'surrounding' must be at most {}", max_surrounding);
+  }
+  if (std::ranges::count(request.without, recall_signal::words) != 0) {
+    invalid("'without' cannot hold words; leave the query out instead");
   }
   if (const auto& weights = request.weights) {
     if (std::min({weights->trust, weights->recency, weights->relevance}) < 0) {
@@ -94,42 +340,19 @@ std::vector<std::string> check_recall(const recall_request& request) {
   return banks;
 }
 
-recall_reply recall_items(std::span<const reader> banks, const recall_request& request) {
-  const bool searching = request.query && !request.query->empty();
-  const bool exhaustive = request.weights || request.budget;
-  auto found =
-      searching ? matching(banks, request, exhaustive ? max_seq : request.k) : everything(banks);
-  for (auto& each : found) {
-    const auto& subject = each.bank->state().at(each.seq);
-    const auto recency = recency_of(*each.bank, subject, request);
-    if (const auto& weights = request.weights) {
-      each.score = weights->trust * trust_share(subject.trust) + weights->recency * recency +
-                   weights->relevance * each.relevance;
-    } else {
-      each.score = searching ? each.relevance * prior_of(*each.bank, subject, request) : recency;
-    }
-  }
-  const auto rank = [](const candidate& each) {
-    return std::tuple(each.score, each.bank->state().at(each.seq).time, each.seq);
-  };
-  std::ranges::sort(found, std::greater(), rank);
-  recall_reply reply;
-  auto room = request.budget.value_or(std::numeric_limits<std::uint64_t>::max());
-  for (const auto& each : found) {
-    if (reply.hits.size() == request.k || each.score < request.min_score) {
-      break;
-    }
-    auto seen = each.bank->read(each.seq);
-    if (seen && seen->tokens <= room) {
-      room -= seen->tokens;
-      const auto& subject = each.bank->state().at(each.seq);
-      const auto tier = seen->tier;
-      reply.hits.push_back({*std::move(seen), each.bank->bank(), each.score, each.relevance,
-                            trust_share(subject.trust), recency_of(*each.bank, subject, request),
-                            tier});
-    }
-  }
-  return reply;
+recall_reply recall_items(std::span<const reader> banks, const recall_request& request,
+                          const recall_aids& aids) {
+  constexpr std::size_t wide = 10;
+  ranker usual(banks, request, aids, 1);
+  auto reply = usual.run();
+  return usual.crowded() ? ranker(banks, request, aids, wide).run() : reply;
+}
+
+std::string text_for_models(const record& full) {
+  constexpr std::size_t max_bytes = 4096;
+  const auto& body = full.body.value();
+  return fmt::format("{}{}", body.source == "unknown" ? "" : body.source + ": ",
+                     prefix_of(searchable_text(body), max_bytes));
 }
 
 } // namespace memactor::detail

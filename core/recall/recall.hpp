@@ -1,14 +1,27 @@
 #pragma once
 
 #include "core/read/reader.hpp"
+#include "core/vectors/vector_index.hpp"
 
 #include <memactor/search.hpp>
 
 namespace memactor::detail {
 
+/// What models add to a recall. Each is optional.
+struct recall_aids {
+  /// The items nearest to the query's vector, best first.
+  std::function<std::vector<vector_match>(const reader&, std::size_t count)> nearest{};
+  /// A score for each text, or none if the reranker failed.
+  std::function<std::vector<double>(const std::vector<std::string>&)> rerank{};
+};
+
 /// The banks that a request names, each once. Fails on any field that is out of range.
 std::vector<std::string> check_recall(const recall_request& request);
 
-recall_reply recall_items(std::span<const reader> banks, const recall_request& request);
+recall_reply recall_items(std::span<const reader> banks, const recall_request& request,
+                          const recall_aids& aids = {});
+
+/// The text that a model is given for an item.
+std::string text_for_models(const record& full);
 
 } // namespace memactor::detail

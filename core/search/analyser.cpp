@@ -222,6 +222,9 @@ token analyser::stem(std::string_view word) {
   }
   auto text = ascii_lower(word);
   const auto role = stop_words_.contains(text) ? token_role::stop_word : token_role::word;
+  if (english_) {
+    text = std::string(english_base_form(text));
+  }
   if (stemmer_ && text.size() <= max_stemmed_bytes) {
     const auto* stemmed =
         sb_stemmer_stem(stemmer_.get(), reinterpret_cast<const sb_symbol*>(text.data()),

@@ -5,8 +5,8 @@
 namespace memactor::detail {
 namespace {
 
-constexpr float k1 = 1.2F;
-constexpr float b = 0.6F;
+constexpr float k1 = 1.0F;
+constexpr float b = 0.4F;
 constexpr float variant_boost = 0.5F;
 constexpr std::size_t max_query_terms = 1024;
 
@@ -61,16 +61,20 @@ std::vector<query_term> query_terms(std::span<const token> tokens) {
   return terms;
 }
 
-weighted_query weigh(std::vector<query_term> terms, std::span<const search_index* const> indexes) {
+const segment& segment_holding(const search_index& index, seq_t seq) {
+  return **std::ranges::upper_bound(index, seq, {}, &segment::end);
+}
+
+weighted_query weigh(std::vector<query_term> terms, std::span<const visible_index> indexes) {
   double documents = 0;
   double length = 0;
   std::vector<double> holders(terms.size());
-  for (const auto* index : indexes) {
-    for (const auto& part : *index) {
-      documents += part->documents();
-      length += static_cast<double>(part->total_length());
+  for (const auto& [segments, ceiling] : indexes) {
+    for (const auto& part : *segments) {
+      documents += static_cast<double>(part->totals_up_to(ceiling).documents);
+      length += static_cast<double>(part->totals_up_to(ceiling).length);
       for (std::size_t i = 0; i < terms.size(); ++i) {
-        holders[i] += static_cast<double>(part->find(terms[i].id).documents.size());
+        holders[i] += static_cast<double>(part->holders(terms[i].id, ceiling));
       }
     }
   }

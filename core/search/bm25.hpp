@@ -26,8 +26,16 @@ struct weighted_query {
 /// The distinct terms to search for. Stop words count only when there is nothing else.
 std::vector<query_term> query_terms(std::span<const token> tokens);
 
-/// Pools the statistics of several banks, so that their scores can be compared.
-weighted_query weigh(std::vector<query_term> terms, std::span<const search_index* const> indexes);
+const segment& segment_holding(const search_index& index, seq_t seq);
+
+struct visible_index {
+  const search_index* segments = nullptr;
+  sensitivity_level ceiling = sensitivity_level::restricted;
+};
+
+/// Pools the statistics of several banks, so that their scores can be compared. It drops the terms
+/// that none of them has.
+weighted_query weigh(std::vector<query_term> terms, std::span<const visible_index> indexes);
 
 /// The part of a term's weight that a document earns.
 float saturation(float frequency, float length, float average_length);

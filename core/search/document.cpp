@@ -36,6 +36,9 @@ void analyse_record(analyser& words, const record& full, std::vector<token>& tok
     return;
   }
   words.analyse(searchable_text(*full.body), tokens);
+  if (full.body->text.find('?') != std::string::npos) {
+    tokens.push_back({question_mark(), token_role::variant});
+  }
   // The default source says nothing, and would make every such item a hit for "unknown".
   if (full.body->source != "unknown") {
     words.analyse(full.body->source, tokens);

@@ -10,7 +10,8 @@ Narrow capped(std::size_t value) {
 
 } // namespace
 
-void segment::builder::add(std::span<const token> tokens) {
+void segment::builder::add(std::span<const token> tokens, sensitivity_level level) {
+  levels_.push_back(level);
   const auto document = static_cast<std::uint16_t>(lengths_.size());
   std::size_t words = 0;
   for (const auto& each : tokens) {
@@ -26,6 +27,7 @@ segment segment::builder::build() && {
   segment built;
   built.first_ = first_;
   built.lengths_ = std::move(lengths_);
+  built.levels_ = std::move(levels_);
   for (auto run = occurrences_.begin(); run != occurrences_.end();) {
     const auto next =
         std::find_if(run, occurrences_.end(), [&](const auto& each) { return each != *run; });
@@ -62,9 +64,12 @@ void segment::push_list(const segment& from, std::size_t index) {
 }
 
 void segment::finish() {
-  for (const auto length : lengths_) {
-    documents_count_ += length != 0 ? 1 : 0;
-    total_length_ += length;
+  for (std::size_t document = 0; document < lengths_.size(); ++document) {
+    for (auto level = static_cast<std::size_t>(levels_[document]); level < totals_.size();
+         ++level) {
+      totals_[level].documents += lengths_[document] != 0 ? 1 : 0;
+      totals_[level].length += lengths_[document];
+    }
   }
   terms_.shrink_to_fit();
   ends_.shrink_to_fit();
@@ -78,6 +83,8 @@ segment segment::merged(const segment& older, const segment& newer) {
   both.first_ = older.first_;
   both.lengths_ = older.lengths_;
   both.lengths_.insert(both.lengths_.end(), newer.lengths_.begin(), newer.lengths_.end());
+  both.levels_ = older.levels_;
+  both.levels_.insert(both.levels_.end(), newer.levels_.begin(), newer.levels_.end());
   both.documents_.reserve(older.postings() + newer.postings());
   both.frequencies_.reserve(older.postings() + newer.postings());
   std::size_t i = 0;
@@ -98,6 +105,7 @@ segment segment::without(std::span<const seq_t> seqs) const {
   segment rest;
   rest.first_ = first_;
   rest.lengths_ = lengths_;
+  rest.levels_ = levels_;
   for (auto seq = std::ranges::lower_bound(seqs, first_); seq != seqs.end() && *seq < end();
        ++seq) {
     rest.lengths_[*seq - first_] = 0;
@@ -112,6 +120,7 @@ segment segment::without(std::span<const seq_t> seqs) const {
 void segment::write(byte_writer& out) const {
   out.number(first_);
   out.array(lengths_);
+  out.array(levels_);
   out.array(terms_);
   out.array(ends_);
   out.array(bounds_);
@@ -123,6 +132,7 @@ segment segment::read(byte_reader& in) {
   segment found;
   found.first_ = byte_reader::narrow<seq_t>(in.number());
   found.lengths_ = in.array<std::uint16_t>();
+  found.levels_ = in.array<sensitivity_level>();
   found.terms_ = in.array<term>();
   found.ends_ = in.array<std::uint32_t>();
   found.bounds_ = in.array<std::array<std::uint8_t, 2>>();
@@ -130,9 +140,9 @@ segment segment::read(byte_reader& in) {
   found.frequencies_ = in.array<std::uint8_t>();
   const auto terms = found.terms_.size();
   const bool sound =
-      found.lengths_.size() <= max_records && found.ends_.size() == terms &&
-      found.bounds_.size() == terms && found.frequencies_.size() == found.postings() &&
-      std::ranges::is_sorted(found.ends_) &&
+      found.lengths_.size() <= max_records && found.levels_.size() == found.lengths_.size() &&
+      found.ends_.size() == terms && found.bounds_.size() == terms &&
+      found.frequencies_.size() == found.postings() && std::ranges::is_sorted(found.ends_) &&
       (terms == 0 ? 0 : found.ends_.back()) == found.postings() &&
       (found.postings() == 0 || std::ranges::max(found.documents_) < found.lengths_.size());
   if (!sound) {
@@ -152,6 +162,23 @@ posting_list segment::list_at(std::size_t index) const {
 posting_list segment::find(term id) const {
   const auto found = std::ranges::lower_bound(terms_, id);
   return found == terms_.end() || *found != id ? posting_list{} : list_at(found - terms_.begin());
+}
+
+std::uint8_t segment::frequency(term id, seq_t seq) const {
+  const auto list = find(id);
+  const auto found = std::ranges::lower_bound(list.documents, seq - first_);
+  return found != list.documents.end() && *found == seq - first_
+             ? list.frequencies[found - list.documents.begin()]
+             : 0;
+}
+
+std::size_t segment::holders(term id, sensitivity_level ceiling) const {
+  const auto documents = find(id).documents;
+  if (totals_up_to(ceiling).documents == totals_.back().documents) {
+    return documents.size();
+  }
+  return std::ranges::count_if(
+      documents, [&](std::uint16_t document) { return levels_[document] <= ceiling; });
 }
 
 std::size_t segment::bytes() const {

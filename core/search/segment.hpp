@@ -25,13 +25,13 @@ public:
   public:
     explicit builder(seq_t first) : first_(first) {}
     /// The next record. One that is not searchable has no tokens.
-    void add(std::span<const token> tokens);
-    bool empty() const { return lengths_.empty(); }
+    void add(std::span<const token> tokens, sensitivity_level level = sensitivity_level::public_);
     segment build() &&;
 
   private:
     seq_t first_;
     std::vector<std::uint16_t> lengths_;
+    std::vector<sensitivity_level> levels_;
     std::vector<std::pair<term, std::uint16_t>> occurrences_;
   };
 
@@ -44,13 +44,23 @@ public:
   static segment read(byte_reader& in);
 
   posting_list find(term id) const;
+  std::uint8_t frequency(term id, seq_t seq) const;
+
+  struct totals {
+    std::uint64_t documents = 0;
+    std::uint64_t length = 0;
+  };
+  /// These two count nothing above `ceiling`, or scores would tell of words that are hidden.
+  totals totals_up_to(sensitivity_level ceiling) const {
+    return totals_.at(static_cast<std::size_t>(ceiling));
+  }
+  std::size_t holders(term id, sensitivity_level ceiling) const;
 
   seq_t first() const { return first_; }
   seq_t end() const { return first_ + static_cast<seq_t>(lengths_.size()); }
   /// In words. 0 for a record that is not indexed.
   std::span<const std::uint16_t> lengths() const { return lengths_; }
-  std::uint32_t documents() const { return documents_count_; }
-  std::uint64_t total_length() const { return total_length_; }
+
   std::size_t postings() const { return documents_.size(); }
   std::size_t bytes() const;
 
@@ -68,8 +78,8 @@ private:
   std::vector<std::array<std::uint8_t, 2>> bounds_;
   std::vector<std::uint16_t> documents_;
   std::vector<std::uint8_t> frequencies_;
-  std::uint32_t documents_count_ = 0;
-  std::uint64_t total_length_ = 0;
+  std::vector<sensitivity_level> levels_;
+  std::array<totals, 4> totals_{};
 };
 using segment_ptr = std::shared_ptr<const segment>;
 

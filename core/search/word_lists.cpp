@@ -14,6 +14,41 @@ std::vector<std::string_view> split_words(std::string_view list) {
   return words;
 }
 
+std::string_view english_base_form(std::string_view word) {
+  static const auto bases = [] {
+    // Forms that are as often another word, such as left, rose and bit, are not here.
+    constexpr std::string_view list =
+        "become:became begin:began,begun break:broke,broken bring:brought build:built buy:bought "
+        "catch:caught "
+        "child:children choose:chose,chosen come:came draw:drew,drawn drink:drank "
+        "drive:drove,driven eat:ate,eaten "
+        "fall:fell,fallen feel:felt fight:fought find:found fly:flew,flown foot:feet "
+        "forget:forgot,forgotten "
+        "get:got,gotten give:gave,given go:went,gone,goes grow:grew,grown hear:heard "
+        "hide:hid,hidden hold:held "
+        "keep:kept know:knew,known lead:led learn:learnt lose:lost make:made man:men mean:meant "
+        "meet:met mouse:mice "
+        "pay:paid ride:rode,ridden run:ran say:said see:saw,seen sell:sold send:sent shoot:shot "
+        "sing:sang,sung "
+        "sit:sat sleep:slept speak:spoke,spoken spend:spent stand:stood steal:stole,stolen "
+        "swim:swam take:took,taken "
+        "teach:taught tell:told think:thought throw:threw,thrown tooth:teeth understand:understood "
+        "wake:woke "
+        "wear:wore,worn wife:wives win:won woman:women write:wrote,written";
+    std::map<std::string_view, std::string_view> by_form;
+    for (const auto family : split_words(list)) {
+      for (auto at = family.find(':'); at != std::string_view::npos;
+           at = family.find(',', at + 1)) {
+        by_form[family.substr(at + 1, family.find(',', at + 1) - at - 1)] =
+            family.substr(0, family.find(':'));
+      }
+    }
+    return by_form;
+  }();
+  const auto found = bases.find(word);
+  return found == bases.end() ? word : found->second;
+}
+
 std::vector<std::string_view> stop_words(std::string_view language) {
   static const std::map<std::string_view, std::string_view> lists{
       {"english",

@@ -9,6 +9,9 @@ namespace memactor::detail {
 /// alone keeps such words from counting for much.
 std::vector<std::string_view> stop_words(std::string_view language);
 
+/// The plain form of an irregular English verb or plural, which no stemmer knows; else the word.
+std::string_view english_base_form(std::string_view word);
+
 /// Splits on single spaces.
 std::vector<std::string_view> split_words(std::string_view list);
 

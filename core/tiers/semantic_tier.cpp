@@ -20,7 +20,7 @@ void semantic_tier::absorb(bank_id bank, std::span<const record_ptr> records) {
     const auto& head = each->head;
     tokens.clear();
     analyse_record(words, *each, tokens);
-    building.add(tokens);
+    building.add(tokens, head.sensitivity);
     open_.push_back(outline_of(bank, *each));
     const bool full = room_.take(head);
     if (full || head.type == record_type::erase || &each == &records.back()) {

@@ -6,12 +6,16 @@
 
 namespace memactor::detail {
 
+class bank_vectors;
+
 /// An immutable picture of a bank, with all three tiers at one sequence number.
 struct bank_view {
   state_ptr state;
   window_table windows;
   history_table histories;
   std::shared_ptr<const search_index> index;
+  /// The one part that changes: all views of a live bank share it.
+  std::shared_ptr<bank_vectors> vectors{};
 
   memory_tier tier_of(seq_t seq) const;
   /// Roughly how much memory it holds.

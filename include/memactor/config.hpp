@@ -50,6 +50,12 @@ struct models_config {
   std::vector<std::string> fallbacks{};
   /// After each leaf summary, extracts facts about this subject from its sources.
   std::optional<std::string> facts_subject{};
+  /// With the `embed` callback, this only names its model.
+  std::optional<std::string> embedder{};
+  std::optional<std::string> embedder_url{};
+  std::optional<std::string> reranker{};
+  std::optional<std::string> reranker_url{};
+  std::uint64_t rerank_candidates = 30;
   /// Nothing more sensitive goes to a model, be it remote or a callback.
   sensitivity_level max_sensitivity = sensitivity_level::internal;
   /// For one call, with its retries.
@@ -116,6 +122,11 @@ struct config {
   /// Tried before `models.summariser`. Each call runs on a thread of its own, and may throw. One
   /// that outlasts its deadline or the runtime is abandoned, so it must own what it uses.
   std::function<std::string(const model_prompt&)> language_model{};
+  /// One vector for each text, and one score for each text. Both run as `language_model` does.
+  std::function<std::vector<std::vector<float>>(const std::vector<std::string>& texts)> embed{};
+  std::function<std::vector<double>(const std::string& query,
+                                    const std::vector<std::string>& texts)>
+      rerank{};
   /// Replaces the system clock for item times, ages and expiry. Called from several threads.
   std::function<timestamp()> clock{};
 };

@@ -18,5 +18,5 @@
   X(history) X(sync) X(compact) X(describe) X(expand) X(ask) X(extract_facts) X(shorten) \
   X(tools) X(set_fact) X(facts) X(lineage) X(copy) X(rollback) X(forget) X(forget_status) \
   X(verify) X(checkpoint) X(log_event) X(audit) X(changes) X(grant) X(revoke) X(grants) \
-  X(conflicts) X(sweep) X(backup) X(vacuum) X(doctor)
+  X(conflicts) X(sweep) X(backup) X(vacuum) X(doctor) X(reindex)
 // clang-format on

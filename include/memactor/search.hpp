@@ -15,6 +15,22 @@ struct score_weights {
   std::optional<double> half_life_seconds{};
 };
 
+/// What an item's relevance is made of. `spelling` corrects the query, and has no share of its own.
+enum class recall_signal : std::uint8_t {
+  words,
+  neighbours,
+  session,
+  source,
+  time,
+  phrases,
+  substance,
+  feedback,
+  vectors,
+  reranker,
+  diversity,
+  spelling
+};
+
 struct recall_request {
   std::optional<std::string> bank{};
   std::vector<std::string> banks{};
@@ -26,6 +42,11 @@ struct recall_request {
   double min_score = 0;
   std::optional<score_weights> weights{};
   std::vector<float> vector{};
+  /// What "yesterday" and recency are counted from. Expiry always follows the clock.
+  std::optional<timestamp> now{};
+  /// How many turns on each side of a hit to return with it.
+  std::uint64_t surrounding = 0;
+  std::vector<recall_signal> without{};
   item_filter filter{};
   call_options call{};
 };
@@ -37,9 +58,26 @@ struct recall_hit {
   double trust = 0;
   double recency = 0;
   memory_tier tier = memory_tier::semantic;
+  /// Each signal's share of `relevance`, by name.
+  boost::json::object signals;
+  std::vector<memactor::item> before;
+  std::vector<memactor::item> after;
 };
 struct recall_reply {
   std::vector<recall_hit> hits;
+  /// Why a model or a vector played less of a part than it might have.
+  std::vector<std::string> warnings;
+};
+
+/// Waits until the embedder has embedded every item, replacing the vectors of any other model.
+struct reindex_request {
+  std::string bank{};
+  call_options call{};
+};
+struct reindex_reply {
+  std::string model;
+  std::uint64_t width = 0;
+  std::uint64_t embedded = 0;
 };
 
 struct grep_request {

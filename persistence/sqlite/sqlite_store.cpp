@@ -7,7 +7,6 @@ namespace {
 
 constexpr std::size_t max_read_bytes = 4U << 20U;
 constexpr std::size_t max_read_records = 4096;
-constexpr std::int64_t checkpoint_kind = 0;
 
 seq_t seq_in(const rows& found, int column) {
   return static_cast<seq_t>(std::min<std::uint64_t>(found.number(column), max_seq));
@@ -165,33 +164,6 @@ std::vector<stored_change> sqlite_store::changes(std::uint64_t position, std::si
 
 std::uint64_t sqlite_store::last_change() {
   return database_.read()->number("SELECT max(position) FROM records").value_or(0);
-}
-
-void sqlite_store::save_checkpoint(bank_id bank, const checkpoint_blob& blob, seq_t made_at,
-                                   deadline until) {
-  const auto db = database_.write(until);
-  write_transaction writing(*db);
-  if (!db->number("SELECT 1 FROM banks WHERE id = ? AND erased_at <= ? AND lookup IS NOT NULL",
-                  bank, made_at)) {
-    return;
-  }
-  if (const auto old =
-          db->number("SELECT blob FROM derived WHERE bank = ? AND kind = ? AND first = ?", bank,
-                     checkpoint_kind, blob.first)) {
-    free_blob(*db, *old);
-  }
-  db->run("INSERT OR REPLACE INTO derived VALUES (?, ?, ?, ?, ?, ?)", bank, checkpoint_kind,
-          blob.first, blob.last, store_blob(*db, blob.bytes), blob.bytes.size());
-  writing.commit();
-}
-
-std::optional<std::string> sqlite_store::load_checkpoint(bank_id bank, seq_t first) {
-  const auto db = database_.read();
-  auto found = db->query("SELECT bytes, size FROM derived JOIN blobs ON id = blob WHERE bank = ? "
-                         "AND kind = ? AND first = ?",
-                         bank, checkpoint_kind, first);
-  return found.next() ? std::optional(std::string(found.bytes(0).substr(0, found.number(1))))
-                      : std::nullopt;
 }
 
 bool sqlite_store::claim(const record_address& job, std::uint64_t holder, double seconds,

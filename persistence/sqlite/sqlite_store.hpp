@@ -20,6 +20,10 @@ public:
   void save_checkpoint(bank_id bank, const checkpoint_blob& blob, seq_t made_at,
                        deadline until) override;
   std::optional<std::string> load_checkpoint(bank_id bank, seq_t first) override;
+  void save_embeddings(bank_id bank, const checkpoint_blob& blob, seq_t made_at,
+                       deadline until) override;
+  std::optional<checkpoint_blob> next_embeddings(bank_id bank, seq_t seq) override;
+  void drop_embeddings(bank_id bank, deadline until) override;
   bool claim(const record_address& job, std::uint64_t holder, double seconds,
              deadline until) override;
   purge_backlog backlog() override;

@@ -59,6 +59,16 @@ CAF_TEST(a long tool loop keeps the question and the newest pair) {
     CAF_CHECK((reply.at("omitted") == 0) == (round == 1));
     compact(2000);
   }
+  const auto before = prompt(2000).at("messages");
+  CAF_CHECK(extends(sync({model_says("done"), user_says("next")}, 2000).at("messages"), before));
+}
+
+CAF_TEST(a call with huge arguments stays in the prompt) {
+  auto writing = model_calls({"a"});
+  writing.at("tool_calls").at(0).at("function").at("arguments") =
+      write_json(with(R"({"text":$})", repeated("word ", 3000)));
+  add({user_says("write it"), writing, tool_says("a", "written")});
+  CAF_CHECK(prompt(2000).at("messages").at(2) == tool_says("a", "written"));
 }
 
 CAF_TEST(a huge result becomes a preview that expands to the exact bytes) {

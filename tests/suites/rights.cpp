@@ -8,6 +8,9 @@ CAF_TEST_FIXTURE_SCOPE(rights_tests, fixture)
 
 CAF_TEST(who may call what) {
   settings.language_model = [](const model_prompt&) { return "[]"; };
+  settings.embed = [](const strings& texts) {
+    return std::vector(texts.size(), std::vector{1.0F});
+  };
   const strings roles{"none", "read", "write", "admin", "owner"};
   const auto id = note("x", R"({"session":"s"})");
   const auto forgotten = call("forget", R"({"source":"nobody"})").at("transaction");
@@ -63,6 +66,7 @@ CAF_TEST(who may call what) {
       {"grant", {"admin", with(R"({"grantee":"new","role":"read"})")}},
       {"revoke", {"admin", with(R"({"grantee":"nobody"})")}},
       {"grants", {"admin", nothing}},
+      {"reindex", {"admin", nothing}},
       {"backup", {"owner", with(R"({"to":$})", folder.path("copy.db"))}},
       {"vacuum", {"owner", nothing}},
       {"doctor", {"owner", nothing}}};

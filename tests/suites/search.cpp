@@ -145,7 +145,7 @@ CAF_TEST(skipping gives what exhaustive scoring gives) {
   }
   const auto prior = [](seq_t seq) { return static_cast<float>(seq % 4) / 3; };
   for (int round = 0; round < 40; ++round) {
-    const std::array indexes{&std::as_const(index)};
+    const std::array indexes{visible_index{&index}};
     const auto query =
         weigh(query_terms(std::vector<token>{{word()}, {word()}, {word()}}), indexes);
     std::vector<std::pair<float, seq_t>> all;

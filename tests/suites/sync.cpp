@@ -83,6 +83,51 @@ CAF_TEST(an erased place matches whatever is sent there and stays gone) {
   }
 }
 
+CAF_TEST(with every turn gone an ambiguous list is refused and not swallowed) {
+  call("rollback", R"({"transaction":$})", sync(numbered_turns(0, 1)).at("transaction"));
+  CHECK_HAS(error_of("sync", R"({"session":"s","budget":999,"messages":[$]})", user_says("new")),
+            "give 'mode'");
+  sync(json::array(1, user_says("new")), 999, R"({"mode":"append"})");
+  CAF_CHECK_EQUAL(history().size(), 1U);
+}
+
+CAF_TEST(forgetting an added fact doubles no turn) {
+  const auto id = call("set_fact", R"({"subject":"kim","name":"city","value":"Oslo"})").at("id");
+  auto messages = sync(numbered_turns(0, 1), 999, R"({"facts":["kim"]})").at("messages").as_array();
+  call("forget", R"({"ids":[$]})", id);
+  messages.insert(messages.end(), {numbered_turn(1), numbered_turn(2)});
+  sync(messages);
+  CAF_CHECK(history() == numbered_turns(0, 3));
+}
+
+CAF_TEST(a history that was read in another format aligns) {
+  sync({user_says("a"), model_calls({"x"}), tool_says("x", "result"), model_says("b")});
+  for (const auto& format : all_formats) {
+    const auto options = write_json(with(R"({"format":$})", format));
+    CHECK_JSON(sync(history(options), 9999, options).at("ids"), "[]");
+  }
+}
+
+CAF_TEST(another authors system prompt is not replaced) {
+  call("grant", R"({"grantee":"ann","role":"write"})");
+  sync(numbered_turns(0, 1), 999, R"({"system":"Mine."})");
+  CHECK_HAS(
+      error_of("sync",
+               R"({"agent":"ann","session":"s","budget":999,"system":"Hers.","messages":[]})"),
+      "conflict");
+}
+
+CAF_TEST(an old prompt still aligns) {
+  add(numbered_turns(0, 40));
+  compact(1000);
+  auto messages = prompt(1000).at("messages").as_array();
+  for (int turn = 40; turn < 140; ++turn) {
+    messages.push_back(numbered_turn(turn));
+    sync(messages, 1000);
+  }
+  CAF_CHECK(history() == numbered_turns(0, 140));
+}
+
 CAF_TEST(racing syncs of one list store it once) {
   const auto other = must(runtime::open(settings));
   std::vector<std::future<result<sync_reply>>> racing;

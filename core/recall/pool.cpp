@@ -1,0 +1,61 @@
+#include "core/recall/pool.hpp"
+
+#include "core/base/text.hpp"
+
+#include <numeric>
+
+namespace memactor::detail {
+
+double candidate::relevance() const { return std::accumulate(signals.begin(), signals.end(), 0.0); }
+
+candidate* candidate_pool::add(const reader& bank, seq_t seq) {
+  const auto place = static_cast<std::uint64_t>(&bank - asked_.banks.data()) << 32U | seq;
+  const auto [known, fresh] = by_place_.try_emplace(place, nullptr);
+  if (fresh && bank.shows(seq)) {
+    auto& added = candidates_.emplace_back(candidate{&bank, seq});
+    const auto& part = segment_holding(*bank.view().index, seq);
+    added.length = part.lengths()[seq - part.first()];
+    added.matches.reserve(asked_.words.terms.size());
+    for (const auto& each : asked_.words.terms) {
+      added.matches.push_back(
+          saturation(part.frequency(each.id, seq), added.length, asked_.words.average_length));
+    }
+    known->second = &added;
+  }
+  return known->second;
+}
+
+std::vector<candidate*> candidate_pool::leaders(std::size_t count) {
+  std::vector<std::tuple<double, seq_t, candidate*>> ranked;
+  for (auto& each : candidates_) {
+    if (const auto relevance = each.relevance(); relevance > 0) {
+      ranked.emplace_back(relevance, each.seq, &each);
+    }
+  }
+  const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(std::min(count, ranked.size()));
+  std::partial_sort(ranked.begin(), end, ranked.end(), std::greater());
+  std::vector<candidate*> best;
+  std::transform(ranked.begin(), end, std::back_inserter(best),
+                 [](const auto& each) { return std::get<candidate*>(each); });
+  return best;
+}
+
+std::vector<candidate*> candidate_pool::loaded_leaders(std::size_t count) {
+  constexpr std::size_t max_read_bytes = 8192;
+  auto best = leaders(count);
+  for (auto* each : best) {
+    if (!each->full && (each->full = each->bank->load(each->seq))) {
+      for (const auto& word :
+           analyser::of(each->bank->settings().search.language)
+               .analyse(prefix_of(each->full->body.value().text, max_read_bytes))) {
+        if (word.role == token_role::word) {
+          each->words.push_back(word.id);
+        }
+      }
+    }
+  }
+  std::erase_if(best, [](const candidate* each) { return !each->full; });
+  return best;
+}
+
+} // namespace memactor::detail

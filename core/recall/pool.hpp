@@ -1,0 +1,58 @@
+#pragma once
+
+#include "core/recall/question.hpp"
+
+#include <array>
+#include <deque>
+
+namespace memactor::detail {
+
+inline constexpr std::size_t signal_count = static_cast<std::size_t>(recall_signal::spelling) + 1;
+
+/// An item that may become a hit. Its relevance is the sum of what each signal has given it.
+struct candidate {
+  const reader* bank = nullptr;
+  seq_t seq = 0;
+  /// For each term of the question: how much of its weight this item earns.
+  std::vector<float> matches{};
+  std::uint16_t length = 0;
+  std::array<double, signal_count> signals{};
+  double score = 0;
+  /// Loaded for the leading candidates only.
+  record_ptr full{};
+  std::vector<term> words{};
+
+  const entry& known() const { return bank->state().at(seq); }
+  double& from(recall_signal signal) { return signals.at(static_cast<std::size_t>(signal)); }
+  double relevance() const;
+  /// Multiplies the relevance so far, and credits the change to `signal`.
+  void scale(recall_signal signal, double factor) { from(signal) += relevance() * (factor - 1); }
+};
+
+/// The candidates of one recall. References to them stay good as more are added.
+class candidate_pool {
+public:
+  explicit candidate_pool(const question& asked) : asked_(asked) {}
+
+  /// Null for an item that the reader may not see.
+  candidate* add(const reader& bank, seq_t seq);
+  std::deque<candidate>& all() { return candidates_; }
+
+  /// The most relevant, best first.
+  std::vector<candidate*> leaders(std::size_t count);
+  /// The same, each with its record and its words.
+  std::vector<candidate*> loaded_leaders(std::size_t count);
+
+  const question& asked() const { return asked_; }
+
+  /// Which of the question's terms name a source, and those sources. Set with the score for words.
+  std::vector<bool> names;
+  std::set<name_hash> named_sources;
+
+private:
+  const question& asked_;
+  std::deque<candidate> candidates_;
+  std::unordered_map<std::uint64_t, candidate*> by_place_;
+};
+
+} // namespace memactor::detail

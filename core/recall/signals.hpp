@@ -1,0 +1,43 @@
+#pragma once
+
+// Each signal adds to the relevance of the candidates in a pool, or scales it. Relevance is in
+// units of the best match of the words alone.
+
+#include "core/recall/pool.hpp"
+
+namespace memactor::detail {
+
+/// BM25 over an item's own text and source. Returns the unit: the best such score.
+double score_words(candidate_pool& pool);
+
+/// In a dialogue, the words of the turns around an item. An answer seldom repeats its question.
+void score_neighbours(candidate_pool& pool, double unit);
+
+/// How well the item's session as a whole covers the question.
+void score_session(candidate_pool& pool, double unit);
+
+/// Favours the items of a source that the question names.
+void score_source(candidate_pool& pool);
+
+/// Favours the items written in a time that the question names, or speaking of that time.
+void score_time(candidate_pool& pool);
+
+/// Favours the question's words in the question's order, or close together.
+void score_phrases(candidate_pool& pool);
+
+/// In a dialogue, favours turns that tell something over those that ask or only acknowledge.
+void score_substance(candidate_pool& pool);
+
+/// Brings in items that share the rare words of the best ones.
+void score_feedback(candidate_pool& pool);
+
+/// Whether an item is a turn next to one by another speaker.
+bool in_dialogue(const reader& bank, seq_t seq);
+
+/// The turn so many places after this one in its session, or before it. 0 if there is none.
+seq_t turn_at(const reader& bank, seq_t seq, int offset);
+
+/// How likely an item's own time makes it that it belongs to one of the spans, from 0 to 1.
+double nearness(timestamp time, std::span<const time_span> spans);
+
+} // namespace memactor::detail
