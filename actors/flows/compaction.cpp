@@ -161,7 +161,7 @@ task<compact_reply> perform(flow& context, const compact_request& request) {
     if (before.first > request.budget) {
       over_budget("the system prompt and pinned items", before.first, request.budget);
     }
-    if (policy == context_policy::dag || policy == context_policy::sawtooth) {
+    if (folds(policy)) {
       const auto done =
           co_await context.compact(request.bank, session, request.budget - before.first, policy);
       for (auto& id : ids_added(done)) {

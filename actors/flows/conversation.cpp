@@ -5,6 +5,7 @@
 #include "core/context/align.hpp"
 #include "core/context/assemble.hpp"
 #include "core/context/pack.hpp"
+#include "core/context/pieces.hpp"
 #include "core/summary/extract.hpp"
 
 namespace memactor::detail {
@@ -60,7 +61,7 @@ task<context_reply> session_prompt(flow& context, const context_request& request
                                    std::optional<provider_report> report) {
   auto& env = context.env;
   const auto& session = request.filter.session.value();
-  const auto policy = request.prompt.policy.value_or(env.settings.compaction.policy);
+  const auto policy = policy_of(request.prompt, env.settings);
   const bool present = !request.filter.at;
   auto snapshot = co_await context.view(request.bank);
   auto prompt = co_await assemble_on(context, snapshot, request, report);

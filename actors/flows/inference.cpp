@@ -127,6 +127,9 @@ task<extract_facts_reply> perform(flow& context, const extract_facts_request& re
   const auto snapshot = co_await context.view(request.bank, agent_role::write);
   const auto& turns =
       snapshot.view->histories[snapshot.view->state->session_number(request.session)].turns;
+  if (turns.empty()) {
+    fail(error_code::not_found, "this bank has no such session");
+  }
   std::vector<seq_t> seqs(turns.begin(), turns.end());
   co_return co_await extract_from(context, snapshot, request.subject, std::move(seqs));
 }

@@ -1,29 +1,25 @@
 #include "core/context/assemble.hpp"
 
-#include "core/context/blocks.hpp"
 #include "core/context/pieces.hpp"
+#include "core/context/select.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/summary/plan.hpp"
 #include "core/write/messages.hpp"
 
-#include <map>
 #include <set>
 
 namespace memactor::detail {
 namespace {
 
 constexpr std::uint64_t max_excess_per_mille = 500;
-constexpr std::uint64_t min_squeezed_tokens = 16;
 constexpr std::uint64_t recalled_per_turn = 5;
 
 class assembler {
 public:
   assembler(const reader& session, const reader& bank, const context_request& request)
       : session_(session), bank_(bank), state_(session.state()), request_(request),
-        format_(request.prompt.format),
-        policy_(request.prompt.policy.value_or(session.settings().compaction.policy)),
-        folds_(policy_ == context_policy::dag || policy_ == context_policy::sawtooth),
-        maker_(session, bank, format_, memo_) {
+        format_(request.prompt.format), policy_(policy_of(request.prompt, session.settings())),
+        folds_(folds(policy_)), maker_(session, bank, format_, memo_) {
     if (auto memos = recent_memos(session, request.call.agent, 1); !memos.empty()) {
       last_ = std::move(memos.front());
     }
@@ -52,17 +48,6 @@ public:
   }
 
 private:
-  std::uint64_t as_counted(std::uint64_t estimate) const {
-    return estimate + (estimate * memo_.cut.excess_per_mille + 999) / 1000 +
-           memo_.cut.excess_tokens;
-  }
-
-  /// The budget, in estimated tokens.
-  std::uint64_t allowed() const {
-    const auto left = request_.budget - std::min(request_.budget, memo_.cut.excess_tokens);
-    return left * 1000 / (1000 + memo_.cut.excess_per_mille);
-  }
-
   void load_system() {
     const auto& history = session_.view().histories[session_.session()];
     for (const auto seq : history.preambles) {
@@ -142,13 +127,14 @@ private:
     const auto before = cut;
     cut.excess_per_mille = cut.excess_tokens = 0;
     select();
-    auto previous = fixed_ + used_;
-    for (const auto& [index, block] : units_) {
-      previous -= outline_.units[index].turns.front() >= report.first_new &&
-                          units_.begin()->first != index &&
-                          outline_.units[units_.begin()->first].turns.front() < report.first_new
-                      ? block.tokens
-                      : 0;
+    auto previous = fixed_ + chosen_.tokens;
+    for (const auto& [index, block] : chosen_.units) {
+      previous -=
+          outline_.units[index].turns.front() >= report.first_new &&
+                  chosen_.units.begin()->first != index &&
+                  outline_.units[chosen_.units.begin()->first].turns.front() < report.first_new
+              ? block.tokens
+              : 0;
     }
     // After a cut, the report is about a longer prompt than this one, and says nothing of it.
     const bool comparable =
@@ -161,169 +147,15 @@ private:
     }
   }
 
-  bool is_essential(std::size_t index) const {
-    const auto& unit = outline_.units[index];
-    return index + 1 == outline_.units.size() || unit.turns.front() == outline_.anchor ||
-           unit.turns.front() == memo_.cut.spared_turn;
-  }
-
-  bool take(std::size_t index, prompt_block block, std::uint64_t limit) {
-    if (used_ + block.tokens > limit) {
-      return false;
-    }
-    used_ += block.tokens;
-    units_.emplace(index, std::move(block));
-    return true;
-  }
-
-  /// Chooses what goes into the prompt, and cuts to the floor if all that is due does not fit.
   void select() {
-    units_.clear();
-    summaries_.clear();
-    used_ = 0;
-    for (std::size_t index = 0; index < outline_.units.size(); ++index) {
-      if (outline_.units[index].pinned) {
-        take(index, maker_.of_unit(outline_.units[index], max_seq), max_seq);
-      }
-    }
-    if (fixed_ + used_ > request_.budget) {
-      over_budget("the system prompt, tools and pinned items", fixed_ + used_, request_.budget);
-    }
-    if (fixed_ + used_ > allowed()) {
-      memo_.cut.excess_per_mille = memo_.cut.excess_tokens = 0;
-    }
-    const auto pinned = used_;
-    limits_.emplace(allowed() - fixed_ - pinned, session_.settings().compaction);
-    // Previews must not change their size with each report.
-    limits_->max_result =
-        prompt_limits(request_.budget - fixed_ - pinned, session_.settings().compaction).max_result;
-    const auto note = std::min(limits_->room / 4, maker_.of_text(omission_note(max_seq)).tokens);
-    const auto limit = pinned + limits_->room;
-    take_essentials(limit);
-    const auto essential_units = units_;
-    const auto essential_tokens = used_;
-    const auto start_over = [&] {
-      units_ = essential_units;
-      used_ = essential_tokens;
-      summaries_.clear();
-    };
-    auto& cut = memo_.cut;
-    const bool needs_note = cut.first_turn != 0 || cut.first_summary != 0 || opens_without_user();
-    bool whole = take_summaries(limit - (needs_note ? note : 0)) &&
-                 take_tail(limit - (needs_note ? note : 0));
-    if (policy_ == context_policy::semantic_lossless &&
-        (!whole || used_ - pinned > limits_->threshold) && !outline_.units.empty()) {
-      cut.shortened_before = outline_.units.back().turns.front();
-      start_over();
-      whole = take_tail(limit - note);
-    }
-    if (policy_ == context_policy::none && (!whole || units_.size() < outline_.units.size())) {
-      start_over();
-      take_tail(max_seq);
-      over_budget("under the policy none, the messages", fixed_ + used_, request_.budget);
-    }
-    if (!whole) {
-      start_over();
-      trim(pinned, limit - note);
-    }
-    pressure_ = used_ - pinned;
-  }
-
-  bool opens_without_user() const {
-    const bool needs_user =
-        format_ == message_format::anthropic || format_ == message_format::gemini;
-    return needs_user && outline_.summaries.empty() && !outline_.units.empty() &&
-           message_traits::of(state_.at(outline_.units.front().turns.front())).role !=
-               message_role::user;
-  }
-
-  std::uint64_t max_result() const {
-    return policy_ == context_policy::none ? max_seq : limits_->max_result;
-  }
-
-  /// The newest user turn and the newest unit, with ever shorter previews until they fit.
-  void take_essentials(std::uint64_t limit) {
-    std::vector<std::size_t> wanted;
-    for (std::size_t index = 0; index < outline_.units.size(); ++index) {
-      if (is_essential(index) && !units_.contains(index)) {
-        wanted.push_back(index);
-      }
-    }
-    for (std::optional<std::uint64_t> squeeze;; squeeze = squeeze.value_or(limits_->room) / 2) {
-      std::vector<prompt_block> blocks;
-      auto total = used_;
-      for (const auto index : wanted) {
-        total += blocks
-                     .emplace_back(maker_.of_unit(outline_.units[index],
-                                                  squeeze.value_or(max_result()), squeeze))
-                     .tokens;
-      }
-      if (total <= limit || policy_ == context_policy::none ||
-          squeeze.value_or(limits_->room) < min_squeezed_tokens) {
-        for (auto i = wanted.size(); i-- > 0;) {
-          take(wanted[i], std::move(blocks[i]), limit);
-        }
-        return;
-      }
-    }
-  }
-
-  /// Each of these two goes from the newest back, and is false if it had to stop early.
-  bool take_summaries(std::uint64_t limit) {
-    for (auto index = outline_.summaries.size(); index-- > 0;) {
-      const auto position = position_of(state_, outline_.summaries[index].seq);
-      if (position < memo_.cut.first_summary) {
-        break;
-      }
-      auto block = maker_.of_summary(outline_.summaries[index]);
-      if (used_ + block.tokens > limit) {
-        stopped_at_ = position + 1;
-        return false;
-      }
-      used_ += block.tokens;
-      summaries_.emplace(index, std::move(block));
-    }
-    return true;
-  }
-
-  bool take_tail(std::uint64_t limit) {
-    for (auto index = outline_.units.size();
-         index-- > 0 && outline_.units[index].turns.front() >= memo_.cut.first_turn;) {
-      const bool too_big = is_essential(index) && limit != max_seq;
-      if (!units_.contains(index) && !too_big &&
-          !take(index, maker_.of_unit(outline_.units[index], max_result()), limit)) {
-        stopped_at_ = outline_.units[index].turns.back() + 1;
-        return false;
-      }
-    }
-    return true;
-  }
-
-  void trim(std::uint64_t pinned, std::uint64_t limit) {
-    if (!folds_) {
-      for (auto index = outline_.units.size(); index-- > 0;) {
-        if (outline_.units[index].verified && !units_.contains(index)) {
-          take(index, maker_.of_unit(outline_.units[index], max_result()), limit);
-        }
-      }
-      take_tail(limit);
-      return;
-    }
-    const auto before = used_;
-    if (!take_summaries(std::min(limit, used_ + limits_->room / 2))) {
-      memo_.cut.first_summary = stopped_at_;
-    }
-    if (!take_tail(std::min(limit, std::max(pinned + limits_->floor,
-                                            pinned + used_ - before + limits_->floor / 2)))) {
-      memo_.cut.first_turn = stopped_at_;
-    }
+    chosen_ = select_blocks(session_, maker_, outline_, request_, fixed_, memo_.cut);
   }
 
   /// Adds facts and recalled items to the newest user turn. True if that changed the additions.
   bool renew_additions() {
     const auto before = memo_.additions;
     std::set<seq_t> present;
-    for (const auto& [index, block] : units_) {
+    for (const auto& [index, block] : chosen_.units) {
       present.insert(outline_.units[index].turns.begin(), outline_.units[index].turns.end());
     }
     std::erase_if(memo_.additions,
@@ -350,7 +182,7 @@ private:
         if (present.insert(*seq).second) {
           added.items.push_back(*seq);
           const bool fits =
-              maker_.of_text(additions_text(bank_, added.items)).tokens <= limits_->room / 4;
+              maker_.of_text(additions_text(bank_, added.items)).tokens <= chosen_.room / 4;
           fits ? static_cast<void>(--most) : added.items.pop_back();
         }
       }
@@ -364,19 +196,15 @@ private:
     return memo_.additions != before;
   }
 
-  std::string omission_note(std::uint64_t count) const {
-    return own_block(session_, "omitted", fmt::format("{} earlier items are not shown", count));
-  }
-
   std::uint64_t count_omitted() const {
     std::uint64_t omitted = 0;
     for (std::size_t index = 0; index < outline_.units.size(); ++index) {
-      omitted += units_.contains(index) || outline_.units[index].folded
+      omitted += chosen_.units.contains(index) || outline_.units[index].folded
                      ? 0
                      : outline_.units[index].turns.size();
     }
     for (std::size_t index = 0; index < outline_.summaries.size(); ++index) {
-      if (!summaries_.contains(index)) {
+      if (!chosen_.summaries.contains(index)) {
         omitted += std::ranges::count_if(originals_beneath(state_, outline_.summaries[index].seq),
                                          [&](seq_t seq) { return session_.shows(seq); });
       }
@@ -386,31 +214,30 @@ private:
 
   void render() {
     omitted_ = count_omitted();
-    const auto note = maker_.of_text(omission_note(omitted_));
-    const bool note_fits = fixed_ + used_ + note.tokens <= allowed();
-    const bool needs_user =
-        format_ == message_format::anthropic || format_ == message_format::gemini;
+    const auto note = maker_.of_text(omission_note(session_, omitted_));
+    const bool note_fits =
+        fixed_ + chosen_.tokens + note.tokens <= memo_.cut.estimate_within(request_.budget);
     const auto opens_badly = [&] {
-      return needs_user && summaries_.empty() && !units_.empty() &&
-             (units_.begin()->second.messages.empty() ||
-              units_.begin()->second.messages.front().parsed.role != message_role::user);
+      return takes_system_apart(format_) && chosen_.summaries.empty() && !chosen_.units.empty() &&
+             (chosen_.units.begin()->second.messages.empty() ||
+              chosen_.units.begin()->second.messages.front().parsed.role != message_role::user);
     };
     while (!note_fits && opens_badly()) {
-      used_ -= units_.begin()->second.tokens;
-      units_.erase(units_.begin());
+      chosen_.tokens -= chosen_.units.begin()->second.tokens;
+      chosen_.units.erase(chosen_.units.begin());
       omitted_ = count_omitted();
     }
     std::vector<sourced_message> messages;
     std::set<seq_t> turns;
-    for (const auto& [index, block] : summaries_) {
+    for (const auto& [index, block] : chosen_.summaries) {
       std::ranges::copy(block.messages, std::back_inserter(messages));
     }
-    total_ = fixed_ + used_;
+    total_ = fixed_ + chosen_.tokens;
     if (note_fits && ((folds_ && omitted_ > 0) || opens_badly())) {
       messages.push_back(note.messages.front());
       total_ += note.tokens;
     }
-    for (const auto& [index, block] : units_) {
+    for (const auto& [index, block] : chosen_.units) {
       std::ranges::copy(block.messages, std::back_inserter(messages));
       turns.insert(outline_.units[index].turns.begin(), outline_.units[index].turns.end());
     }
@@ -463,13 +290,13 @@ private:
   }
 
   assembled_prompt finish() {
-    assembled_prompt done{{}, std::nullopt, limits_->room};
+    assembled_prompt done{{}, std::nullopt, chosen_.room};
     auto& reply = done.reply;
     place_system(format_, system_, reply.messages, reply.system);
     for (auto& each : wire_) {
       reply.messages.push_back(std::move(each.json));
     }
-    for (const auto& [index, block] : summaries_) {
+    for (const auto& [index, block] : chosen_.summaries) {
       for (const auto seq :
            block.messages.empty() ? std::vector<seq_t>() : block.messages.front().sources) {
         if (state_.at(seq).type == record_type::summary) {
@@ -478,7 +305,7 @@ private:
         }
       }
     }
-    for (const auto& [index, block] : units_) {
+    for (const auto& [index, block] : chosen_.units) {
       std::ranges::copy(outline_.units[index].turns, std::back_inserter(shown_));
     }
     for (const auto& each : memo_.additions) {
@@ -486,10 +313,10 @@ private:
                            [&](seq_t seq) { return bank_.shows(seq); });
     }
     reply.kept = item_ids(state_.id, shown_);
-    reply.tokens = as_counted(total_);
+    reply.tokens = memo_.cut.as_counted(total_);
     reply.omitted = omitted_;
-    reply.compaction_due = folds_ && (pressure_ > limits_->threshold || omitted_ > 0);
-    for (const auto& [index, block] : units_) {
+    reply.compaction_due = folds_ && (chosen_.past_threshold || omitted_ > 0);
+    for (const auto& [index, block] : chosen_.units) {
       if (const auto& unit = outline_.units[index];
           folds_ && unit.turns.front() == outline_.anchor &&
           (unit.folded || outline_.anchor < memo_.cut.first_turn)) {
@@ -520,15 +347,9 @@ private:
   seq_t preamble_changed_at_ = 0;
   std::vector<seq_t> shown_;
   session_outline outline_;
-  std::optional<prompt_limits> limits_;
-  /// What was chosen, by index into the outline.
-  std::map<std::size_t, prompt_block> summaries_;
-  std::map<std::size_t, prompt_block> units_;
-  seq_t stopped_at_ = 0;
+  selection chosen_;
   std::vector<wire_message> wire_;
   std::uint64_t fixed_ = 0;
-  std::uint64_t used_ = 0;
-  std::uint64_t pressure_ = 0;
   std::uint64_t total_ = 0;
   std::uint64_t omitted_ = 0;
 };

@@ -46,6 +46,14 @@ struct prompt_cut {
   std::uint64_t excess_per_mille = 0;
   std::uint64_t excess_tokens = 0;
 
+  std::uint64_t as_counted(std::uint64_t estimate) const {
+    return estimate + (estimate * excess_per_mille + 999) / 1000 + excess_tokens;
+  }
+  /// The largest estimate that the provider would count as no more than `tokens`.
+  std::uint64_t estimate_within(std::uint64_t tokens) const {
+    return (tokens - std::min(tokens, excess_tokens)) * 1000 / (1000 + excess_per_mille);
+  }
+
   bool operator==(const prompt_cut&) const = default;
 };
 

@@ -17,7 +17,7 @@ class packer {
 public:
   packer(const reader& bank, const context_request& request)
       : bank_(bank), state_(bank.state()), options_(request.prompt), budget_(request.budget),
-        policy_(options_.policy.value_or(bank.settings().compaction.policy)) {}
+        policy_(policy_of(options_, bank.settings())) {}
 
   context_reply run() {
     const auto order = candidates();

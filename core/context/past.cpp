@@ -53,14 +53,13 @@ history_reply read_history(const reader& session, const history_request& request
   history_reply reply;
   std::vector<sourced_message> messages;
   std::vector<message> apart;
-  const bool takes_system_apart =
-      request.format == message_format::anthropic || request.format == message_format::gemini;
+
   for (const auto seq : history.preambles) {
     auto parsed = session.shows(seq) ? turn_message(session, seq) : std::nullopt;
     const auto* given_apart = parsed ? unwrap_system(parsed->original) : nullptr;
     if (given_apart != nullptr && parsed->format == request.format) {
       reply.system = *given_apart;
-    } else if (parsed && takes_system_apart && parsed->format != request.format) {
+    } else if (parsed && takes_system_apart(request.format) && parsed->format != request.format) {
       apart.push_back(*std::move(parsed));
     } else if (parsed && start == 0) {
       messages.push_back({*std::move(parsed), {seq}});

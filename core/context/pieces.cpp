@@ -103,7 +103,7 @@ std::optional<message> turn_message(const reader& bank, seq_t seq) {
 
 void place_system(message_format format, std::span<const message> system,
                   boost::json::array& messages, std::optional<boost::json::value>& apart) {
-  if (format == message_format::openai || format == message_format::openai_responses) {
+  if (!takes_system_apart(format)) {
     for (const auto& each : system) {
       for (auto& rendered : render_message(format, each)) {
         messages.push_back(std::move(rendered));

@@ -9,6 +9,18 @@
 
 namespace memactor::detail {
 
+inline context_policy policy_of(const prompt_options& options, const config& settings) {
+  return options.policy.value_or(settings.compaction.policy);
+}
+inline bool folds(context_policy policy) {
+  return policy == context_policy::dag || policy == context_policy::sawtooth;
+}
+
+/// These formats have no system message to open with, so their first message must be the user's.
+inline bool takes_system_apart(message_format format) {
+  return format == message_format::anthropic || format == message_format::gemini;
+}
+
 /// Wraps a block that the runtime adds, so that `sync` knows it when it comes back.
 std::string own_block(const reader& bank, std::string_view tag, std::string_view body);
 

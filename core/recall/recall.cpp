@@ -6,15 +6,7 @@
 #include "core/ledger/lineage.hpp"
 #include "core/lifecycle/likeness.hpp"
 #include "core/recall/signals.hpp"
-#include "core/search/document.hpp"
 
-#ifndef TUNE
-#define TUNE(name, usual)                                                                          \
-  ([] {                                                                                            \
-    static const double v = getenv("T_" #name) ? atof(getenv("T_" #name)) : usual;                 \
-    return v;                                                                                      \
-  }())
-#endif
 namespace memactor::detail {
 namespace {
 
@@ -22,8 +14,6 @@ namespace {
 constexpr std::size_t min_pool = 200;
 constexpr std::size_t max_surrounding = 20;
 constexpr double near_duplicate = 0.8;
-/// Less alike than this, vectors say nothing.
-constexpr double min_similarity = 0.15;
 
 double trust_share(trust_level trust) { return static_cast<double>(trust) / 3; }
 
@@ -127,8 +117,9 @@ private:
     if (unit > 0 && asked_.uses(neighbours)) {
       score_neighbours(pool_, unit);
     }
+    double best_similarity = 0;
     if (aids_.nearest && asked_.uses(vectors)) {
-      score_vectors();
+      best_similarity = score_vectors(pool_, aids_, std::max<std::size_t>(min_pool, request_.k));
     }
     if (unit > 0 && asked_.uses(session)) {
       score_session(pool_, unit);
@@ -143,79 +134,17 @@ private:
       }
     }
     if (aids_.rerank && asked_.uses(reranker)) {
-      score_reranked();
+      score_reranked(pool_, aids_);
     }
     // The best candidate's relevance is the share of the question that its words, or its vector,
     // match.
     const auto leaders = pool_.leaders(1);
     const auto best = std::max({unit / std::max<double>(asked_.words.full_score, 1e-9),
-                                best_similarity_, unit > 0 ? 0 : 0.5});
+                                best_similarity, unit > 0 ? 0 : 0.5});
     const auto factor = leaders.empty() ? 1 : std::min(1.0, best) / leaders.front()->relevance();
     for (auto& each : pool_.all()) {
       std::ranges::transform(each.signals, each.signals.begin(),
                              [&](double part) { return part * factor; });
-    }
-  }
-
-  void score_vectors() {
-    std::vector<std::pair<candidate*, double>> near;
-    for (const auto& bank : banks_) {
-      for (const auto& each : aids_.nearest(bank, std::max<std::size_t>(min_pool, request_.k))) {
-        if (auto* known = each.similarity > min_similarity ? pool_.add(bank, each.seq) : nullptr) {
-          near.emplace_back(known, each.similarity);
-          best_similarity_ = std::max<double>(best_similarity_, each.similarity);
-        }
-      }
-    }
-    // Models differ in how alike they find unrelated texts, so the last of a full list sets the
-    // zero.
-    const auto zero =
-        near.size() < min_pool
-            ? min_similarity
-            : std::ranges::min(near, {}, &std::pair<candidate*, double>::second).second - 1e-3;
-    for (const auto& [known, similarity] : near) {
-      const auto worth =
-          TUNE(vector, 1.0) *
-          std::pow((similarity - zero) / (best_similarity_ - zero), TUNE(vector_power, 1.0));
-      known->from(recall_signal::vectors) += worth;
-      for (const auto offset :
-           asked_.uses(recall_signal::neighbours) && in_dialogue(*known->bank, known->seq)
-               ? std::vector{1, -1, 2}
-               : std::vector<int>()) {
-        if (auto* beside = pool_.add(*known->bank, turn_at(*known->bank, known->seq, offset))) {
-          beside->from(recall_signal::vectors) +=
-              worth * (offset == 1 ? TUNE(vector_next, 0.25) : TUNE(vector_other, 0.1));
-        }
-      }
-    }
-  }
-
-  void score_reranked() {
-    const auto& settings = banks_.front().settings().models;
-    auto leaders = pool_.loaded_leaders(settings.rerank_candidates);
-    const auto top = leaders.empty() ? 0 : leaders.front()->relevance();
-    std::erase_if(leaders, [&](const candidate* each) {
-      return each->known().sensitivity > settings.max_sensitivity;
-    });
-    std::vector<std::string> texts;
-    texts.reserve(leaders.size());
-    for (const auto* each : leaders) {
-      texts.push_back(text_for_models(*each->full));
-    }
-    auto scores = texts.empty() ? std::vector<double>() : aids_.rerank(texts);
-    if (scores.empty()) {
-      return;
-    }
-    // Probabilities crowd at 0 and 1, and their log odds do not. Some servers give those already.
-    if (std::ranges::min(scores) >= 0 && std::ranges::max(scores) <= 1) {
-      std::ranges::transform(scores, scores.begin(), [](double score) {
-        return std::log((score + 1e-5) / (1 - score + 1e-5));
-      });
-    }
-    const auto [least, most] = std::ranges::minmax(scores);
-    for (std::size_t i = 0; i < scores.size() && most > least; ++i) {
-      leaders[i]->from(recall_signal::reranker) +=
-          TUNE(rerank, 0.7) * top * (scores[i] - least) / (most - least);
     }
   }
 
@@ -304,7 +233,6 @@ private:
   std::size_t repeats_ = 0;
   question asked_;
   candidate_pool pool_;
-  double best_similarity_ = 0;
 };
 
 } // namespace
@@ -346,13 +274,6 @@ recall_reply recall_items(std::span<const reader> banks, const recall_request& r
   ranker usual(banks, request, aids, 1);
   auto reply = usual.run();
   return usual.crowded() ? ranker(banks, request, aids, wide).run() : reply;
-}
-
-std::string text_for_models(const record& full) {
-  constexpr std::size_t max_bytes = 4096;
-  const auto& body = full.body.value();
-  return fmt::format("{}{}", body.source == "unknown" ? "" : body.source + ": ",
-                     prefix_of(searchable_text(body), max_bytes));
 }
 
 } // namespace memactor::detail

@@ -4,6 +4,7 @@
 // units of the best match of the words alone.
 
 #include "core/recall/pool.hpp"
+#include "core/recall/recall.hpp"
 
 namespace memactor::detail {
 
@@ -30,6 +31,12 @@ void score_substance(candidate_pool& pool);
 
 /// Brings in items that share the rare words of the best ones.
 void score_feedback(candidate_pool& pool);
+
+/// Brings in the `count` items nearest to the query's vector. Returns the best similarity.
+double score_vectors(candidate_pool& pool, const recall_aids& aids, std::size_t count);
+
+/// Has the reranker judge the leading candidates.
+void score_reranked(candidate_pool& pool, const recall_aids& aids);
 
 /// Whether an item is a turn next to one by another speaker.
 bool in_dialogue(const reader& bank, seq_t seq);

@@ -17,7 +17,7 @@ namespace memactor::detail {
 namespace {
 
 constexpr std::size_t max_stemmed_bytes = 48;
-constexpr std::size_t max_remembered_stems = 1U << 16U;
+constexpr std::size_t max_remembered_stems = 1U << 17U;
 
 enum class character_class : std::uint8_t { other, word, unspaced, symbol };
 
@@ -217,9 +217,15 @@ void analyser::add_word(std::string_view word, std::vector<token>& tokens) {
 
 token analyser::stem(std::string_view word) {
   const auto key = quick_hash(word);
-  if (const auto known = stems_.find(key); known != stems_.end()) {
-    return known->second;
+  // The table grows with use, so that a short-lived program does not pay for a large one.
+  if (misses_ >= stems_.size() / 2 && stems_.size() < max_remembered_stems) {
+    stems_.assign(std::max<std::size_t>(stems_.size() * 8, 256), {});
   }
+  auto& slot = stems_[key & (stems_.size() - 1)];
+  if (slot.first == key) {
+    return slot.second;
+  }
+  ++misses_;
   auto text = ascii_lower(word);
   const auto role = stop_words_.contains(text) ? token_role::stop_word : token_role::word;
   if (english_) {
@@ -235,10 +241,8 @@ token analyser::stem(std::string_view word) {
     text.assign(stemmed, stemmed + sb_stemmer_length(stemmer_.get()));
   }
   std::erase(text, '\'');
-  if (stems_.size() >= max_remembered_stems) {
-    stems_.clear();
-  }
-  return stems_[key] = {quick_hash(text), role};
+  slot = {key, {quick_hash(text), role}};
+  return slot.second;
 }
 
 } // namespace memactor::detail

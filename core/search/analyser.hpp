@@ -4,7 +4,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
@@ -58,8 +57,10 @@ private:
   std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)> stemmer_;
   bool english_;
   std::unordered_set<std::string> stop_words_;
-  /// Stemming dominates the cost, and most words recur. Keyed by hash, it keeps no text.
-  std::unordered_map<std::uint64_t, token> stems_;
+  /// Stemming dominates the cost, and most words recur. Each has one slot, found by its hash, so
+  /// that no text is kept.
+  std::vector<std::pair<std::uint64_t, token>> stems_;
+  std::size_t misses_ = 0;
 };
 
 /// Folds compatibility forms, non-ASCII case, and the accents of Latin and Greek letters. ASCII

@@ -1,6 +1,7 @@
 #include "frontends/cli/commands.hpp"
 
 #include "frontends/cli/render.hpp"
+#include "frontends/mcp/server.hpp"
 #include "frontends/support.hpp"
 
 #include <sys/ioctl.h>
@@ -55,6 +56,21 @@ std::size_t terminal_width() {
 void print_reply(const json::value& reply, output_style style) {
   print(style == output_style::json ? write_json(envelope(reply)) + '\n'
                                     : render_reply(reply.as_object(), terminal_width()));
+}
+
+/// Answers each line of standard input that is not blank, until its end.
+int answer_lines(std::size_t limit, const json::value& too_long,
+                 const std::function<std::optional<json::value>(std::string_view)>& answer_line) {
+  text_input input(STDIN_FILENO, false);
+  for (std::string line; input.read_line(line, limit);) {
+    const bool fits = line.size() <= limit;
+    if (const auto reply = !fits                ? std::optional(too_long)
+                           : trim(line).empty() ? std::nullopt
+                                                : answer_line(line)) {
+      print(write_json(*reply) + '\n');
+    }
+  }
+  return 0;
 }
 
 json::value json_from_flag(std::string_view field, const std::string& given) {
@@ -124,15 +140,16 @@ int run_batch(const runtime& memory) {
   const auto limit = memory.settings().limits.request_bytes;
   const error too_long{error_code::too_large,
                        fmt::format("the request is longer than the limit of {} bytes", limit)};
-  text_input input(STDIN_FILENO, false);
-  for (std::string line; input.read_line(line, limit);) {
-    if (line.size() > limit) {
-      print(write_json(envelope(too_long)) + '\n');
-    } else if (!trim(line).empty()) {
-      print(write_json(answer_text(memory, line)) + '\n');
-    }
-  }
-  return 0;
+  return answer_lines(limit, envelope(too_long), [&](std::string_view line) {
+    return json::value(answer_text(memory, line));
+  });
+}
+
+int run_mcp(const runtime& memory, const mcp_options& options) {
+  const mcp_tools tools(memory, options);
+  const auto limit = memory.settings().limits.request_bytes;
+  return answer_lines(limit, mcp_too_long(limit),
+                      [&](std::string_view line) { return answer_mcp(tools, line); });
 }
 
 int run_import(const runtime& memory, import_job job, output_style style) {

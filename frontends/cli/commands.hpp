@@ -3,7 +3,7 @@
 // What each subcommand does once its arguments are parsed. Each returns the exit status, or throws
 // `refusal`.
 
-#include "frontends/operations.hpp"
+#include "frontends/mcp/tools.hpp"
 #include "frontends/transfer/import.hpp"
 
 namespace memactor::frontend {
@@ -17,6 +17,7 @@ boost::json::value field_from_flag(std::string_view field, const boost::json::ob
 int run_operation(const runtime& memory, const operation& op, const boost::json::object& fields,
                   output_style style);
 int run_batch(const runtime& memory);
+int run_mcp(const runtime& memory, const mcp_options& options);
 int run_import(const runtime& memory, import_job job, output_style style);
 int run_export(const runtime& memory, const boost::json::object& fields,
                const std::optional<std::string>& path);

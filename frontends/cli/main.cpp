@@ -138,6 +138,8 @@ public:
     }
     add_command("batch", "Answer one JSON request a line from standard input",
                 [](CLI::App&) { return action(run_batch); });
+    add_command("mcp", "Serve the Model Context Protocol on standard input and output",
+                [this](CLI::App& command) { return mcp_command(command); });
     add_command("import", "Read items from JSON Lines, JSON or CSV files",
                 [this](CLI::App& command) { return import_command(command); });
     add_command("export", "Write a bank's items as JSON Lines",
@@ -220,6 +222,14 @@ private:
     };
   }
 
+  action mcp_command(CLI::App& command) {
+    command.add_option("--bank", mcp_.bank, "For calls that name no bank")->capture_default_str();
+    command.add_option("--agent", mcp_.agent,
+                       "Whose rights apply; else the owner's, with trust up to inferred");
+    command.add_flag("--allow-forget", mcp_.allow_forget, "Also offer memory_forget");
+    return [this](const runtime& memory) { return run_mcp(memory, mcp_); };
+  }
+
   action import_command(CLI::App& command) {
     command.add_option("files", import_.paths, "The files; - is standard input")->required();
     command.add_option("--bank", import_.bank,
@@ -270,6 +280,7 @@ private:
   action chosen_;
   field_flags flags_;
   field_flags item_flags_;
+  mcp_options mcp_;
   import_job import_;
   std::optional<std::string> output_;
   trace_options trace_;

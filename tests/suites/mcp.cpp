@@ -1,0 +1,103 @@
+#define CAF_SUITE mcp
+
+#include "frontends/mcp/server.hpp"
+#include "tests/support/process.hpp"
+
+namespace {
+
+json::value rpc(std::string_view method, const json::value& params) {
+  return with(R"({"jsonrpc":"2.0","id":1,"method":$,"params":$})", method, params);
+}
+
+json::value tool_call(std::string_view name, std::string_view arguments) {
+  return rpc("tools/call", with(R"({"name":$,"arguments":$})", name, must(parse_json(arguments))));
+}
+
+struct mcp_client : fixture {
+  frontend::mcp_options options{.bank = "b"};
+  json::value send(const json::value& message) {
+    return frontend::answer_mcp({memory(), options}, write_json(message)).value_or(nullptr);
+  }
+};
+
+} // namespace
+
+CAF_TEST_FIXTURE_SCOPE(mcp_tests, mcp_client)
+
+CAF_TEST(both eras are served) {
+  const auto negotiated = [&](const char* asked) {
+    return send(rpc("initialize", with(R"({"protocolVersion":$})", asked)))
+        .at_pointer("/result/protocolVersion");
+  };
+  CHECK_JSON(negotiated("2024-11-05"), R"("2024-11-05")");
+  CHECK_JSON(negotiated("1999-01-01"), R"("2025-11-25")");
+  CHECK_JSON(send(with(R"({"jsonrpc":"2.0","method":"notifications/initialized"})")), "null");
+  CHECK_JSON(
+      pluck(send(with("[$,$]", rpc("ping", with("{}")), rpc("nope", with("{}")))), "/error/code"),
+      "[null,-32601]");
+  const auto stateless = [&](const char* method, const char* revision) {
+    return send(rpc(
+        method,
+        with(
+            R"({"_meta":{"io.modelcontextprotocol/protocolVersion":$,"io.modelcontextprotocol/clientCapabilities":{}}})",
+            revision)));
+  };
+  CHECK_JSON(stateless("server/discover", "2026-07-28").at_pointer("/result/supportedVersions/0"),
+             R"("2026-07-28")");
+  CHECK_JSON(stateless("tools/list", "2026-07-28").at_pointer("/result/resultType"),
+             R"("complete")");
+  CHECK_JSON(stateless("tools/list", "2030-01-01").at_pointer("/error/code"), "-32022");
+  CHECK_JSON(send(rpc("server/discover", with("{}"))).at_pointer("/error/code"), "-32602");
+}
+
+CAF_TEST(a tool gives what its operation gives) {
+  send(tool_call(
+      "memory_append",
+      R"({"items":[{"content":"the launch is in May"},{"content":"launch rumour","trust":"external"}]})"));
+  auto direct = call("recall", R"({"query":"launch","min_trust":"inferred"})");
+  direct.erase("ok");
+  CAF_CHECK_EQUAL(direct.at("hits").as_array().size(), 1U);
+  CAF_CHECK(send(tool_call("memory_recall", R"({"query":"launch","min_trust":"inferred"})"))
+                .at_pointer("/result/structuredContent") == direct);
+  const auto misspelt = send(tool_call("memory_recall", R"({"min_trsut":"user"})")).at("result");
+  CHECK_JSON(misspelt.at("isError"), "true");
+  CHECK_HAS(write_json(misspelt), "did you mean 'min_trust'?");
+}
+
+CAF_TEST(a model cannot raise its trust nor pick its agent nor forget unasked) {
+  note("kept");
+  CHECK_HAS(write_json(send(
+                tool_call("memory_append", R"({"items":[{"content":"x","trust":"verified"}]})"))),
+            "denied");
+  CHECK_HAS(write_json(send(tool_call("memory_set_fact",
+                                      R"({"subject":"a","name":"b","value":1,"trust":"user"})"))),
+            "denied");
+  CHECK_JSON(send(tool_call("memory_forget", R"({"all":true})")).at_pointer("/error/code"),
+             "-32602");
+  options = {.bank = "b", .agent = "ann", .allow_forget = true};
+  CHECK_HAS(write_json(send(tool_call("memory_forget", R"({"all":true})"))), "has no grant");
+  CHECK_HAS(write_json(send(tool_call("memory_forget", R"({"all":true,"agent":null})"))),
+            "cannot name an agent");
+  CHECK_JSON(listed(), R"(["kept"])");
+}
+
+CAF_TEST(two servers share a store and write only JSON RPC) {
+  process first({"mcp", "--store", settings.store, "--bank", "b"});
+  process second({"mcp", "--store", settings.store, "--bank", "b"});
+  for (auto* server : {&first, &second}) {
+    server->send(
+        "{oops\n" +
+        repeated(write_json(tool_call("memory_append", R"({"items":[{"content":"x"}]})")) + '\n',
+                 10));
+  }
+  for (auto* server : {&first, &second}) {
+    CHECK_JSON(must(parse_json(server->read_line())).at_pointer("/error/code"), "-32700");
+    for (int i = 0; i < 10; ++i) {
+      CHECK_JSON(must(parse_json(server->read_line())).at_pointer("/result/isError"), "false");
+    }
+    CAF_CHECK_EQUAL(server->finish().output, "");
+  }
+  CHECK_JSON(call("verify"), R"({"ok":true,"valid":true,"records":20})");
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()
