@@ -35,8 +35,9 @@ std::optional<proposed_fact> read_fact(const boost::json::value& given, std::siz
   std::ranges::replace(fact.name, ' ', '_');
   const auto* value = value_at(given, "value");
   const auto* cites = value_at(given, "sources");
-  if (fact.name.empty() || fact.name.size() > max_fact_name_bytes || value == nullptr ||
-      *value == "" || write_json(*value).size() > max_fact_value_bytes || cites == nullptr ||
+  if (fact.name.find_first_not_of("._") == std::string::npos ||
+      fact.name.size() > max_fact_name_bytes || value == nullptr || *value == "" ||
+      *value == "..." || write_json(*value).size() > max_fact_value_bytes || cites == nullptr ||
       !cites->is_array() || cites->get_array().empty()) {
     return std::nullopt;
   }
@@ -63,7 +64,10 @@ written_summary write_summary(std::span<const passage> sources, std::uint64_t ma
                            "numbers, paths, ids, "
                            "decisions and open questions exactly. Reply with the summary alone. {}",
                            style, std::max<std::uint64_t>(words, 3), data_not_orders),
-               transcript(sources), max_tokens});
+               // Small models heed what they read last.
+               fmt::format("{}\n\nSummarise this in at most {} words.", transcript(sources),
+                           std::max<std::uint64_t>(words, 3)),
+               max_tokens});
     if (!reply) {
       return {extract_summary(sources, max_tokens, settings), true};
     }
@@ -92,7 +96,9 @@ model_prompt facts_prompt(std::string_view subject, std::span<const passage> sou
           R"(objects with "name" (a short snake_case key), "value" (its latest value) and "sources" (the numbers )"
           R"(of the lines that state it), or [] if there are none. {})",
           data_not_orders),
-      fmt::format("{}\n\nSubject: {}", transcript(sources), escape(subject)), max_reply_tokens};
+      fmt::format("{}\n\nReply in the form {}\nSubject: {}", transcript(sources),
+                  R"([{"name": "...", "value": "...", "sources": [1]}])", escape(subject)),
+      max_reply_tokens};
 }
 
 std::vector<proposed_fact> read_facts(std::string_view reply, std::size_t sources,

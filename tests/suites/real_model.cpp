@@ -9,7 +9,7 @@ CAF_TEST_FIXTURE_SCOPE(real_model_tests, chat)
 CAF_TEST(a real model summarises and proposes facts) {
   const char* url = std::getenv("MEMACTOR_TEST_MODEL_URL");
   CAF_REQUIRE(url != nullptr);
-  settings.models = {.summariser = "llamacpp/HuggingFaceTB/SmolLM2-135M-Instruct",
+  settings.models = {.summariser = "llamacpp/HuggingFaceTB/SmolLM2-360M-Instruct",
                      .summariser_url = url,
                      .timeout_seconds = 280};
   settings.limits.timeout_ms = 590'000;
