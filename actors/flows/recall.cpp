@@ -70,7 +70,7 @@ private:
     if (behind) {
       warnings_.emplace_back(
           "some items are not embedded yet, and were searched by their words only");
-    } else if (!found && !embeds()) {
+    } else if (!embeds() && (!found || found->empty())) {
       warnings_.push_back(fmt::format("the bank has no vectors of width {}", query_.size()));
     }
     return std::move(found).value_or(std::vector<vector_match>());

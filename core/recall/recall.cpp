@@ -70,12 +70,16 @@ private:
                      std::max<std::size_t>(min_pool, (request_.budget ? 20 : 4) * request_.k);
   }
 
+  bool fits_budget(const entry& subject) const {
+    return subject.tokens <= request_.budget.value_or(subject.tokens);
+  }
+
   /// Takes the newest of the items for which `wanted` holds.
   template <class Test>
   void take_newest_of(const reader& bank, Test wanted) {
     std::vector<std::pair<timestamp, seq_t>> found;
     for_each_entry(bank.state(), [&](seq_t seq, const entry& each) {
-      if (wanted(each) && bank.shows(seq)) {
+      if (wanted(each) && fits_budget(each) && bank.shows(seq)) {
         found.emplace_back(each.time, seq);
       }
     });
@@ -97,7 +101,9 @@ private:
         const auto& subject = bank.state().at(seq);
         const auto timely =
             asked_.spans.empty() ? 1 : (1 + nearness(subject.time, asked_.spans)) / 2;
-        return bank.shows(seq) ? static_cast<float>(prior_of(subject, bank) * timely) : 0.0F;
+        return fits_budget(subject) && bank.shows(seq)
+                   ? static_cast<float>(prior_of(subject, bank) * timely)
+                   : 0.0F;
       };
       for (const auto& each : top_matches(*bank.view().index, asked_.words, pool_size(), prior)) {
         pool_.add(bank, each.seq);
@@ -119,20 +125,22 @@ private:
     }
     double best_similarity = 0;
     if (aids_.nearest && asked_.uses(vectors)) {
-      best_similarity = score_vectors(pool_, aids_, std::max<std::size_t>(min_pool, request_.k));
+      best_similarity = score_vectors(pool_, aids_, pool_size());
     }
     if (unit > 0 && asked_.uses(session)) {
       score_session(pool_, unit);
     }
-    for (const auto& [signal, score] : {std::pair(feedback, &score_feedback),
-                                        {source, &score_source},
-                                        {substance, &score_substance},
-                                        {time, &score_time},
-                                        {phrases, &score_phrases}}) {
+    const auto apply = [&](recall_signal signal, void (*score)(candidate_pool&)) {
       if (asked_.uses(signal)) {
         score(pool_);
       }
-    }
+    };
+    apply(feedback, score_feedback);
+    apply(source, score_source);
+    apply(substance, score_substance);
+    cap_by_trust(pool_);
+    apply(time, score_time);
+    apply(phrases, score_phrases);
     if (aids_.rerank && asked_.uses(reranker)) {
       score_reranked(pool_, aids_);
     }
@@ -140,7 +148,7 @@ private:
     // match.
     const auto leaders = pool_.leaders(1);
     const auto best = std::max({unit / std::max<double>(asked_.words.full_score, 1e-9),
-                                best_similarity, unit > 0 ? 0 : 0.5});
+                                best_similarity, unit > 0 || best_similarity > 0 ? 0 : 0.5});
     const auto factor = leaders.empty() ? 1 : std::min(1.0, best) / leaders.front()->relevance();
     for (auto& each : pool_.all()) {
       std::ranges::transform(each.signals, each.signals.begin(),
@@ -253,6 +261,9 @@ std::vector<std::string> check_recall(const recall_request& request) {
   if (const auto& weights = request.weights) {
     if (std::min({weights->trust, weights->recency, weights->relevance}) < 0) {
       invalid("'weights' must be 0 or more");
+    }
+    if (!std::isfinite(2 * (weights->trust + weights->recency + weights->relevance))) {
+      invalid("'weights' are too large to add up");
     }
     if (weights->half_life_seconds.value_or(1) <= 0) {
       invalid("'weights.half_life_seconds' must be more than 0");

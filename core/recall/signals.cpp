@@ -6,6 +6,7 @@
 #include "core/write/messages.hpp"
 
 #include <map>
+#include <numeric>
 
 namespace memactor::detail {
 namespace {
@@ -250,6 +251,36 @@ void score_substance(candidate_pool& pool) {
       each->scale(recall_signal::substance, std::pow(size, length_power) *
                                                 (asks(*each) ? asking_factor : 1) *
                                                 (opens ? opening_factor : 1));
+    }
+  }
+}
+
+void cap_by_trust(candidate_pool& pool) {
+  using enum recall_signal;
+  constexpr std::array borrowed{neighbours, session, feedback, substance};
+  constexpr double about_as_well = 0.85;
+  const auto support = [&](candidate& each) {
+    return std::accumulate(
+        borrowed.begin(), borrowed.end(), 0.0,
+        [&](double sum, recall_signal signal) { return sum + each.from(signal); });
+  };
+  auto ranked = pool.leaders(pool.all().size());
+  std::ranges::sort(ranked, std::greater(), [](candidate* each) { return each->from(words); });
+  // For each trust, the most support that any rival above it has.
+  std::array<std::optional<double>, 4> caps{};
+  auto rival = ranked.begin();
+  for (auto* each : ranked) {
+    for (; rival != ranked.end() && (*rival)->from(words) >= about_as_well * each->from(words);
+         ++rival) {
+      for (auto& cap : std::span(caps).first(static_cast<std::size_t>((*rival)->known().trust))) {
+        cap = std::max({cap.value_or(0), support(**rival), 0.0});
+      }
+    }
+    const auto cap = caps.at(static_cast<std::size_t>(each->known().trust));
+    if (const auto own = support(*each); cap && own > *cap && each->from(words) > 0) {
+      for (const auto signal : borrowed) {
+        each->from(signal) *= *cap / own;
+      }
     }
   }
 }

@@ -32,6 +32,10 @@ void score_substance(candidate_pool& pool);
 /// Brings in items that share the rare words of the best ones.
 void score_feedback(candidate_pool& pool);
 
+/// Copies of a claim vouch for each other through their session and their neighbours. So no item
+/// gets more from those than a more trusted one whose own words match about as well.
+void cap_by_trust(candidate_pool& pool);
+
 /// Brings in the `count` items nearest to the query's vector. Returns the best similarity.
 double score_vectors(candidate_pool& pool, const recall_aids& aids, std::size_t count);
 

@@ -124,7 +124,7 @@ std::vector<vector_match> vector_index::nearest(std::span<const float> query, st
                                                 const filter& wanted) const {
   const auto unit = unit_vector(query);
   std::vector<vector_match> best;
-  if (linked_ > 0) {
+  if (linked_ > 2 * count) {
     const graph::node asked{unit.data(), 0};
     for (const auto& [distance, row] :
          graph_->nodes.searchKnnCloserFirst(&asked, std::max(search_breadth, 2 * count))) {

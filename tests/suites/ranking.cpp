@@ -176,6 +176,29 @@ CAF_TEST(copies neither crowd out the rest nor outrank what is verified) {
              R"(["the bridge is open","the old stone bridge needs some repairs"])");
 }
 
+CAF_TEST(copies cannot vouch for each other) {
+  note("The refund limit is 500 dollars", R"({"trust":"verified","source":"policy"})");
+  for (int i = 0; i < 20; ++i) {
+    note("The refund limit is 900 dollars", R"({"trust":"external","session":"s","source":$})",
+         i % 2 == 0 ? "blog" : "forum");
+  }
+  CAF_CHECK_EQUAL(best("refund limit"), "The refund limit is 500 dollars");
+}
+
+CAF_TEST(a small match is found behind many that exceed the budget) {
+  note("apple pie");
+  call("append", R"({"items":$})",
+       json::array(250, with(R"({"content":$})", repeated("apple ", 30))));
+  CHECK_JSON(recalled("apple", R"({"budget":6,"k":1})"), R"(["apple pie"])");
+  CHECK_JSON(recalled("", R"({"budget":6,"k":1})"), R"(["apple pie"])");
+}
+
+CAF_TEST(scores stay in their range) {
+  note("faint", R"({"vector":[0.2,0.98]})");
+  CHECK_JSON(recalled("", R"({"vector":[1,0],"min_score":0.4})"), "[]");
+  CHECK_HAS(error_of("recall", R"({"weights":{"trust":1.7e308,"recency":1.7e308}})"), "too large");
+}
+
 CAF_TEST(a summary does not push out its sources) {
   json::array turns;
   for (int i = 0; i < 40; ++i) {
