@@ -44,13 +44,14 @@ std::vector<candidate*> candidate_pool::loaded_leaders(std::size_t count) {
   constexpr std::size_t max_read_bytes = 8192;
   auto best = leaders(count);
   for (auto* each : best) {
-    if (!each->full && (each->full = each->bank->load(each->seq))) {
-      for (const auto& word :
-           analyser::of(each->bank->settings().search.language)
-               .analyse(prefix_of(each->full->body.value().text, max_read_bytes))) {
-        if (word.role == token_role::word) {
-          each->words.push_back(word.id);
-        }
+    if (each->full) {
+      continue;
+    }
+    each->full = each->bank->load(each->seq);
+    const auto text = each->full ? prefix_of(each->full->body.value().text, max_read_bytes) : "";
+    for (const auto& word : analyser::of(each->bank->settings().search.language).analyse(text)) {
+      if (word.role == token_role::word) {
+        each->words.push_back(word.id);
       }
     }
   }
