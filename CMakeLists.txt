@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(memactor VERSION 0.1.0 LANGUAGES CXX)
 
 option(MEMACTOR_DEVELOP "Build the tests, examples and benchmarks; make warnings errors" OFF)
+option(MEMACTOR_PYTHON "Build the compiled part of the Python package" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -95,6 +96,10 @@ set_source_files_properties(frontends/cli/main.cpp messages/gateway.cpp core/cod
                             PROPERTIES COMPILE_OPTIONS -O0)
 
 include(Install)
+
+if(MEMACTOR_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(MEMACTOR_DEVELOP)
   enable_testing()

@@ -1,0 +1,48 @@
+"""A shared memory for teams of LLM agents. Start with `memactor.open`."""
+
+from memactor import _native, results
+from memactor._callbacks import ModelPrompt
+from memactor._errors import (
+    Conflict,
+    Corrupt,
+    Denied,
+    Error,
+    Internal,
+    InvalidArgument,
+    NotFound,
+    Overloaded,
+    Timeout,
+    TooLarge,
+    Unavailable,
+)
+from memactor._events import EventStream, Subscription
+from memactor._memory import AsyncMemory, Memory
+from memactor._native import estimate_tokens
+from memactor._opening import open, open_async
+from memactor._result import Result
+
+__version__ = _native.version()
+
+__all__ = [
+    "AsyncMemory",
+    "Conflict",
+    "Corrupt",
+    "Denied",
+    "Error",
+    "EventStream",
+    "Internal",
+    "InvalidArgument",
+    "Memory",
+    "ModelPrompt",
+    "NotFound",
+    "Overloaded",
+    "Result",
+    "Subscription",
+    "Timeout",
+    "TooLarge",
+    "Unavailable",
+    "estimate_tokens",
+    "open",
+    "open_async",
+    "results",
+]

@@ -1,0 +1,121 @@
+"""An open store, and its asyncio twin."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, Self
+
+from memactor import _mailbox
+from memactor._errors import Overloaded
+from memactor._events import EventStream, Subscription, wanted
+from memactor._handle import Handle
+from memactor._operations import AsyncOperations, Operations
+from memactor._values import simplifier_for
+from memactor.results import TraceEvent
+
+
+class _OpenStore:
+    def __init__(self, handle: Handle) -> None:
+        self._handle = handle
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The configuration in force, as nested dicts."""
+        return self._handle.runtime.settings()
+
+    def subscribe(
+        self,
+        callback: Callable[[TraceEvent], object],
+        *,
+        types: Sequence[str] | None = None,
+        banks: Sequence[str] | None = None,
+        capacity: int | None = None,
+    ) -> Subscription:
+        """Calls `callback` with each later event, in order, on a thread of its own."""
+        return Subscription(self._handle, callback, wanted(types, banks, capacity))
+
+    def __deepcopy__(self, memo: object) -> Self:
+        # Frameworks copy their settings deeply, and a copy should reach the same store.
+        return self
+
+
+class Memory(_OpenStore, Operations):
+    """An open store with one method for each operation. Any thread may use it."""
+
+    @property
+    def aio(self) -> "AsyncMemory":
+        """The same store, for asyncio."""
+        return AsyncMemory(self._handle)
+
+    def call(self, op: str, /, **fields: Any) -> dict[str, Any]:
+        """Runs the operation named `op`, and returns its reply as plain JSON."""
+        return self._run(op, None, fields)
+
+    def _run(self, op: str, bank: str | None, fields: Any) -> dict[str, Any]:
+        if bank is not None:
+            fields["bank"] = bank
+        pauses = None
+        while True:
+            try:
+                return self._handle.runtime.call(op, fields, simplifier_for(fields))
+            except Overloaded:
+                pauses = pauses or self._handle.pauses(fields)
+                if (pause := next(pauses, None)) is None:
+                    raise
+            time.sleep(pause)
+
+    def close(self) -> None:
+        """Finishes the work in progress and closes the store, for the twin too."""
+        self._handle.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class AsyncMemory(_OpenStore, AsyncOperations):
+    """An open store with one coroutine for each operation. Any event loop may use it."""
+
+    @property
+    def blocking(self) -> Memory:
+        """The same store, without asyncio."""
+        return Memory(self._handle)
+
+    async def call(self, op: str, /, **fields: Any) -> dict[str, Any]:
+        """Runs the operation named `op`, and returns its reply as plain JSON."""
+        return await self._run(op, None, fields)
+
+    async def _run(self, op: str, bank: str | None, fields: Any) -> dict[str, Any]:
+        if bank is not None:
+            fields["bank"] = bank
+        pauses = None
+        while True:
+            try:
+                return await _mailbox.start(self._handle.runtime, op, fields)
+            except Overloaded:
+                pauses = pauses or self._handle.pauses(fields)
+                if (pause := next(pauses, None)) is None:
+                    raise
+            await asyncio.sleep(pause)
+
+    def events(
+        self,
+        *,
+        types: Sequence[str] | None = None,
+        banks: Sequence[str] | None = None,
+        capacity: int | None = None,
+    ) -> EventStream:
+        """An async iterator of the events that follow this call."""
+        return EventStream(self._handle, wanted(types, banks, capacity))
+
+    async def close(self) -> None:
+        """Finishes the work in progress and closes the store, for the twin too."""
+        await asyncio.to_thread(self._handle.close)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exception: object) -> None:
+        await self.close()

@@ -1,0 +1,476 @@
+"""The classes of replies and of their parts. Written by `./dev generate-python`; do not edit."""
+
+from typing import Any
+
+from memactor._result import Result
+
+
+class AppendReply(Result):
+    ids: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class ImportItemsReply(Result):
+    ids: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class Item(Result):
+    id: str
+    kind: str
+    content: str | dict[str, Any]
+    source: str
+    author: str | None
+    trust: str
+    sensitivity: str
+    time: str
+    committed_at: str
+    expires_at: str | None
+    confidence: float
+    current_confidence: float
+    derived_from: list[str]
+    session: str | None
+    tags: list[str]
+    metadata: dict[str, Any]
+    pinned: bool
+    vector: list[float]
+    tokens: int
+    transaction: str
+    seq: int
+    tier: str
+    copied_from: str | None
+    redaction_text: str | None
+    subject: str | None
+    name: str | None
+    value: Any
+    valid_from: str | None
+    version: int | None
+    superseded: bool | None
+    links: list[str]
+    format: str | None
+    message: Any
+    system_prompt: bool | None
+    depth: int | None
+
+
+class GetReply(Result):
+    item: Item
+
+
+class ListReply(Result):
+    items: list[Item]
+    cursor: str | None
+
+
+class RecallHit(Result):
+    item: Item
+    bank: str
+    score: float
+    relevance: float
+    trust: float
+    recency: float
+    tier: str
+    signals: dict[str, Any]
+    before: list[Item]
+    after: list[Item]
+
+
+class RecallReply(Result):
+    hits: list[RecallHit]
+    warnings: list[str]
+
+
+class GrepHit(Result):
+    item: Item
+    snippet: str
+    summary: str | None
+
+
+class GrepReply(Result):
+    hits: list[GrepHit]
+    cursor: str | None
+
+
+class TierUsage(Result):
+    items: int
+    tokens: int
+    utilisation: float
+
+
+class TierUsages(Result):
+    working: TierUsage
+    session: TierUsage
+    semantic: TierUsage
+
+
+class StatusReply(Result):
+    items: int
+    tokens: int
+    seq: int
+    hash: str | None
+    banks: int
+    tiers: TierUsages
+
+
+class BankInfo(Result):
+    name: str
+    seq: int
+    hash: str
+
+
+class BanksReply(Result):
+    banks: list[BankInfo]
+    cursor: str | None
+
+
+class SessionInfo(Result):
+    name: str
+    items: int
+    tokens: int
+    since: str
+    until: str
+    closed: bool
+
+
+class SessionsReply(Result):
+    sessions: list[SessionInfo]
+    cursor: str | None
+
+
+class PinReply(Result):
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class UnpinReply(Result):
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class PromoteReply(Result):
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class CloseSessionReply(Result):
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class ClearWorkingReply(Result):
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class ContextReply(Result):
+    messages: list[dict[str, Any]]
+    system: Any
+    tokens: int
+    summaries: list[str]
+    kept: list[str]
+    omitted: int
+    compaction_due: bool
+
+
+class AddMessagesReply(Result):
+    ids: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class HistoryReply(Result):
+    messages: list[dict[str, Any]]
+    system: Any
+    ids: list[str]
+    cursor: str | None
+
+
+class SyncReply(Result):
+    messages: list[dict[str, Any]]
+    system: Any
+    tokens: int
+    summaries: list[str]
+    kept: list[str]
+    omitted: int
+    compaction_due: bool
+    ids: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class CompactReply(Result):
+    tokens_before: int
+    tokens_after: int
+    summaries: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class DescribeReply(Result):
+    kind: str
+    depth: int
+    tokens: int
+    source_tokens: int
+    since: str
+    until: str
+    children: list[str]
+
+
+class ExpandReply(Result):
+    items: list[Item]
+    cursor: str | None
+
+
+class AskReply(Result):
+    answer: str
+    ids: list[str]
+
+
+class Fact(Result):
+    id: str
+    subject: str
+    name: str
+    value: Any
+    valid_from: str
+    valid_to: str | None
+    version: int
+    state: str
+    source: str
+    trust: str
+    sensitivity: str
+    tags: list[str]
+    links: list[str]
+    derived_from: list[str]
+
+
+class ExtractFactsReply(Result):
+    facts: list[Fact]
+    rejected: int
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class ShortenReply(Result):
+    text: str
+    tokens_before: int
+    tokens_after: int
+
+
+class ToolsReply(Result):
+    tools: list[dict[str, Any]]
+
+
+class SetFactReply(Result):
+    id: str
+    version: int
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class FactsReply(Result):
+    facts: list[Fact]
+    text: str
+    cursor: str | None
+
+
+class LineageReply(Result):
+    ancestors: list[str]
+    descendants: list[str]
+
+
+class CopyReply(Result):
+    ids: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class RollbackReply(Result):
+    retracted: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class ForgetReply(Result):
+    erased: list[str]
+    state: str | None
+    waiting_for: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class ForgetStatusReply(Result):
+    state: str
+    waiting_for: list[str]
+    author: str | None
+    time: str
+    count: int | None
+    reason: str | None
+
+
+class VerifyReply(Result):
+    valid: bool
+    records: int
+    first_bad_seq: int | None
+    reason: str | None
+
+
+class SignedCheckpoint(Result):
+    bank_id: str
+    seq: int
+    hash: str
+    time: str
+    public_key: str
+    signature: str
+
+
+class CheckpointReply(Result):
+    checkpoint: SignedCheckpoint
+    public_key: str
+
+
+class LogEventReply(Result):
+    id: str
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class AuditEvent(Result):
+    id: str
+    type: str
+    cycle: str | None
+    parent: str | None
+    author: str | None
+    time: str
+    transaction: str
+    op: str | None
+    ids: list[str]
+    count: int
+    model: str | None
+    tokens_in: int
+    tokens_out: int
+    elapsed_ms: float
+    output: Any
+    reason: str | None
+    derived_from: list[str]
+    retracted: bool
+
+
+class AuditTotals(Result):
+    events: int
+    tokens_in: int
+    tokens_out: int
+    elapsed_ms: float
+
+
+class AuditReply(Result):
+    events: list[AuditEvent]
+    totals: AuditTotals
+    cursor: str | None
+
+
+class TraceEvent(Result):
+    type: str
+    time: str
+    bank: str | None
+    agent: str | None
+    op: str | None
+    transaction: str | None
+    seq: int | None
+    ids: list[str]
+    scores: list[float]
+    from_: str | None
+    to: str | None
+    code: str | None
+    counts: dict[str, Any]
+
+
+class ChangesReply(Result):
+    events: list[TraceEvent]
+    cursor: str
+    more: bool
+
+
+class GrantReply(Result):
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class RevokeReply(Result):
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class GrantInfo(Result):
+    grantee: str
+    role: str
+    max_trust: str
+    clearance: str
+
+
+class GrantsReply(Result):
+    grants: list[GrantInfo]
+
+
+class ConflictInfo(Result):
+    type: str
+    ids: list[str]
+
+
+class ConflictsReply(Result):
+    conflicts: list[ConflictInfo]
+    health: float
+    cursor: str | None
+
+
+class SweepReply(Result):
+    expired: list[str]
+    stale: list[str]
+    consolidated: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class BackupReply(Result):
+    bytes: int
+
+
+class VacuumReply(Result):
+    bytes: int
+
+
+class HealthCheck(Result):
+    name: str
+    ok: bool
+    detail: str
+
+
+class DoctorReply(Result):
+    healthy: bool
+    checks: list[HealthCheck]
+
+
+class ReindexReply(Result):
+    model: str
+    width: int
+    embedded: int
