@@ -83,7 +83,7 @@ add_library(memactor_frontends STATIC ${frontend_sources})
 memactor_unite(memactor_frontends ${frontend_sources})
 target_include_directories(memactor_frontends PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(memactor_frontends PUBLIC memactor fmt::fmt
-                      PRIVATE PkgConfig::re2 PkgConfig::utf8proc)
+                      PRIVATE PkgConfig::re2 PkgConfig::utf8proc SQLite::SQLite3)
 
 add_executable(memactor_program frontends/cli/main.cpp)
 target_link_libraries(memactor_program PRIVATE memactor_frontends CLI11::CLI11)

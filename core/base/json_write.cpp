@@ -78,7 +78,40 @@ void write_value(std::string& out, const json::value& value) {
   }
 }
 
+void write_indented(std::string& out, const json::value& value, std::size_t depth) {
+  const auto start_line = [&](std::string_view after, std::size_t level) {
+    out.append(after).append(1, '\n').append(2 * level, ' ');
+  };
+  if (const auto* object = value.if_object(); object != nullptr && !object->empty()) {
+    for (const auto& member : *object) {
+      start_line(&member == object->begin() ? "{" : ",", depth + 1);
+      write_string(out, member.key());
+      out += ": ";
+      write_indented(out, member.value(), depth + 1);
+    }
+    start_line("", depth);
+    out += '}';
+  } else if (const auto* array = value.if_array();
+             array != nullptr && !array->empty() && array->front().is_structured()) {
+    for (const auto& element : *array) {
+      start_line(&element == array->begin() ? "[" : ",", depth + 1);
+      write_indented(out, element, depth + 1);
+    }
+    start_line("", depth);
+    out += ']';
+  } else {
+    // Tags, ids and a vector's numbers share a line.
+    write_value(out, value);
+  }
+}
+
 } // namespace
+
+std::string write_indented_json(const json::value& value, std::size_t depth) {
+  std::string out;
+  write_indented(out, value, depth);
+  return out;
+}
 
 std::string write_json(const json::value& value) {
   std::string out;

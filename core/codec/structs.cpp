@@ -259,7 +259,8 @@ SHAPE(limits_config, MAY(item_bytes), MAY(request_bytes), MAY(name_bytes), MAY(p
       MAY(pending_bytes), MAY(timeout_ms))
 SHAPE(memory_config, MAY(live_banks), MAY(bank_bytes), MAY(cache_bytes), MAY(idle_seconds))
 SHAPE(config, MAY(store), MAY(working), MAY(search), MAY(lifecycle), MAY(compaction), MAY(models),
-      MAY(redaction), MAY(audit), MAY(limits), MAY(memory), MAY(trace_file))
+      MAY(redaction), MAY(audit), MAY(limits), MAY(memory), MAY(trace_file),
+      MAY(session_files))
 // clang-format on
 
 } // namespace

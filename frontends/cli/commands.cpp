@@ -3,6 +3,7 @@
 #include "frontends/cli/render.hpp"
 #include "frontends/mcp/server.hpp"
 #include "frontends/support.hpp"
+#include "frontends/transfer/text_input.hpp"
 
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -166,32 +167,43 @@ int run_import(const runtime& memory, import_job job, output_style style) {
     return !interrupted;
   };
   json::array files;
+  json::array notices;
   std::uint64_t items = 0;
   {
     const std::shared_ptr<void> clear_progress(
         nullptr, [&](void*) { std::fputs(shown >= 0 ? "\r\033[K" : "", stderr); });
     for (const auto& done : import_files(memory, job)) {
-      items += done.items;
-      files.push_back(json::object{
-          {"file", harmless(done.file)},
-          {"bank", done.bank},
-          {"items", done.items},
-          {"transactions", json::array(done.transactions.begin(), done.transactions.end())}});
+      for (const auto& part : done.banks) {
+        items += part.items;
+        files.push_back(json::object{
+            {"file", harmless(done.file)},
+            {"bank", part.bank},
+            {"items", part.items},
+            {"transactions", json::array(part.transactions.begin(), part.transactions.end())}});
+      }
+      for (const auto& [notice, count] : done.notices) {
+        notices.push_back(
+            json::object{{"file", harmless(done.file)}, {"count", count}, {"notice", notice}});
+      }
       if (done.guessed_encoding) {
         fmt::print(stderr, "\rmemactor: read {} as Windows-1252; --encoding names another\n",
                    harmless(done.file));
       }
     }
   }
-  print_reply(json::object{{"files", std::move(files)}, {"items", items}}, style);
+  json::object reply{{"files", std::move(files)}, {"items", items}};
+  if (!notices.empty()) {
+    reply["notices"] = std::move(notices);
+  }
+  print_reply(reply, style);
   return 0;
 }
 
-int run_export(const runtime& memory, const json::object& fields,
+int run_export(const runtime& memory, const json::object& fields, export_format format,
                const std::optional<std::string>& path) {
   const auto request = must(from_json<list_request>(fields));
   if (!path) {
-    export_items(memory, request, [](std::string_view line) { put(stdout, line); });
+    export_items(memory, request, [](std::string_view line) { put(stdout, line); }, format);
     print("");
     return 0;
   }
@@ -215,7 +227,7 @@ int run_export(const runtime& memory, const json::object& fields,
   if (!file) {
     cannot_write(*path);
   }
-  export_items(memory, request, [&](std::string_view line) { put(file.get(), line); });
+  export_items(memory, request, [&](std::string_view line) { put(file.get(), line); }, format);
   if (std::fflush(file.get()) != 0 || ::fsync(::fileno(file.get())) != 0 ||
       std::rename(draft.c_str(), path->c_str()) != 0) {
     cannot_write(*path);

@@ -19,7 +19,7 @@ int run_operation(const runtime& memory, const operation& op, const boost::json:
 int run_batch(const runtime& memory);
 int run_mcp(const runtime& memory, const mcp_options& options);
 int run_import(const runtime& memory, import_job job, output_style style);
-int run_export(const runtime& memory, const boost::json::object& fields,
+int run_export(const runtime& memory, const boost::json::object& fields, export_format format,
                const std::optional<std::string>& path);
 
 struct trace_options {

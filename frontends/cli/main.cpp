@@ -140,9 +140,10 @@ public:
                 [](CLI::App&) { return action(run_batch); });
     add_command("mcp", "Serve the Model Context Protocol on standard input and output",
                 [this](CLI::App& command) { return mcp_command(command); });
-    add_command("import", "Read items from JSON Lines, JSON or CSV files",
+    add_command("import",
+                "Read JSON Lines, JSON, CSV, or the files of pyagent-context, OpenLCM or notmemory",
                 [this](CLI::App& command) { return import_command(command); });
-    add_command("export", "Write a bank's items as JSON Lines",
+    add_command("export", "Write a bank's items as JSON Lines or JSON",
                 [this](CLI::App& command) { return export_command(command); });
     add_command("trace", "Follow the writes that any process makes",
                 [this](CLI::App& command) { return trace_command(command); });
@@ -233,9 +234,9 @@ private:
   action import_command(CLI::App& command) {
     command.add_option("files", import_.paths, "The files; - is standard input")->required();
     command.add_option("--bank", import_.bank,
-                       "The bank's name; else each file's own, less its extension");
+                       "The bank's name; else those in the file, or its own less its extension");
     command.add_option("--session", import_.reading.session,
-                       "For transcripts; else the file's name, and the line if it has several");
+                       "For transcripts and pyagent's JSON; else the file's name");
     command.add_option("--format", import_.reading.format,
                        "For transcripts; else told from the messages");
     command.add_option("--encoding", import_.reading.encoding,
@@ -257,10 +258,20 @@ private:
 
   action export_command(CLI::App& command) {
     command.add_option("-o,--output", output_, "A file to write, instead of standard output");
+    command
+        .add_option_function<std::string>(
+            "--format",
+            [this](const std::string& name) {
+              export_format_ = name == "json" ? export_format::json : export_format::jsonl;
+            },
+            "jsonl, the default, is one item a line; json is one indented array")
+        ->check(CLI::IsMember({"jsonl", "json"}));
     flags_.add(
         command, json_schema<list_request>(), {},
         {"order", "limit", "cursor", "key", "redact", "redaction_text", "include_superseded"});
-    return [this](const runtime& memory) { return run_export(memory, flags_.given(), output_); };
+    return [this](const runtime& memory) {
+      return run_export(memory, flags_.given(), export_format_, output_);
+    };
   }
 
   action trace_command(CLI::App& command) {
@@ -283,6 +294,7 @@ private:
   mcp_options mcp_;
   import_job import_;
   std::optional<std::string> output_;
+  export_format export_format_ = export_format::jsonl;
   trace_options trace_;
 };
 

@@ -2,11 +2,12 @@
 #include "frontends/transfer/import.hpp"
 
 #include <unordered_set>
+#include <utility>
 
 namespace memactor::frontend {
 
 void export_items(const runtime& memory, list_request request,
-                  const std::function<void(std::string_view)>& write) {
+                  const std::function<void(std::string_view)>& write, export_format format) {
   const auto status =
       must(memory.status({.bank = request.bank, .call = {.agent = request.call.agent}}));
   if (status.seq == 0) {
@@ -38,6 +39,12 @@ void export_items(const runtime& memory, list_request request,
     }
     return !found || found->item.redaction_text || would_revive(found->item);
   };
+  bool first = true;
+  const auto write_item = [&](const boost::json::value& each) {
+    const auto* before = std::exchange(first, false) ? "[\n  " : ",\n  ";
+    write(format == export_format::json ? before + write_indented_json(each, 1)
+                                        : write_json(each) + '\n');
+  };
   do {
     auto page = must(memory.list(request));
     std::unordered_set<std::string> on_page;
@@ -48,11 +55,14 @@ void export_items(const runtime& memory, list_request request,
               *ids, [&](const std::string& id) { return !on_page.contains(id) && left_out(id); });
         }
         on_page.insert(each.id);
-        write(write_json(to_json(each)) + '\n');
+        write_item(to_json(each));
       }
     }
     request.page.cursor = page.cursor;
   } while (request.page.cursor);
+  if (format == export_format::json) {
+    write(first ? "[]\n" : "\n]\n");
+  }
 }
 
 } // namespace memactor::frontend

@@ -21,13 +21,18 @@ enum class pass : std::uint8_t { check, write };
 /// Sends one file's items in parts, and gives each reference to an earlier part its new id.
 class part_sender {
 public:
-  part_sender(const runtime& memory, const item_file& file, imported_file& report,
+  part_sender(const runtime& memory, const item_source& file, std::vector<imported_bank>& banks,
               call_options call, pass mode)
-      : memory_(memory), file_(file), report_(report), call_(std::move(call)), mode_(mode) {}
+      : memory_(memory), file_(file), banks_(banks), call_(std::move(call)), mode_(mode) {}
 
   std::size_t pending_bytes() const { return bytes_; }
 
-  void add(file_item next) {
+  void add(file_item next, const std::string& bank) {
+    if (banks_.empty() || banks_.back().bank != bank) {
+      send();
+      banks_.push_back({bank});
+    }
+    const bool has_sources = !next.fields.with.derived_from.empty();
     for (auto* ids : {&next.fields.with.derived_from, &next.fields.links}) {
       for (auto& id : *ids) {
         const auto earlier = new_ids_.find(id);
@@ -36,8 +41,13 @@ public:
       // While checking, earlier parts have no ids yet.
       std::erase(*ids, not_stored);
     }
+    if (next.fields.kind == item_kind::summary && has_sources &&
+        next.fields.with.derived_from.empty()) {
+      // It cannot be checked as a summary without them.
+      next.fields.kind = item_kind::note;
+    }
     bytes_ += next.bytes;
-    lines_.push_back(next.line);
+    places_.push_back(std::move(next.place));
     items_.push_back(std::move(next.fields));
   }
 
@@ -52,12 +62,13 @@ public:
     }
     auto call = call_;
     if (call.key) {
-      call.key =
-          fmt::format("{}/{}/{}", *call.key,
-                      std::filesystem::path(file_.name()).filename().string(), lines_.front());
+      call.key = fmt::format("{}/{}/{}", *call.key,
+                             std::filesystem::path(file_.name()).filename().string(), sent_);
     }
+    auto& report = banks_.back();
+    sent_ += items_.size();
     const auto reply =
-        memory_.import_items({report_.bank, std::exchange(items_, {}), mode_ == pass::check, call});
+        memory_.import_items({report.bank, std::exchange(items_, {}), mode_ == pass::check, call});
     if (!reply) {
       blame(reply.error());
     }
@@ -67,34 +78,35 @@ public:
       }
     }
     if (reply->receipt.transaction) {
-      report_.items += reply->ids.size();
-      report_.transactions.push_back(*reply->receipt.transaction);
+      report.items += reply->ids.size();
+      report.transactions.push_back(*reply->receipt.transaction);
     }
-    lines_.clear();
+    places_.clear();
     bytes_ = 0;
   }
 
 private:
   static inline const std::string not_stored = "\xFF";
 
-  /// Turns the runtime's `items[3]` into the line that the item came from.
+  /// Turns the runtime's `items[3]` into the place that the item came from.
   [[noreturn]] void blame(error cause) const {
     static const RE2 place(R"(items\[(\d+)\](?:: |\.))");
     std::size_t index = 0;
-    if (RE2::PartialMatch(cause.message, place, &index) && index < lines_.size()) {
+    if (RE2::PartialMatch(cause.message, place, &index) && index < places_.size()) {
       RE2::Replace(&cause.message, place, "");
-      file_.refuse_at(lines_[index], cause);
+      file_.refuse_at(places_[index], cause);
     }
     throw refusal({cause.code, file_.name() + ": " + cause.message});
   }
 
   const runtime& memory_;
-  const item_file& file_;
-  imported_file& report_;
+  const item_source& file_;
+  std::vector<imported_bank>& banks_;
   call_options call_;
   pass mode_;
   std::vector<imported_item> items_;
-  std::vector<std::uint64_t> lines_;
+  std::vector<std::string> places_;
+  std::uint64_t sent_ = 0;
   std::size_t bytes_ = 0;
   std::unordered_map<std::string, std::string> new_ids_;
 };
@@ -110,17 +122,14 @@ public:
       if (path == "-" && !job.bank) {
         refuse("give --bank to import from standard input");
       }
-      const auto& file = files_.emplace_back(path, options);
+      const auto& file = *files_.emplace_back(open_source(path, options));
       total_bytes_ += file.size();
-      reports_.push_back({.file = file.name(),
-                          .bank = job.bank.value_or(std::filesystem::path(path).stem()),
-                          .guessed_encoding = file.guessed_encoding()});
+      reports_.push_back({.file = file.name(), .guessed_encoding = file.guessed_encoding()});
     }
   }
 
   std::vector<imported_file> run() {
-    // Decoding can treble a file's size.
-    if (files_.size() > 1 || total_bytes_ * 3 >= part_bytes_) {
+    if (files_.size() != 1 || !files_.front()->fits(part_bytes_)) {
       total_bytes_ *= 2;
       run_pass(pass::check);
     }
@@ -155,13 +164,17 @@ private:
   }
 
   void send_file(std::size_t index, pass mode) {
-    part_sender sender(memory_, files_[index], reports_[index], job_.call, mode);
+    auto& report = reports_[index];
+    report.banks.clear();
+    const auto usual_bank = job_.bank.value_or(std::filesystem::path(job_.paths[index]).stem());
+    part_sender sender(memory_, *files_[index], report.banks, job_.call, mode);
     std::uint64_t counted = 0;
-    files_[index].read([&](file_item next, std::uint64_t bytes_read) {
+    report.notices = files_[index]->read([&](file_item next, std::uint64_t bytes_read) {
       if (sender.pending_bytes() + next.bytes > part_bytes_) {
         sender.send();
       }
-      sender.add(std::move(next));
+      const auto bank = job_.bank ? usual_bank : next.bank.value_or(usual_bank);
+      sender.add(std::move(next), bank);
       if (bytes_read > counted) {
         const auto done = done_bytes_ += bytes_read - std::exchange(counted, bytes_read);
         if (stopped_ || (job_.progress && !job_.progress(static_cast<double>(done) /
@@ -171,6 +184,9 @@ private:
       }
     });
     sender.send();
+    if (report.banks.empty()) {
+      report.banks.push_back({usual_bank});
+    }
   }
 
   void stop(const error& cause) {
@@ -186,12 +202,14 @@ private:
       return "; run it again with the same key to finish";
     }
     std::string left;
-    for (const auto& report : reports_) {
-      for (const auto& transaction : report.transactions) {
-        if (!memory_.rollback({.bank = report.bank,
-                               .transaction = transaction,
-                               .call = {.agent = job_.call.agent}})) {
-          left += fmt::format(" {} in '{}'", transaction, report.bank);
+    for (const auto& file : reports_) {
+      for (const auto& report : file.banks) {
+        for (const auto& transaction : report.transactions) {
+          if (!memory_.rollback({.bank = report.bank,
+                                 .transaction = transaction,
+                                 .call = {.agent = job_.call.agent}})) {
+            left += fmt::format(" {} in '{}'", transaction, report.bank);
+          }
         }
       }
     }
@@ -201,7 +219,7 @@ private:
   const runtime& memory_;
   const import_job& job_;
   std::uint64_t part_bytes_;
-  std::vector<item_file> files_;
+  std::vector<std::unique_ptr<item_source>> files_;
   std::vector<imported_file> reports_;
   std::uint64_t total_bytes_ = 0;
   std::atomic<std::uint64_t> done_bytes_ = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontends/transfer/item_file.hpp"
+#include "frontends/transfer/item_source.hpp"
 
 #include <memactor/runtime.hpp>
 
@@ -8,7 +8,8 @@ namespace memactor::frontend {
 
 struct import_job {
   std::vector<std::string> paths{};
-  /// Without one, each file goes to the bank of its own name, less its extension.
+  /// Without one, a file goes to the banks that it names, or else to that of its own name, less its
+  /// extension.
   std::optional<std::string> bank{};
   file_options reading{};
   call_options call{};
@@ -16,11 +17,17 @@ struct import_job {
   std::function<bool(double)> progress{};
 };
 
-struct imported_file {
-  std::string file;
+struct imported_bank {
   std::string bank;
   std::uint64_t items = 0;
   std::vector<std::string> transactions{};
+};
+
+struct imported_file {
+  std::string file;
+  /// At least one.
+  std::vector<imported_bank> banks{};
+  notice_counts notices{};
   bool guessed_encoding = false;
 };
 
@@ -29,8 +36,12 @@ struct imported_file {
 /// Throws `refusal`.
 std::vector<imported_file> import_files(const runtime& memory, const import_job& job);
 
-/// Writes the bank as it stands now, one item a line, superseded facts included. Throws `refusal`.
+/// One item a line, or one indented array.
+enum class export_format : std::uint8_t { jsonl, json };
+
+/// Writes the bank as it stands now, superseded facts included. Throws `refusal`.
 void export_items(const runtime& memory, list_request request,
-                  const std::function<void(std::string_view)>& write);
+                  const std::function<void(std::string_view)>& write,
+                  export_format format = export_format::jsonl);
 
 } // namespace memactor::frontend

@@ -1,6 +1,8 @@
 #include "frontends/transfer/item_file.hpp"
 
 #include "frontends/support.hpp"
+#include "frontends/transfer/foreign/database_file.hpp"
+#include "frontends/transfer/foreign/pyagent.hpp"
 #include "frontends/transfer/transcripts.hpp"
 
 #include <sys/stat.h>
@@ -43,16 +45,19 @@ struct stat status_of(std::FILE* file) {
 } // namespace
 
 item_file::item_file(const std::string& path, file_options options)
-    : name_(path == "-" ? "standard input" : path), options_(std::move(options)) {
-  file_ = path == "-" ? spooled(stdin, name_) : owned(std::fopen(path.c_str(), "rbe"), name_);
+    : item_source(path == "-" ? "standard input" : path), options_(std::move(options)) {
+  file_ = path == "-" ? spooled(stdin, name()) : owned(std::fopen(path.c_str(), "rbe"), name());
   if (!S_ISREG(status_of(file_.get()).st_mode)) {
-    file_ = spooled(file_.get(), name_);
+    file_ = spooled(file_.get(), name());
   }
   size_ = static_cast<std::uint64_t>(status_of(file_.get()).st_size);
   try {
     text_input input(::fileno(file_.get()), true, options_.encoding);
     if (input.buffered().starts_with("PK\x03\x04") || input.buffered().starts_with("\x1F\x8B")) {
       refuse("this is a workbook or an archive; save or unpack it as CSV or JSON Lines");
+    }
+    if (input.buffered().starts_with(sqlite_signature)) {
+      refuse("this is a SQLite database; give its path, since it cannot be read from a pipe");
     }
     while (std::string_view(" \t\r\n").find(static_cast<char>(input.peek())) !=
            std::string_view::npos) {
@@ -63,7 +68,7 @@ item_file::item_file(const std::string& path, file_options options)
                       extension.starts_with(".json");
     syntax_ = json ? row_syntax::json : row_syntax::csv;
   } catch (const refusal& refused) {
-    refuse_at(1, refused.cause());
+    refuse_at("1", refused.cause());
   }
   try {
     guessed_ = syntax_ == row_syntax::csv && options_.encoding.empty() &&
@@ -80,30 +85,35 @@ std::unique_ptr<row_reader> item_file::rows_of(text_input& input) const {
                                      : csv_rows(input, options_.max_row_bytes, is_main_heading);
 }
 
-void item_file::read(const std::function<void(file_item, std::uint64_t)>& take) {
+notice_counts item_file::read(const item_taker& take) {
   text_input input(::fileno(file_.get()), true, options_.encoding);
   const auto rows = rows_of(input);
   const std::function order = [this] { return order_in_file(); };
-  transcript_reader transcripts(std::filesystem::path(name_).stem(), options_.session,
-                                options_.format);
+  const std::string stem = std::filesystem::path(name()).stem();
+  notice_counts notices;
+  transcript_reader transcripts(stem, options_.session, options_.format);
+  pyagent_reader pyagent(notices, order);
   for (;;) {
     std::vector<imported_item> items;
     std::optional<raw_row> row;
     try {
       row = rows->next();
       if (!row) {
-        return;
+        return notices;
       }
       if (syntax_ == row_syntax::json && is_transcript_row(row->fields)) {
         items = transcripts.read(row->fields, rows->line());
+      } else if (syntax_ == row_syntax::json && is_pyagent_row(row->fields)) {
+        items = pyagent.read(row->fields, options_.session, stem);
       } else {
         items.push_back(tidy_row(std::move(row->fields), syntax_, order));
       }
     } catch (const refusal& refused) {
-      refuse_at(rows->line(), refused.cause());
+      refuse_at(std::to_string(rows->line()), refused.cause());
     }
     for (auto& each : items) {
-      take({std::move(each), rows->line(), row->bytes / items.size()}, input.bytes_read());
+      take({std::move(each), std::to_string(rows->line()), row->bytes / items.size()},
+           input.bytes_read());
     }
   }
 }
@@ -131,11 +141,11 @@ date_order item_file::order_in_file() {
   return options_.dates = shown.size() == 1 ? *shown.begin() : date_order::unknown;
 }
 
-void item_file::refuse_at(std::uint64_t line, const error& cause) const {
+void item_file::refuse_at(std::string_view place, const error& cause) const {
   const bool encoding = cause.message.find("UTF-8") != std::string::npos;
   throw refusal(
       {cause.code,
-       fmt::format("{}:{}: {}{}", name_, line, cause.message,
+       fmt::format("{}:{}: {}{}", name(), place, cause.message,
                    encoding ? "; save the file as UTF-8, or name its encoding with --encoding"
                             : "")});
 }

@@ -116,6 +116,8 @@ struct config {
   memory_config memory{};
   /// Appends every trace event to this JSON Lines file.
   std::optional<std::string> trace_file{};
+  /// Keeps a JSON file current for each session, in the folder `<store>.sessions`.
+  bool session_files = false;
 
   // These can only be set from code.
   token_counter tokens{};

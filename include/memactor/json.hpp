@@ -15,6 +15,10 @@ result<boost::json::value> parse_json(std::string_view text);
 /// Writes compact JSON, with each number in its shortest exact form.
 std::string write_json(const boost::json::value& value);
 
+/// The same for people to read, with each member on a line of its own. `depth` indents all lines
+/// but the first.
+std::string write_indented_json(const boost::json::value& value, std::size_t depth = 0);
+
 /// RFC 3339 in UTC.
 std::string format_time(timestamp time);
 
