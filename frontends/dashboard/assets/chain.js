@@ -4,7 +4,7 @@ import { call } from "./api.js";
 import { h } from "./dom.js";
 import { count, number } from "./format.js";
 import { panel } from "./panel.js";
-import { empty, pairs } from "./parts.js";
+import { button, empty, pairs } from "./parts.js";
 
 // Verifying reads every record, so a longer chain waits to be asked.
 const longChain = 2000;
@@ -26,27 +26,36 @@ function verdict(check, seq) {
 
 export function chainPanel(status) {
   let check;
-  let wanted = false;
-  function verify() {
-    wanted = true;
+  let failure;
+  let running = false;
+  let verifiedAt = 0;
+  async function verify(bank) {
+    if (running) return;
+    running = true;
+    failure = null;
     chain.paint();
-    chain.reload();
+    check = await call("verify", { bank }).catch((error) => {
+      failure = error;
+      return check;
+    });
+    running = false;
+    chain.paint();
   }
   const chain = panel({
     title: "Chain",
     async load({ bank }) {
       const head = await status();
-      if (head.seq > 0 && (wanted || (head.seq <= longChain && check?.records !== head.seq))) {
-        check = await call("verify", { bank }).finally(() => (wanted = false));
-      }
+      if (head.seq > 0 && head.seq <= longChain && head.seq !== verifiedAt) await verify(bank);
+      verifiedAt = head.seq;
       return head;
     },
-    draw: ({ seq, hash }) =>
+    draw: ({ seq, hash }, { bank }) =>
       seq
         ? [
             verdict(check, seq),
             pairs({ Head: h("code", { title: hash }, `${hash.slice(0, 20)}…`) }),
-            h("button", { type: "button", onclick: verify }, wanted ? "Verifying…" : "Verify now"),
+            failure && h("p.problem", { role: "alert" }, failure.message),
+            button(running && seq > longChain ? "Verifying…" : "Verify now", () => verify(bank)),
           ]
         : empty("This bank has no records."),
   });

@@ -82,6 +82,8 @@ function auditRow(event) {
     badge(event.type),
     event.retracted && badge("retracted"),
     h("span.name.detail", { title: detail }, detail),
+    h("span.gap"),
+    h("code.wide", {}, event.transaction),
   );
 }
 

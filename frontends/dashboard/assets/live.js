@@ -83,7 +83,8 @@ export function startLive(onRefresh, knowsBank) {
       const reasons = ["event"];
       if (!isRead(event) && event.type !== "rejection") {
         if (!event.bank || event.bank === route().bank) reasons.push("change");
-        if (removals.includes(event.type)) reasons.push("removal", "banks");
+        if (removals.includes(event.type) || event.counts.supersede)
+          reasons.push("removal", "banks");
         if (event.bank && !knowsBank(event.bank)) reasons.push("banks");
       }
       schedule(...reasons);

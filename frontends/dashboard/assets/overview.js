@@ -43,7 +43,7 @@ function queueDepths(load) {
     h(
       "p.muted",
       {},
-      `${count(load.live_banks, "bank")} awake in ${bytes(load.bank_bytes)} · cache ${bytes(load.cache_bytes)}`,
+      `${count(load.live_banks, "bank")} awake, using ${bytes(load.bank_bytes)} · cache ${bytes(load.cache_bytes)}`,
     ),
   ];
 }

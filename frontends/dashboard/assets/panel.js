@@ -3,6 +3,8 @@
 import { h, morph } from "./dom.js";
 import { fields } from "./route.js";
 
+const passing = ["overloaded", "timeout", "unavailable"];
+
 function problem(error) {
   if (!error.code) reportError(error);
   return error.code === "denied"
@@ -41,7 +43,9 @@ export function panel({
   async function update(reasons) {
     const request = inputs();
     const changed = JSON.stringify(request) !== asked;
-    if (!changed && !reasons?.has(on)) return paint();
+    const retry = reasons?.has("tick") && passing.includes(outcome?.error?.code);
+    // Without reasons the address has changed, and links and selections follow it.
+    if (!changed && !retry && !reasons?.has(on)) return reasons || paint();
     asked = JSON.stringify(request);
     if (changed) element.ariaBusy = "true";
     const turn = ++latest;

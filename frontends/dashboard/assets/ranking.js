@@ -65,8 +65,8 @@ export function explanation(hit, rank) {
         h(
           "span.muted",
           {},
-          ` The prior is from trust (${item.trust}), recency (${recency.toFixed(2)})`,
-          ` and confidence (${item.current_confidence.toFixed(2)}).`,
+          ` · the prior is from trust (${item.trust}), recency (${recency.toFixed(2)})`,
+          ` and confidence (${item.current_confidence.toFixed(2)})`,
         ),
       ),
   );

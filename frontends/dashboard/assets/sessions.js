@@ -6,7 +6,7 @@ import { compact, count } from "./format.js";
 import { group, panel } from "./panel.js";
 import { badge, empty, pager, row, rows } from "./parts.js";
 import { pressureChart } from "./pressure.js";
-import { fields, link, route } from "./route.js";
+import { link, route } from "./route.js";
 import { summaryGraph } from "./summaries.js";
 
 /** The session that was written to last, if that was recently, and otherwise the first. */
@@ -49,7 +49,7 @@ export function sessionsView() {
     title: "Token pressure",
     uses: ["session"],
     load: (request) => (pressure = call("pressure", request)),
-    draw: ({ points }) => chart(points),
+    draw: ({ points }, { session }) => [h("span.corner.name.muted", {}, session), chart(points)],
   });
   // The graph comes second, so it finds the request that the chart has just made.
   const detail = group(
@@ -67,7 +67,7 @@ export function sessionsView() {
         const session = await activeSession(route().bank).catch(() => null);
         if (session && location.hash === asked) location.replace(link({ session }));
       }
-      detail.element.hidden = !fields("session").session;
+      detail.element.hidden = !route().session;
       await Promise.all([list.update(reasons), detail.element.hidden || detail.update(reasons)]);
     },
   };

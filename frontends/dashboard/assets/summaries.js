@@ -2,9 +2,9 @@
 
 import { call, itemsOf, orNull } from "./api.js";
 import { h, morph, svg } from "./dom.js";
-import { compact, count, moment, number } from "./format.js";
+import { compact, count, moment } from "./format.js";
 import { panel } from "./panel.js";
-import { badge, current, empty, excerpt, speaker } from "./parts.js";
+import { current, empty, excerpt, speaker } from "./parts.js";
 import { fields, itemLink, link, route } from "./route.js";
 
 const rootsInPage = 30;
@@ -42,8 +42,7 @@ function node(item, level, path) {
     h(
       "span.meta",
       {},
-      folds && badge("summary"),
-      h("b.name", {}, speaker(item)),
+      h(folds ? "b.depth" : "b.name", {}, speaker(item)),
       h("span.gap"),
       folds ? `${count(item.derived_from.length, "source")} ›` : count(item.tokens, "token"),
     ),
@@ -57,7 +56,7 @@ function caption({ key, about, total }) {
     "h3",
     { title: `${moment(about.since)} to ${moment(about.until)}` },
     h("a", { href: itemLink(key) }, "Summary"),
-    ` of ${compact(about.source_tokens)} tokens in ${number(about.tokens)}`,
+    ` ${compact(about.source_tokens)} → ${compact(about.tokens)} tokens`,
   );
 }
 
