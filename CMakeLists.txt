@@ -61,6 +61,7 @@ set_source_files_properties(core/vectors/dot.cpp PROPERTIES SKIP_UNITY_BUILD_INC
 memactor_layer(persistence SOURCES persistence/*.cpp USES memactor_core SQLite::SQLite3)
 memactor_layer(config SOURCES config/*.cpp USES memactor_persistence yaml-cpp)
 memactor_layer(providers SOURCES providers/*.cpp USES memactor_core CURL::libcurl)
+memactor_layer(net SOURCES net/*.cpp USES fmt::fmt OpenSSL::SSL)
 memactor_layer(trace SOURCES trace/*.cpp USES memactor_core CAF::core)
 memactor_layer(runtime SOURCES actors/*.cpp USES memactor_persistence memactor_providers
                memactor_trace)
@@ -79,11 +80,16 @@ target_link_libraries(memactor_actors PUBLIC memactor CAF::core)
 
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontends/*.cpp)
 list(FILTER frontend_sources EXCLUDE REGEX "/main\\.cpp$")
-add_library(memactor_frontends STATIC ${frontend_sources})
+file(GLOB assets CONFIGURE_DEPENDS frontends/dashboard/assets/*)
+add_custom_command(OUTPUT dashboard_assets.cpp DEPENDS ${assets} cmake/EmbedAssets.cmake
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/frontends/dashboard/assets
+                   -DOUTPUT=dashboard_assets.cpp -P ${PROJECT_SOURCE_DIR}/cmake/EmbedAssets.cmake)
+add_library(memactor_frontends STATIC ${frontend_sources} dashboard_assets.cpp)
+set_source_files_properties(frontends/http/connection.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 memactor_unite(memactor_frontends ${frontend_sources})
 target_include_directories(memactor_frontends PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(memactor_frontends PUBLIC memactor fmt::fmt
-                      PRIVATE PkgConfig::re2 PkgConfig::utf8proc SQLite::SQLite3)
+                      PRIVATE OpenSSL::Crypto PkgConfig::re2 PkgConfig::utf8proc SQLite::SQLite3)
 
 add_executable(memactor_program frontends/cli/main.cpp)
 target_link_libraries(memactor_program PRIVATE memactor_frontends CLI11::CLI11)
@@ -93,7 +99,7 @@ set_target_properties(memactor_program PROPERTIES OUTPUT_NAME memactor
 # These hold tables and glue, whose speed does not matter and whose optimisation is slow.
 set_source_files_properties(frontends/cli/main.cpp messages/gateway.cpp core/codec/structs.cpp
                             actors/facade/runtime.cpp frontends/operations.cpp
-                            PROPERTIES COMPILE_OPTIONS -O0)
+                            frontends/http/openapi.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 include(Install)
 

@@ -43,6 +43,11 @@ permit admission::issue(std::size_t requests, std::size_t bytes) {
           }};
 }
 
+std::pair<std::size_t, std::size_t> admission::pending() {
+  const std::scoped_lock lock(mutex_);
+  return {requests_, bytes_};
+}
+
 void admission::close() {
   std::unique_lock lock(mutex_);
   closed_ = true;

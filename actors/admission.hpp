@@ -2,6 +2,7 @@
 
 #include "core/base/time.hpp"
 
+#include <memactor/call.hpp>
 #include <memactor/config.hpp>
 
 #include <condition_variable>
@@ -12,6 +13,10 @@ namespace memactor::detail {
 
 /// Held for as long as the work that was admitted goes on, even after its caller gave up.
 using permit = std::shared_ptr<void>;
+
+inline deadline deadline_of(const call_options& call, const limits_config& limits) {
+  return after_seconds(static_cast<double>(call.timeout_ms.value_or(limits.timeout_ms)) / 1000);
+}
 
 /// Bounds the work inside the runtime by count and by bytes, since CAF's mailboxes have no bound.
 class admission : public std::enable_shared_from_this<admission> {
@@ -30,6 +35,9 @@ public:
   static std::shared_ptr<void> share_of(const permit& allowed) {
     return *static_cast<const std::shared_ptr<void>*>(allowed.get());
   }
+
+  /// How many requests are pending, and their bytes.
+  std::pair<std::size_t, std::size_t> pending();
 
   /// Admits nothing more, and waits for every permit to be dropped.
   void close();

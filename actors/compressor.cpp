@@ -39,6 +39,7 @@ void start_jobs(compressor_self self, environment& env) {
       run_job(env, compressor_actor(self), running.back());
     }
   }
+  env.gauges.compactions = waiting.size() + running.size();
 }
 
 compressor_actor::behavior_type compressor(compressor_self self, environment* env) {

@@ -47,6 +47,7 @@ public:
     for (const auto& bank : state_.banks) {
       live.names.push_back(bank.name);
     }
+    env_.gauges.live_banks = state_.banks.size();
     return live;
   }
 
@@ -80,6 +81,7 @@ private:
     auto ledger = spawn_ledger(self_->system(), env_, writer_, name, gauge);
     self_->monitor(ledger);
     ++state_.ledgers;
+    env_.gauges.live_banks = state_.banks.size() + 1;
     state_.banks.push_front({name, std::move(ledger), std::move(gauge), deadline::clock::now()});
     return state_.by_name[state_.banks.front().name] = state_.banks.begin();
   }
@@ -102,6 +104,7 @@ private:
       bytes -= std::min<std::size_t>(bytes, *oldest.gauge);
       retire_oldest();
     }
+    env_.gauges.bank_bytes = bytes;
   }
 
   void retire_oldest() const {

@@ -2,7 +2,9 @@
 
 #include "actors/flows/background.hpp"
 #include "actors/spawn.hpp"
+#include "core/base/text.hpp"
 #include "core/codec/settings.hpp"
+#include "providers/spans.hpp"
 #include "trace/bus.hpp"
 
 #include <caf/scoped_actor.hpp>
@@ -80,11 +82,15 @@ private:
     std::atomic<int> load = 0;
   };
 
-  static void to_idlest(std::vector<retriever>& pool, chore work) {
+  void to_idlest(std::vector<retriever>& pool, chore work) {
     auto& idlest =
         *std::ranges::min_element(pool, {}, [](const retriever& each) { return each.load.load(); });
     ++idlest.load;
-    const std::shared_ptr<void> busy(nullptr, [&idlest](void*) { --idlest.load; });
+    ++env_.gauges.reads;
+    const std::shared_ptr<void> busy(nullptr, [this, &idlest](void*) {
+      --idlest.load;
+      --env_.gauges.reads;
+    });
     tell(idlest.actor, chore{[busy, run = std::move(work.run)] { run(); }});
   }
 
@@ -104,11 +110,9 @@ private:
 runtime engine::start(config settings, std::shared_ptr<log_store> store) {
   check_settings(settings);
   if (!store) {
-    const auto patience =
-        std::chrono::milliseconds(std::min<std::uint64_t>(settings.limits.timeout_ms, 3'600'000));
-    store = open_store(settings.store, deadline::clock::now() + patience);
+    store = open_store(settings.store, deadline_of({}, settings.limits));
   }
-  return runtime(std::make_shared<engine>(std::move(settings), std::move(store)));
+  return handle(std::make_shared<engine>(std::move(settings), std::move(store)));
 }
 
 engine::engine(config settings, std::shared_ptr<log_store> store)
@@ -120,12 +124,66 @@ engine::engine(config settings, std::shared_ptr<log_store> store)
   if (sink) {
     trace_file_ = env.trace->subscribe(sink, {.capacity = 65'536});
   }
+  if (env.settings.telemetry.endpoint) {
+    spans_ = std::make_unique<span_exporter>(env.settings.telemetry, version());
+    background_spans_ = env.trace->subscribe(
+        [this](const trace_event& event) { spans_->add(span_of(event)); },
+        {.types = {trace_type::compaction, trace_type::purge, trace_type::restart}});
+  }
   if (purge_interrupted) {
     resume_purges(env, env.gate->admit_background());
   }
 }
 
 engine::~engine() { close(); }
+
+void engine::refused(const edge_call& call, error_code code) {
+  // These may be the very fields that were refused.
+  const auto if_sound = [&](const std::optional<std::string>& name) {
+    return name && name->size() <= env.settings.limits.name_bytes && !invalid_utf8_at(*name)
+               ? name
+               : std::nullopt;
+  };
+  env.trace->publish({.type = trace_type::rejection,
+                      .time = env.now(),
+                      .bank = if_sound(call.bank),
+                      .agent = if_sound(call.options.agent),
+                      .op = std::string(call.op),
+                      .code = code});
+}
+
+void engine::serve(edge_call call, admitted pass, answer done) {
+  perform(std::move(call), std::move(pass), std::move(done));
+}
+
+detached_task engine::perform(edge_call call, admitted pass, answer done) {
+  const auto began = spans_ ? system_now() : timestamp();
+  flow context(env, call.op, call.options, pass.until, pass.body);
+  result<parcel> outcome;
+  try {
+    outcome = co_await call.perform(context, call.request.get());
+  } catch (...) {
+    outcome = current_error();
+    refused(call, outcome.error().code);
+  }
+  if (spans_) {
+    export_span(call, outcome, began);
+  }
+  done(std::move(outcome), std::move(pass.allowed));
+}
+
+void engine::export_span(const edge_call& call, const result<parcel>& outcome, timestamp began) {
+  // Checking a bearer token is not the caller's work, and would double a server's spans.
+  if (call.op == "identify") {
+    return;
+  }
+  using described = result<boost::json::value>;
+  const auto reply = outcome ? described(encode(call.reply_form, outcome->get())) : outcome.error();
+  if (auto made = span_of(call.op, encode(call.form, call.request.get()), reply, env.settings)) {
+    made->began = began;
+    spans_->add(*std::move(made));
+  }
+}
 
 void engine::close() {
   {
@@ -138,6 +196,8 @@ void engine::close() {
       cast_.reset();
       env.store->close();
       trace_file_.cancel();
+      background_spans_.cancel();
+      spans_.reset();
     }
   }
   completions.stop();

@@ -1,33 +1,40 @@
 #pragma once
 
-#include "actors/completions.hpp"
-#include "actors/environment.hpp"
-
-#include <memactor/runtime.hpp>
+#include "actors/edge.hpp"
+#include "providers/span_exporter.hpp"
 
 namespace memactor::detail {
 
 /// Owns a runtime's actor system, and the order in which it starts and stops.
-class engine {
+class engine final : public backend {
 public:
   /// `store` stands in for the one that the settings name, if it is given.
   static runtime start(config settings, std::shared_ptr<log_store> store = nullptr);
 
   engine(config settings, std::shared_ptr<log_store> store);
-  engine(const engine&) = delete;
-  engine& operator=(const engine&) = delete;
-  ~engine();
+  ~engine() override;
 
-  void close();
+  const config& settings() const override { return env.settings; }
+  subscription subscribe(trace_callback callback, trace_filter filter) override {
+    return env.trace->subscribe(std::move(callback), std::move(filter));
+  }
+  void close() override;
 
   environment env;
-  completion_thread completions;
 
 private:
+  admission& gate() override { return *env.gate; }
+  void refused(const edge_call& call, error_code code) override;
+  void serve(edge_call call, admitted pass, answer done) override;
+  detached_task perform(edge_call call, admitted pass, answer done);
+  void export_span(const edge_call& call, const result<parcel>& outcome, timestamp began);
+
   class cast;
   std::mutex closing_;
   std::unique_ptr<cast> cast_;
   subscription trace_file_;
+  std::unique_ptr<span_exporter> spans_;
+  subscription background_spans_;
 };
 
 } // namespace memactor::detail

@@ -16,13 +16,6 @@ grant_table wildcard_grants::current(log_store& store) {
   return state_.grants;
 }
 
-deadline environment::deadline_for(const call_options& call) const {
-  constexpr std::uint64_t one_year_ms = 365ULL * 24 * 3600 * 1000;
-  const auto timeout_ms =
-      std::min(call.timeout_ms.value_or(settings.limits.timeout_ms), one_year_ms);
-  return deadline::clock::now() + std::chrono::milliseconds(timeout_ms);
-}
-
 void environment::save_checkpoint(bank_id bank, checkpoint_blob blob, seq_t made_at) {
   // Short, since appends queue behind it.
   constexpr std::chrono::seconds patience(1);

@@ -34,6 +34,15 @@ private:
   bank_state state_;
 };
 
+/// What the actors say of themselves, so that asking adds to no queue.
+struct load_gauges {
+  std::atomic<std::size_t> appends = 0;
+  std::atomic<std::size_t> reads = 0;
+  std::atomic<std::size_t> compactions = 0;
+  std::atomic<std::size_t> live_banks = 0;
+  std::atomic<std::size_t> bank_bytes = 0;
+};
+
 /// What all actors of one runtime share. Each member is constant or thread-safe.
 struct environment {
   environment(config given, std::shared_ptr<log_store> opened)
@@ -42,7 +51,9 @@ struct environment {
         gate(std::make_shared<admission>(settings.limits)) {}
 
   timestamp now() const { return settings.clock ? settings.clock() : system_now(); }
-  deadline deadline_for(const call_options& call) const;
+  deadline deadline_for(const call_options& call) const {
+    return deadline_of(call, settings.limits);
+  }
   bool consults_models() const {
     return models.configured() || !searchers.embedder_name().empty() || searchers.reranks();
   }
@@ -59,6 +70,7 @@ struct environment {
   record_cache records;
   wildcard_grants wildcard;
   read_log reads;
+  load_gauges gauges;
   language_models models{settings};
   search_models searchers{settings};
   /// Names this runtime in the store's claims.

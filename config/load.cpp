@@ -107,6 +107,35 @@ public:
     }
   }
 
+  /// OpenTelemetry's own variables. Those that are meant for a gRPC exporter are passed over.
+  void read_telemetry_variables() {
+    const auto variable = [](const std::string& name) {
+      const char* text = std::getenv(name.c_str());
+      return std::string(trimmed(text != nullptr ? text : ""));
+    };
+    const auto exporter = [&](const std::string& suffix) {
+      const auto own = variable("OTEL_EXPORTER_OTLP_TRACES_" + suffix);
+      return own.empty() ? variable("OTEL_EXPORTER_OTLP_" + suffix) : own;
+    };
+    auto endpoint = exporter("ENDPOINT");
+    if (!is_http_url(endpoint) || exporter("PROTOCOL") == "grpc" ||
+        variable("OTEL_TRACES_EXPORTER") == "none" ||
+        ascii_lower(variable("OTEL_SDK_DISABLED")) == "true") {
+      return;
+    }
+    if (variable("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT").empty()) {
+      endpoint += endpoint.ends_with('/') ? "v1/traces" : "/v1/traces";
+    }
+    set("telemetry.endpoint", endpoint, "OTEL_EXPORTER_OTLP_ENDPOINT");
+    set("telemetry.headers", exporter("HEADERS"), "OTEL_EXPORTER_OTLP_HEADERS");
+    if (const auto name = variable("OTEL_SERVICE_NAME"); !name.empty()) {
+      set("telemetry.service_name", name, "OTEL_SERVICE_NAME");
+    }
+    if (ascii_lower(variable("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")) == "true") {
+      set_own("telemetry.content", "true");
+    }
+  }
+
   void read_environment() {
     for (const auto& name : foreign_variables()) {
       if (const char* text = std::getenv(name.c_str()); text != nullptr && *text != '\0') {
@@ -121,7 +150,8 @@ public:
     for (char** entry = environ; *entry != nullptr; ++entry) {
       const std::string_view line = *entry;
       const std::string name(line.substr(0, line.find('=')));
-      if (!name.starts_with(variable_prefix) || name.size() + 1 >= line.size()) {
+      if (!name.starts_with(variable_prefix) || name.size() + 1 >= line.size() ||
+          name == "MEMACTOR_TOKEN") {
         continue;
       }
       // Other programs use this prefix too, so only a near miss is taken for a mistake.
@@ -151,9 +181,10 @@ private:
       if (described.contains("properties")) {
         learn(path + '.', described);
       } else {
+        const auto& type = described.at("type");
         types_[path] = described.contains("enum") || path == "search.language"
                            ? "enum"
-                           : described.at("type").as_string().c_str();
+                           : (type.is_array() ? type.at(0) : type).as_string().c_str();
       }
     }
   }
@@ -194,6 +225,7 @@ result<config> load_config(const std::optional<std::string>& file,
                            const std::vector<std::string>& overrides) {
   return attempt([&] {
     settings_reader reader;
+    reader.read_telemetry_variables();
     if (file) {
       const auto text = read_file(*file);
       if (!text) {

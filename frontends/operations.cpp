@@ -54,6 +54,12 @@ constexpr auto reindex = "Embed every item with the configured model";
 constexpr auto backup = "Copy the live store to a new file";
 constexpr auto vacuum = "Rewrite the store's file from its live pages";
 constexpr auto doctor = "Check the store's file, chains and pending erasures";
+constexpr auto pressure = "Show how a session's tokens grew and were folded";
+constexpr auto load = "Show this runtime's queue depths and memory";
+constexpr auto create_token = "Make a bearer token for the server";
+constexpr auto list_tokens = "List the bearer tokens";
+constexpr auto revoke_token = "Withdraw a bearer token";
+constexpr auto identify = "Tell whose a bearer token is";
 } // namespace summary
 
 template <class Request, class Reply, result<Reply> (runtime::*Call)(Request) const>
@@ -69,31 +75,44 @@ result<json::value> run(const runtime& memory, const json::value& fields) {
   return to_json(*reply);
 }
 
-const operation& find_operation(const json::value& request) {
-  const auto* op = request.is_object() ? request.get_object().if_contains("op") : nullptr;
-  if (op == nullptr || !op->is_string()) {
-    refuse("a request must be a JSON object that names its operation in 'op'");
+template <class Request, class Reply, void (runtime::*Call)(Request, completion<Reply>) const>
+void start(const runtime& memory, const json::value& fields, completion<json::value> done) {
+  auto request = from_json<Request>(fields);
+  if (!request) {
+    done(request.error());
+    return;
   }
-  const std::string_view name = op->get_string();
-  std::vector<std::string> names;
-  for (const auto& each : operations()) {
-    if (each.name == name) {
-      return each;
-    }
-    names.emplace_back(each.name);
-  }
-  constexpr std::size_t max_echoed_bytes = 64;
-  const auto close = closest_word(name, names);
-  refuse("unknown operation '{}'{}", name.size() <= max_echoed_bytes ? name : "...",
-         close ? "; did you mean '" + *close + "'?" : "");
+  (memory.*Call)(*std::move(request), [done = std::move(done)](const result<Reply>& reply) {
+    done(reply ? result<json::value>(to_json(*reply)) : reply.error());
+  });
 }
 
 } // namespace
 
+const operation& find_operation(std::string_view name) {
+  if (const auto found = std::ranges::find(operations(), name, &operation::name);
+      found != operations().end()) {
+    return *found;
+  }
+  std::vector<std::string> names;
+  for (const auto& each : operations()) {
+    names.emplace_back(each.name);
+  }
+  constexpr std::size_t max_echoed_bytes = 64;
+  const auto close = closest_word(name, names);
+  refuse("unknown operation '{}'{}",
+         name.size() <= max_echoed_bytes && is_plain_ascii(name) ? name : "...",
+         close ? "; did you mean '" + *close + "'?" : "");
+}
+
 std::span<const operation> operations() {
 #define MEMACTOR_ROW(op)                                                                           \
-  operation{#op, summary::op, json_schema<op##_request>, json_schema<op##_reply>,                  \
-            run<op##_request, op##_reply, &runtime::op>},
+  operation{#op,                                                                                   \
+            summary::op,                                                                           \
+            json_schema<op##_request>,                                                             \
+            json_schema<op##_reply>,                                                               \
+            run<op##_request, op##_reply, &runtime::op>,                                           \
+            start<op##_request, op##_reply, &runtime::op>},
   static constexpr std::array table{MEMACTOR_OPERATIONS(MEMACTOR_ROW)};
   return table;
 }
@@ -112,7 +131,11 @@ json::object envelope(result<json::value> outcome) {
 
 json::object answer(const runtime& memory, json::value request) {
   try {
-    const auto& op = find_operation(request);
+    const auto& name = member(request, "op");
+    if (!name.is_string()) {
+      refuse("a request must be a JSON object that names its operation in 'op'");
+    }
+    const auto& op = find_operation(name.get_string());
     request.get_object().erase("op");
     return envelope(op.run(memory, request));
   } catch (const refusal& refused) {

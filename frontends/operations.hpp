@@ -14,9 +14,15 @@ struct operation {
   boost::json::object (*request_schema)();
   boost::json::object (*reply_schema)();
   result<boost::json::value> (*run)(const runtime& memory, const boost::json::value& fields);
+  /// The asynchronous form, which answers `overloaded` instead of waiting for room.
+  void (*start)(const runtime& memory, const boost::json::value& fields,
+                completion<boost::json::value> done);
 };
 
 std::span<const operation> operations();
+
+/// Throws `refusal`, with a hint, if there is none of this name.
+const operation& find_operation(std::string_view name);
 
 /// `{"ok":true,...}` or `{"ok":false,"error":{...}}`.
 boost::json::object envelope(result<boost::json::value> outcome);

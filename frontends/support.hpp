@@ -32,9 +32,33 @@ T must(result<T> outcome) {
   return *std::move(outcome);
 }
 
+/// Null if it is absent, or if `holder` is no object.
+inline const boost::json::value& member(const boost::json::value& holder, std::string_view key) {
+  static const boost::json::value none;
+  const auto* found = holder.is_object() ? holder.get_object().if_contains(key) : nullptr;
+  return found != nullptr ? *found : none;
+}
+
 inline std::string_view trim(std::string_view text, std::string_view blanks = " \t\r\n") {
   text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
   return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+/// The parts that are not empty.
+inline std::vector<std::string_view> split(std::string_view text, char between) {
+  std::vector<std::string_view> parts;
+  for (std::size_t start = 0; start < text.size();) {
+    const auto end = std::min(text.find(between, start), text.size());
+    if (end > start) {
+      parts.push_back(text.substr(start, end - start));
+    }
+    start = end + 1;
+  }
+  return parts;
+}
+
+inline bool is_plain_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
 }
 
 inline std::string lower(std::string_view text) {

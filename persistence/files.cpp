@@ -17,8 +17,9 @@ namespace memactor::detail {
 namespace fs = std::filesystem;
 
 void file_failure(std::string_view action, const std::string& path) {
-  fail(error_code::unavailable, "cannot {} '{}': {}", action, path,
-       std::generic_category().message(errno));
+  const bool bad_path = errno == ENAMETOOLONG || errno == ENOTDIR;
+  fail(bad_path ? error_code::invalid_argument : error_code::unavailable, "cannot {} '{}': {}",
+       action, path, std::generic_category().message(errno));
 }
 
 file::file(const std::string& path, int flags)

@@ -17,7 +17,7 @@ std::shared_ptr<log_store> open_store(const std::string& location, deadline unti
     invalid("'store' must be a file's path or :memory:");
   }
   if (location.find("://") != std::string::npos) {
-    invalid("'store' must be a file's path or :memory:, not a URL");
+    invalid("'store' must be a file's path, :memory:, or an http:// or https:// URL");
   }
   return std::make_shared<sqlite_store>(location, until);
 }

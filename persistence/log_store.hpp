@@ -85,6 +85,14 @@ struct purge_backlog {
   std::vector<record_address> copies;
 };
 
+struct stored_token {
+  digest hash{};
+  /// Empty for a token of the owner.
+  std::string grantee;
+  std::string label;
+  timestamp created_at;
+};
+
 class log_store {
 public:
   virtual ~log_store() = default;
@@ -123,6 +131,11 @@ public:
   /// it up. False if another holds it. A claim only saves work: nothing is correct because of one.
   virtual bool claim(const record_address& job, std::uint64_t holder, double seconds,
                      deadline until) = 0;
+
+  virtual void save_token(const stored_token& token, deadline until) = 0;
+  virtual void drop_token(const digest& hash, deadline until) = 0;
+  /// The one with this hash, or all of them, oldest first.
+  virtual std::vector<stored_token> tokens(const std::optional<digest>& hash) = 0;
 
   virtual purge_backlog backlog() = 0;
   /// Removes erased bytes from the store's own logs. True if every erasure so far is now purged.

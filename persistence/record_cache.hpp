@@ -18,6 +18,11 @@ public:
   /// Drops what an erase record covers.
   void erase(bank_id bank, const header& erasure);
 
+  std::size_t bytes() {
+    const std::scoped_lock lock(mutex_);
+    return bytes_;
+  }
+
 private:
   struct address_hash {
     std::size_t operator()(const record_address& address) const {

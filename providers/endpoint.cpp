@@ -35,9 +35,8 @@ std::string provider_variable(std::string provider, std::string_view suffix) {
   return std::string(trimmed(value != nullptr ? value : ""));
 }
 
-deadline after_seconds(double seconds) {
-  return deadline::clock::now() + std::chrono::duration_cast<deadline::duration>(
-                                      std::chrono::duration<double>(std::min(seconds, 1e7)));
+bool is_passing(long status) {
+  return status == 408 || status == 409 || status == 429 || status >= 500;
 }
 
 } // namespace
@@ -83,11 +82,11 @@ endpoint::endpoint(const std::string& name, const std::optional<std::string>& ba
   base_url_ = base_url.value_or(provider_variable(provider_, "_BASE_URL"));
   base_url_ =
       base_url_.empty() ? usual->second : base_url_.substr(0, base_url_.find_last_not_of('/') + 1);
-  if (!base_url_.starts_with("http://") && !base_url_.starts_with("https://")) {
+  if (!is_http_url(base_url_)) {
     invalid("the model {} needs a base URL that starts with http:// or https://", quoted(name));
   }
   const auto key = provider_variable(provider_, "_API_KEY");
-  if (key.find_first_of("\r\n") != std::string::npos) {
+  if (!fits_a_header(key)) {
     invalid("the API key for {} has a line break in it", provider_);
   }
   if (provider_ == "anthropic") {
@@ -104,8 +103,8 @@ endpoint::endpoint(const std::string& name, const std::optional<std::string>& ba
 
 http_reply endpoint::post(std::string_view path, const boost::json::object& body, deadline until,
                           const cancellation& cancelled) const {
-  return post_json(base_url_ + std::string(path), headers_, write_json(body), settings_.retries,
-                   until, cancelled);
+  return send_with_retries({base_url_ + std::string(path), headers_, write_json(body)},
+                           settings_.retries, is_passing, until, cancelled);
 }
 
 boost::json::value endpoint::read(const http_reply& reply) {

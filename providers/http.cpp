@@ -10,13 +10,25 @@ namespace memactor::detail {
 namespace {
 
 using std::chrono::milliseconds;
+using curl_text = std::unique_ptr<char, decltype(&curl_free)>;
 
-constexpr std::size_t max_reply_bytes = 64U << 20U;
 constexpr milliseconds poll_interval(50);
 
+struct collector {
+  const http_request& request;
+  CURL* transfer;
+  std::string& body;
+};
+
 std::size_t collect(char* bytes, std::size_t, std::size_t count, void* into) {
-  auto& body = *static_cast<std::string*>(into);
-  return body.append(bytes, count).size() <= max_reply_bytes ? count : 0;
+  const auto& [request, transfer, body] = *static_cast<collector*>(into);
+  long status = 0;
+  curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &status);
+  if (request.stream && status == 200) {
+    request.stream({bytes, count});
+    return count;
+  }
+  return body.append(bytes, count).size() <= request.max_reply_bytes ? count : 0;
 }
 
 std::optional<milliseconds> retry_after(CURL* transfer) {
@@ -30,8 +42,10 @@ std::optional<milliseconds> retry_after(CURL* transfer) {
                      : std::nullopt;
 }
 
-http_reply post_once(const std::string& url, const std::vector<std::string>& headers,
-                     const std::string& body, deadline until, const cancellation& cancelled) {
+} // namespace
+
+http_reply send_once(const http_request& request, deadline until, const cancellation& cancelled) {
+  const auto& url = request.url;
   static const auto started = curl_global_init(CURL_GLOBAL_DEFAULT);
   // Each thread keeps its connections alive in its own multi handle.
   thread_local const std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> pool(curl_multi_init(),
@@ -44,7 +58,7 @@ http_reply post_once(const std::string& url, const std::vector<std::string>& hea
   }
   auto* lines =
       curl_slist_append(curl_slist_append(nullptr, "Content-Type: application/json"), "Expect:");
-  for (const auto& header : headers) {
+  for (const auto& header : request.headers) {
     lines = curl_slist_append(lines, header.c_str());
   }
   const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> owned_lines(
@@ -53,10 +67,17 @@ http_reply post_once(const std::string& url, const std::vector<std::string>& hea
   curl_easy_setopt(transfer, CURLOPT_URL, url.c_str());
   curl_easy_setopt(transfer, CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(transfer, CURLOPT_HTTPHEADER, lines);
-  curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, body.data());
-  curl_easy_setopt(transfer, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body.size()));
+  if (const auto& body = request.body) {
+    curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, body->data());
+    curl_easy_setopt(transfer, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body->size()));
+  }
+  if (request.ca_file) {
+    curl_easy_setopt(transfer, CURLOPT_CAINFO, request.ca_file->c_str());
+    curl_easy_setopt(transfer, CURLOPT_CAPATH, nullptr);
+  }
+  collector sink{request, transfer, reply.body};
   curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, collect);
-  curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &reply.body);
+  curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &sink);
   curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(transfer, CURLOPT_CONNECTTIMEOUT, 10L);
   if (url.find("://127.0.0.1") != std::string::npos ||
@@ -82,16 +103,12 @@ http_reply post_once(const std::string& url, const std::vector<std::string>& hea
   return reply;
 }
 
-} // namespace
-
-http_reply post_json(const std::string& url, const std::vector<std::string>& headers,
-                     const std::string& body, std::uint64_t retries, deadline until,
-                     const cancellation& cancelled) {
+http_reply send_with_retries(const http_request& request, std::uint64_t retries,
+                             bool (*is_passing)(long status), deadline until,
+                             const cancellation& cancelled) {
   for (milliseconds backoff(250);; backoff = std::min(backoff * 2, milliseconds(8000))) {
-    auto reply = post_once(url, headers, body, until, cancelled);
-    const auto status = reply.status;
-    const bool passing =
-        status == 0 || status == 408 || status == 409 || status == 429 || status >= 500;
+    auto reply = send_once(request, until, cancelled);
+    const bool passing = reply.status == 0 || is_passing(reply.status);
     const auto again_at = deadline::clock::now() + reply.retry_after.value_or(backoff);
     if (!passing || retries-- == 0 || again_at >= until) {
       return reply;
@@ -103,6 +120,19 @@ http_reply post_json(const std::string& url, const std::vector<std::string>& hea
       std::this_thread::sleep_until(std::min(again_at, deadline::clock::now() + poll_interval));
     }
   }
+}
+
+std::string percent_encoded(std::string_view text) {
+  const curl_text encoded(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())),
+                          curl_free);
+  return encoded && !text.empty() ? encoded.get() : "";
+}
+
+std::string percent_decoded(std::string_view text) {
+  int size = 0;
+  const curl_text decoded(
+      curl_easy_unescape(nullptr, text.data(), static_cast<int>(text.size()), &size), curl_free);
+  return decoded && !text.empty() ? std::string(decoded.get(), static_cast<std::size_t>(size)) : "";
 }
 
 } // namespace memactor::detail

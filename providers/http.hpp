@@ -6,6 +6,18 @@
 
 namespace memactor::detail {
 
+struct http_request {
+  std::string url;
+  std::vector<std::string> headers{};
+  /// JSON to post. Without it, the request is a GET.
+  std::optional<std::string> body{};
+  /// Authorities to trust in place of the system's.
+  std::optional<std::string> ca_file{};
+  std::size_t max_reply_bytes = 64U << 20U;
+  /// Takes the bytes of a reply with status 200 as they arrive, instead of collecting them.
+  std::function<void(std::string_view)> stream{};
+};
+
 struct http_reply {
   /// 0 if no whole reply came.
   long status = 0;
@@ -17,10 +29,15 @@ struct http_reply {
 /// Polled while waiting. True abandons the call.
 using cancellation = std::function<bool()>;
 
-/// Posts JSON, and tries again after 408, 409, 429, 5xx and broken replies while the deadline
-/// allows.
-http_reply post_json(const std::string& url, const std::vector<std::string>& headers,
-                     const std::string& body, std::uint64_t retries, deadline until,
-                     const cancellation& cancelled);
+http_reply send_once(const http_request& request, deadline until, const cancellation& cancelled);
+
+/// Tries again after a broken reply or a passing status, while the deadline allows.
+http_reply send_with_retries(const http_request& request, std::uint64_t retries,
+                             bool (*is_passing)(long status), deadline until,
+                             const cancellation& cancelled);
+
+/// For a value in a URL's query, and back.
+std::string percent_encoded(std::string_view text);
+std::string percent_decoded(std::string_view text);
 
 } // namespace memactor::detail

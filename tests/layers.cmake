@@ -10,8 +10,9 @@ set(rules
     "messages:core,caf"
     "trace:core,messages"
     "actors:core,persistence,providers,messages,trace,caf"
-    "frontends:")
-set(layers core persistence providers config messages trace actors frontends caf)
+    "net:"
+    "frontends:net")
+set(layers core net persistence providers config messages trace actors frontends caf)
 
 foreach(rule ${rules})
   string(REGEX REPLACE "[:,]" ";" allowed ${rule})

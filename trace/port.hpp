@@ -22,6 +22,8 @@ public:
   void publish(trace_event event);
   subscription subscribe(trace_callback callback, trace_filter filter);
 
+  std::uint64_t waiting() const { return in_flight_; }
+
   /// For the bus, once for each notice. Returns how many were dropped at the door since the last.
   std::uint64_t received();
 

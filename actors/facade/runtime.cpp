@@ -3,6 +3,8 @@
 #include "actors/edge.hpp"
 #include "actors/engine.hpp"
 #include "actors/flows/flows.hpp"
+#include "actors/remote/server_client.hpp"
+#include "core/base/text.hpp"
 
 namespace memactor {
 namespace {
@@ -19,8 +21,15 @@ template <class Reply, class Request>
 edge_call erase_type(std::string_view op, Request request) {
   static const Request* const defaults = new Request{};
   const auto owned = std::make_shared<Request>(std::move(request));
-  edge_call call{op, shape_of<Request>(),           owned, defaults, owned->call,
-                 {}, perform_erased<Reply, Request>};
+  edge_call call{op,
+                 shape_of<Request>(),
+                 owned,
+                 defaults,
+                 owned->call,
+                 {},
+                 perform_erased<Reply, Request>,
+                 shape_of<Reply>(),
+                 []() -> parcel { return std::make_shared<Reply>(); }};
   if constexpr (requires { owned->bank; }) {
     call.bank = owned->bank;
   }
@@ -41,10 +50,10 @@ completion<parcel> forward_to(completion<Reply> done) {
 }
 
 template <class Reply>
-std::future<result<Reply>> call_future(engine& owner, edge_call call) {
+std::future<result<Reply>> call_future(backend& owner, edge_call call) {
   const auto promise = std::make_shared<std::promise<result<Reply>>>();
   auto answer = promise->get_future();
-  call_async(owner, std::move(call), [promise](const result<parcel>& outcome) {
+  owner.call_async(std::move(call), [promise](const result<parcel>& outcome) {
     promise->set_value(typed<Reply>(outcome));
   });
   return answer;
@@ -55,29 +64,32 @@ std::future<result<Reply>> call_future(engine& owner, edge_call call) {
 std::string_view version() { return MEMACTOR_VERSION; }
 
 result<runtime> runtime::open(config settings) {
-  return attempt([&] { return engine::start(std::move(settings)); });
+  return attempt([&] {
+    return is_http_url(settings.store) ? server_client::start(std::move(settings))
+                                       : engine::start(std::move(settings));
+  });
 }
 
 #define MEMACTOR_DEFINE(op)                                                                        \
   result<op##_reply> runtime::op(op##_request request) const {                                     \
     return typed<op##_reply>(                                                                      \
-        call_blocking(*engine_, erase_type<op##_reply>(#op, std::move(request))));                 \
+        backend_->call_blocking(erase_type<op##_reply>(#op, std::move(request))));                 \
   }                                                                                                \
   void runtime::op(op##_request request, completion<op##_reply> done) const {                      \
-    call_async(*engine_, erase_type<op##_reply>(#op, std::move(request)),                          \
-               forward_to(std::move(done)));                                                       \
+    backend_->call_async(erase_type<op##_reply>(#op, std::move(request)),                          \
+                         forward_to(std::move(done)));                                             \
   }                                                                                                \
   std::future<result<op##_reply>> runtime::op##_async(op##_request request) const {                \
-    return call_future<op##_reply>(*engine_, erase_type<op##_reply>(#op, std::move(request)));     \
+    return call_future<op##_reply>(*backend_, erase_type<op##_reply>(#op, std::move(request)));    \
   }
 MEMACTOR_OPERATIONS(MEMACTOR_DEFINE)
 
 subscription runtime::subscribe(trace_callback callback, trace_filter filter) const {
-  return engine_->env.trace->subscribe(std::move(callback), std::move(filter));
+  return backend_->subscribe(std::move(callback), std::move(filter));
 }
 
-const config& runtime::settings() const { return engine_->env.settings; }
+const config& runtime::settings() const { return backend_->settings(); }
 
-void runtime::close() const { engine_->close(); }
+void runtime::close() const { backend_->close(); }
 
 } // namespace memactor

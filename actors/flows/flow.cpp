@@ -41,7 +41,10 @@ task<commit> flow::write(const std::string& bank, agent_role needs, decision dec
   if (bank == every_bank && op_ != "grant" && op_ != "revoke") {
     invalid("the name '*' stands for every bank, and can only be granted and revoked");
   }
-  auto done = co_await submit(bank, call_, needs, std::move(decide));
+  ++env.gauges.appends;
+  auto outcome = co_await outcome_of(submit(bank, call_, needs, std::move(decide)));
+  --env.gauges.appends;
+  auto done = unwrap(std::move(outcome));
   if (done.first != 0 && env.searchers.embedder_available()) {
     tend_vectors(env, bank);
   }

@@ -2,6 +2,7 @@
 
 #include "actors/flows/flows.hpp"
 #include "core/context/past.hpp"
+#include "core/context/pressure.hpp"
 #include "core/read/audit.hpp"
 #include "core/read/facts.hpp"
 #include "core/read/listing.hpp"
@@ -67,6 +68,9 @@ task<describe_reply> perform(flow& context, const describe_request& request) {
 }
 task<expand_reply> perform(flow& context, const expand_request& request) {
   return read_bank(context, request, request.filter, expand_item);
+}
+task<pressure_reply> perform(flow& context, const pressure_request& request) {
+  return read_bank(context, request, {.session = request.session}, measure_pressure);
 }
 task<history_reply> perform(flow& context, const history_request& request) {
   if (!request.filter.session) {

@@ -40,44 +40,55 @@ step<bool> count_into(status_reply& status, flow& context, const bank_snapshot& 
   });
 }
 
-changes_reply read_changes(log_store& store, const changes_request& request,
-                           const std::optional<bank_snapshot>& agents_view) {
+/// A stretch of the store's log, with the names of the banks in it.
+struct change_page {
+  std::uint64_t position = 0;
+  std::vector<stored_change> changes{};
+  std::map<bank_id, std::string> names{};
+};
+
+change_page read_changes(log_store& store, const changes_request& request) {
   const auto cursor = page_position(request.page);
-  auto position = cursor ? *cursor : request.from_start ? 0 : store.last_change();
-  const auto changes = store.changes(position, request.page.limit);
-  changes_reply reply;
-  reply.more = changes.size() == request.page.limit;
-  std::map<bank_id, std::string> names;
-  record_address open_transaction;
-  for (const auto& change : changes) {
-    const auto [name, fresh] = names.try_emplace(change.bank);
-    if (fresh) {
+  change_page page{cursor ? *cursor : request.from_start ? 0 : store.last_change()};
+  page.changes = store.changes(page.position, request.page.limit);
+  for (const auto& change : page.changes) {
+    if (const auto [name, fresh] = page.names.try_emplace(change.bank); fresh) {
       name->second = store.bank(change.bank).value_or(bank_row{}).name();
+    }
+  }
+  return page;
+}
+
+/// `views` are an agent's, of the banks that it may read, taken after the page.
+changes_reply to_events(const change_page& page, const changes_request& request,
+                        const std::map<bank_id, bank_snapshot>& views) {
+  changes_reply reply{
+      {},
+      std::to_string(page.changes.empty() ? page.position : page.changes.back().position),
+      page.changes.size() == request.page.limit};
+  record_address open_transaction;
+  for (const auto& change : page.changes) {
+    const auto& name = page.names.at(change.bank);
+    const auto view = views.find(change.bank);
+    if (name != request.bank.value_or(name) || (request.call.agent && view == views.end())) {
+      continue;
     }
     byte_reader in(change.header);
     const auto head = read_header(in);
-    const auto* known = agents_view ? agents_view->view->state.get() : nullptr;
-    if (known != nullptr && change.bank == known->id && head.seq > known->head()) {
-      // The agent's rights were checked before this record, which may have changed them.
-      reply.more = true;
-      break;
-    }
-    position = change.position;
     const auto may_name = [&](seq_t seq) {
-      return known == nullptr || agents_view->rights.cleared_for(known->at(seq));
+      return view == views.end() ||
+             view->second.rights.cleared_for(view->second.view->state->at(seq));
     };
-    if ((request.bank && name->second != *request.bank) ||
-        (known != nullptr && change.bank != known->id) || !may_name(head.seq)) {
+    if (!may_name(head.seq)) {
       continue;
     }
     if (std::exchange(open_transaction, {change.bank, head.transaction}) !=
         record_address{change.bank, head.transaction}) {
-      reply.events.push_back(
-          {.bank = name->second.empty() ? std::nullopt : std::optional(name->second)});
+      reply.events.push_back({.bank = name.empty() ? std::nullopt : std::optional(name)});
     }
     add_to_event(reply.events.back(), change.bank, head, may_name);
+    reply.events.back().cursor = std::to_string(change.position);
   }
-  reply.cursor = std::to_string(position);
   return reply;
 }
 
@@ -131,14 +142,24 @@ task<status_reply> perform(flow& context, const status_request& request) {
 }
 
 task<changes_reply> perform(flow& context, const changes_request& request) {
-  std::optional<bank_snapshot> agents_view;
-  if (!request.bank) {
-    context.require_owner();
-  } else if (request.call.agent) {
-    agents_view = co_await context.view(*request.bank);
+  if (request.bank && request.call.agent) {
+    co_await context.view(*request.bank);
   }
-  co_return co_await context.retrieve(
-      [&] { return read_changes(*context.env.store, request, agents_view); });
+  const auto page =
+      co_await context.retrieve([&] { return read_changes(*context.env.store, request); });
+  std::map<bank_id, bank_snapshot> views;
+  for (const auto& each : page.names) {
+    const auto& name = each.second;
+    if (request.call.agent && !name.empty() && name != every_bank &&
+        name == request.bank.value_or(name)) {
+      auto snapshot = co_await view_if_allowed(context, name);
+      // The name may have passed to a new bank.
+      if (snapshot && snapshot->view->state->id == each.first) {
+        views.emplace(each.first, *std::move(snapshot));
+      }
+    }
+  }
+  co_return co_await context.retrieve([&] { return to_events(page, request, views); });
 }
 
 task<backup_reply> perform(flow& context, const backup_request& request) {

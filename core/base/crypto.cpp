@@ -5,6 +5,7 @@
 #include <openssl/evp.h>
 #include <openssl/pem.h>
 #include <openssl/rand.h>
+#include <pthread.h>
 #include <xxhash.h>
 
 #include <charconv>
@@ -67,6 +68,9 @@ std::string random_bytes(std::size_t count) {
   // One call to the generator serves many salts.
   constexpr std::size_t refill_bytes = 1024;
   thread_local std::string pool;
+  // A forked child must not hand out the bytes that its parent will.
+  [[maybe_unused]] static const int registered =
+      ::pthread_atfork(nullptr, nullptr, [] { pool.clear(); });
   if (pool.size() < count) {
     pool.resize(std::max(count, refill_bytes));
     check(RAND_bytes(octets(pool.data()), static_cast<int>(pool.size())), "make random bytes");

@@ -32,6 +32,13 @@ inline std::string_view prefix_of(std::string_view text, std::size_t max_bytes) 
 std::string_view trimmed(std::string_view text);
 std::string ascii_lower(std::string_view text);
 
+inline bool is_http_url(std::string_view text) {
+  return text.starts_with("http://") || text.starts_with("https://");
+}
+inline bool fits_a_header(std::string_view text) {
+  return text.find_first_of(std::string_view("\r\n\0", 3)) == std::string_view::npos;
+}
+
 /// A caller's text, made short and valid enough for an error message.
 std::string quoted(std::string_view text);
 

@@ -10,6 +10,11 @@ namespace memactor::detail {
 /// Deadlines follow the steady clock, whatever clock the configuration gives for items.
 using deadline = std::chrono::steady_clock::time_point;
 
+inline deadline after_seconds(double seconds) {
+  return deadline::clock::now() + std::chrono::duration_cast<deadline::duration>(
+                                      std::chrono::duration<double>(std::min(seconds, 1e7)));
+}
+
 inline constexpr timestamp never = timestamp::max();
 
 inline timestamp system_now() {

@@ -37,6 +37,7 @@ std::string canonical_json(const json::value& value) { return write_json(sorted(
 digest request_digest(std::string_view op, json::value request, const json::value& defaults) {
   auto& fields = request.as_object();
   fields.erase("timeout_ms");
+  fields.erase("traceparent");
   for (const auto& [name, usual] : defaults.as_object()) {
     if (const auto* given = fields.if_contains(name); given != nullptr && *given == usual) {
       fields.erase(name);

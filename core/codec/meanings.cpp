@@ -43,6 +43,7 @@ std::string_view meaning_of(std::string_view field_name) {
       {"k", "The most hits to return"},
       {"key", "Makes a write safe to repeat"},
       {"kind", "The kind of item"},
+      {"label", "What the token is for"},
       {"limit", "The page's size, up to 1,000"},
       {"links", "Ids of related facts"},
       {"max_age_seconds", "Only items no older than this"},
@@ -68,6 +69,8 @@ std::string_view meaning_of(std::string_view field_name) {
       {"without", "Signals to leave out of the ranking"},
       {"order", "Which end of the ledger comes first"},
       {"output", "What the step produced"},
+      {"owner", "Give the token the rights of the store's owner"},
+      {"points", "The most points to return, up to 1,000"},
       {"parent", "The id of the event that led to this one"},
       {"pattern", "The text to find"},
       {"pinned", "Stays in the working tier and in prompts"},
@@ -88,6 +91,8 @@ std::string_view meaning_of(std::string_view field_name) {
       {"time", "When it happened: RFC 3339 or Unix seconds"},
       {"timeout_ms", "How long to wait for an answer"},
       {"to", "The destination"},
+      {"token", "A bearer token's secret"},
+      {"traceparent", "A W3C trace context for the call's exported span"},
       {"tokens_in", "Tokens sent"},
       {"tokens_out", "Tokens received"},
       {"transaction", "The transaction in a write's receipt"},
@@ -104,9 +109,9 @@ std::string_view meaning_of(std::string_view field_name) {
 }
 
 bool holds_names(std::string_view field_name) {
-  static const std::set<std::string_view> names{"agent",   "author",  "bank",  "banks", "cycle",
-                                                "grantee", "key",     "model", "name",  "session",
-                                                "source",  "subject", "tags",  "to",    "type"};
+  static const std::set<std::string_view> names{
+      "agent", "author", "bank",    "banks",  "cycle",   "grantee", "key", "label",
+      "model", "name",   "session", "source", "subject", "tags",    "to",  "type"};
   return names.contains(field_name);
 }
 

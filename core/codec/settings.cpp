@@ -1,5 +1,6 @@
 #include "core/codec/settings.hpp"
 
+#include "core/base/text.hpp"
 #include "core/codec/shape.hpp"
 #include "core/search/analyser.hpp"
 
@@ -58,6 +59,12 @@ void check_settings(const config& settings) {
   positive(limits.timeout_ms, "limits.timeout_ms");
   positive(settings.memory.live_banks, "memory.live_banks");
   positive(settings.memory.idle_seconds, "memory.idle_seconds");
+  require(is_http_url(settings.telemetry.endpoint.value_or("http://")), "telemetry.endpoint",
+          "a URL that starts with http:// or https://");
+  for (const auto& header : settings.telemetry.headers) {
+    require(header.find('=') != std::string::npos && fits_a_header(header), "telemetry.headers",
+            "a list of name=value, without line breaks");
+  }
   require(static_cast<bool>(settings.tokens.count), "tokens.count", "a function");
 }
 

@@ -16,10 +16,25 @@ std::string hint(std::string_view word, const std::vector<std::string>& candidat
   return close ? fmt::format("; did you mean '{}'?", *close) : "";
 }
 
+bool skips_unknown(const field_path& path) {
+  return path.parent != nullptr ? skips_unknown(*path.parent) : path.skips_unknown;
+}
+
+void allow_null(json::object& schema) {
+  if (auto* type = schema.if_contains("type")) {
+    *type = type->is_array() ? type->get_array() : json::array(1, *type);
+    type->get_array().emplace_back("null");
+  }
+  if (auto* words = schema.if_contains("enum")) {
+    words->as_array().emplace_back(nullptr);
+  }
+}
+
 class struct_form final : public shape {
 public:
-  struct_form(const std::vector<field>& fields, const void* defaults, void (*adjust)(json::object&))
-      : defaults_(defaults), adjust_(adjust) {
+  struct_form(std::string_view title, const std::vector<field>& fields, const void* defaults,
+              void (*adjust)(json::object&))
+      : title_(title), defaults_(defaults), adjust_(adjust) {
     for (const auto& outer : fields) {
       if (outer.use != presence::flattened) {
         fields_.push_back(outer);
@@ -59,6 +74,9 @@ public:
       const field_path here{&path, name};
       const auto known = std::ranges::find(fields_, name, &field::name);
       if (known == fields_.end()) {
+        if (skips_unknown(path)) {
+          continue;
+        }
         invalid("unknown field {}{}", quoted(here.spelt()), hint(name, names_));
       }
       if (!value.is_null() || known->use == presence::required) {
@@ -85,10 +103,13 @@ public:
       } else if (auto usual = each.form->write(member(defaults_, each));
                  usual.is_primitive() && !usual.is_null()) {
         property["default"] = std::move(usual);
+      } else if (usual.is_null() && each.use == presence::usual) {
+        allow_null(property);
       }
       properties[each.name] = std::move(property);
     }
-    return {{"type", "object"},
+    return {{"title", title_},
+            {"type", "object"},
             {"properties", std::move(properties)},
             {"required", std::move(required)},
             {"additionalProperties", false}};
@@ -110,6 +131,7 @@ private:
     return static_cast<const char*>(object) + which.offset;
   }
 
+  std::string_view title_;
   std::vector<field> fields_;
   std::vector<std::string> names_;
   std::vector<bool> holds_names_;
@@ -238,9 +260,9 @@ void wrong_type(const field_path& path, std::string_view wanted, const json::val
   invalid("{} must be {}, not {}", where, wanted, found);
 }
 
-shape_ptr struct_shape(const std::vector<field>& fields, const void* defaults,
-                       void (*adjust)(json::object&)) {
-  return std::make_unique<struct_form>(fields, defaults, adjust);
+shape_ptr struct_shape(std::string_view title, const std::vector<field>& fields,
+                       const void* defaults, void (*adjust)(json::object&)) {
+  return std::make_unique<struct_form>(title, fields, defaults, adjust);
 }
 
 shape_ptr optional_shape(const shape& element, container_access access) {
@@ -264,6 +286,14 @@ std::optional<error> decode(const shape& form, const json::value& json, void* ob
     return std::nullopt;
   } catch (...) {
     return current_error();
+  }
+}
+
+void decode_reply(const shape& form, const json::value& json, void* reply) {
+  try {
+    form.read(json, reply, {.skips_unknown = true});
+  } catch (const failure& cause) {
+    fail(error_code::unavailable, "the server's reply cannot be read: {}", cause.what());
   }
 }
 

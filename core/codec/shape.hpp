@@ -19,6 +19,8 @@ struct field_path {
   std::size_t index = 0;
   /// Whether strings here are names, which are short and never empty.
   bool holds_names = false;
+  /// Set at the top of a reply, which a newer server may have added fields to.
+  bool skips_unknown = false;
 
   std::string spelt() const;
 };
@@ -56,8 +58,8 @@ struct field {
 };
 
 /// `defaults` is a default-made struct. `adjust` may rewrite its JSON on the way out.
-shape_ptr struct_shape(const std::vector<field>& fields, const void* defaults,
-                       void (*adjust)(boost::json::object&) = nullptr);
+shape_ptr struct_shape(std::string_view title, const std::vector<field>& fields,
+                       const void* defaults, void (*adjust)(boost::json::object&) = nullptr);
 
 struct container_access {
   std::size_t (*size)(const void*);
@@ -75,6 +77,9 @@ shape_ptr scalar_shape();
 
 [[noreturn]] void wrong_type(const field_path& path, std::string_view wanted,
                              const boost::json::value& given);
+
+/// Reads what another process answered. Fails with `unavailable` if it is not of this form.
+void decode_reply(const shape& form, const boost::json::value& json, void* reply);
 
 /// The meaning of a field, which is the same wherever its name appears.
 std::string_view meaning_of(std::string_view field_name);

@@ -83,13 +83,13 @@ void strip_placeholder(boost::json::object& json) {
 #define ADJUSTED_SHAPE(type, adjust, ...)                                                          \
   shape_ptr make_shape(tag<type>) {                                                                \
     static const type usual{};                                                                     \
-    return struct_shape({__VA_ARGS__}, &usual, adjust);                                            \
+    return struct_shape(#type, {__VA_ARGS__}, &usual, adjust);                                     \
   }
 #define SHAPE(type, ...) ADJUSTED_SHAPE(type, nullptr, __VA_ARGS__)
 
 // clang-format off
 SHAPE(error, NEED(code), NEED(message))
-SHAPE(call_options, RARE(agent), RARE(cycle), RARE(key), RARE(timeout_ms))
+SHAPE(call_options, RARE(agent), RARE(cycle), RARE(key), RARE(timeout_ms), RARE(traceparent))
 SHAPE(page_options, MAY(limit), RARE(cursor))
 SHAPE(write_receipt, MAY(transaction), NEED(seq), NEED(hash))
 SHAPE(receipt_reply, FLAT(receipt))
@@ -166,6 +166,9 @@ SHAPE(compact_reply, NEED(tokens_before), NEED(tokens_after), NEED(summaries), F
 SHAPE(describe_request, NEED(bank), NEED(id), FLAT(filter), FLAT(call))
 SHAPE(describe_reply, NEED(kind), NEED(depth), NEED(tokens), NEED(source_tokens), NEED(since),
       NEED(until), NEED(children))
+SHAPE(pressure_request, NEED(bank), NEED(session), MAY(points), FLAT(call))
+SHAPE(pressure_point, NEED(seq), NEED(time), NEED(stored_tokens), NEED(live_tokens), MAY(budget))
+SHAPE(pressure_reply, NEED(points), NEED(roots), NEED(root_count))
 SHAPE(expand_request, NEED(bank), NEED(id), MAY(max_tokens), RARE(cursor), FLAT(filter), FLAT(call))
 SHAPE(ask_request, NEED(bank), NEED(question), RARE(ids), RARE(query), FLAT(filter), FLAT(call))
 SHAPE(ask_reply, NEED(answer), NEED(ids))
@@ -237,8 +240,21 @@ SHAPE(health_check, NEED(name), NEED(ok), NEED(detail))
 SHAPE(doctor_request, FLAT(call))
 SHAPE(doctor_reply, NEED(healthy), NEED(checks))
 
+SHAPE(create_token_request, RARE(grantee), MAY(owner), RARE(label), FLAT(call))
+SHAPE(create_token_reply, NEED(id), NEED(token))
+SHAPE(token_info, NEED(id), MAY(grantee), MAY(label), NEED(created_at))
+SHAPE(list_tokens_request, FLAT(call))
+SHAPE(list_tokens_reply, NEED(tokens))
+SHAPE(revoke_token_request, NEED(id), FLAT(call))
+SHAPE(identify_request, NEED(token), FLAT(call))
+SHAPE(load_request, FLAT(call))
+SHAPE(load_reply, NEED(pending_requests), NEED(max_pending_requests), NEED(pending_bytes),
+      NEED(max_pending_bytes), NEED(live_banks), NEED(bank_bytes), NEED(cache_bytes),
+      NEED(waiting_appends), NEED(waiting_reads), NEED(waiting_compactions), NEED(waiting_events))
+
 SHAPE(trace_event, NEED(type), NEED(time), RARE(bank), RARE(agent), RARE(op), RARE(transaction),
-      RARE(seq), RARE(ids), RARE(scores), RARE(from), RARE(to), RARE(code), MAY(counts))
+      RARE(seq), RARE(ids), RARE(scores), RARE(from), RARE(to), RARE(code), MAY(counts),
+      RARE(cursor))
 SHAPE(trace_filter, RARE(types), RARE(banks), MAY(capacity))
 SHAPE(changes_request, RARE(bank), MAY(from_start), FLAT(page), FLAT(call))
 SHAPE(changes_reply, NEED(events), NEED(cursor), NEED(more))
@@ -258,9 +274,11 @@ SHAPE(audit_config, MAY(log_reads), MAY(signing_key))
 SHAPE(limits_config, MAY(item_bytes), MAY(request_bytes), MAY(name_bytes), MAY(pending_requests),
       MAY(pending_bytes), MAY(timeout_ms))
 SHAPE(memory_config, MAY(live_banks), MAY(bank_bytes), MAY(cache_bytes), MAY(idle_seconds))
+SHAPE(remote_config, MAY(token), MAY(ca_file))
+SHAPE(telemetry_config, MAY(endpoint), MAY(headers), MAY(service_name), MAY(content))
 SHAPE(config, MAY(store), MAY(working), MAY(search), MAY(lifecycle), MAY(compaction), MAY(models),
-      MAY(redaction), MAY(audit), MAY(limits), MAY(memory), MAY(trace_file),
-      MAY(session_files))
+MAY(redaction), MAY(audit), MAY(limits), MAY(memory), MAY(remote), MAY(telemetry),
+      MAY(trace_file), MAY(session_files))
 // clang-format on
 
 } // namespace

@@ -62,6 +62,16 @@ std::string write_memo(const prompt_memo& memo) {
   return out.take();
 }
 
+std::optional<prompt_memo> load_memo(const reader& bank, seq_t seq) {
+  const auto full =
+      seq <= bank.head() && bank.state().at(seq).standing() ? bank.load(seq) : nullptr;
+  if (!full) {
+    return std::nullopt;
+  }
+  byte_reader in(full->body.value().detail);
+  return in.number() == memo_version ? std::optional(read_memo(in)) : std::nullopt;
+}
+
 std::vector<prompt_memo> recent_memos(const reader& bank, const std::optional<std::string>& agent,
                                       std::size_t limit) {
   const auto& prompts = bank.view().histories[bank.session()].prompts;
@@ -70,13 +80,8 @@ std::vector<prompt_memo> recent_memos(const reader& bank, const std::optional<st
   for (std::size_t back = 1;
        back <= std::min(prompts.size(), max_memos_searched) && memos.size() < limit; ++back) {
     const auto seq = prompts[prompts.size() - back];
-    const auto& known = bank.state().at(seq);
-    if (const auto full = known.standing() && known.author == author && seq <= bank.head()
-                              ? bank.load(seq)
-                              : nullptr) {
-      if (byte_reader in(full->body.value().detail); in.number() == memo_version) {
-        memos.push_back(read_memo(in));
-      }
+    if (auto memo = bank.state().at(seq).author == author ? load_memo(bank, seq) : std::nullopt) {
+      memos.push_back(*std::move(memo));
     }
   }
   return memos;

@@ -67,6 +67,9 @@ struct prompt_memo {
 
 std::string write_memo(const prompt_memo& memo);
 
+/// Nothing if that prompt record is gone, or is of another version.
+std::optional<prompt_memo> load_memo(const reader& bank, seq_t seq);
+
 /// The newest memos of the reader's session that `agent` was given, newest first.
 std::vector<prompt_memo> recent_memos(const reader& bank, const std::optional<std::string>& agent,
                                       std::size_t limit);

@@ -5,11 +5,9 @@
 #include "frontends/support.hpp"
 #include "frontends/transfer/text_input.hpp"
 
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <csignal>
 #include <filesystem>
 #include <thread>
 
@@ -17,47 +15,6 @@ namespace memactor::frontend {
 namespace {
 
 namespace json = boost::json;
-
-std::atomic<bool> interrupted = false;
-
-/// The first signal asks for an orderly stop. A second one has its usual effect.
-void stop_gently_on_signals() {
-  struct sigaction action{};
-  action.sa_handler = [](int) { interrupted = true; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND);
-  ::sigaction(SIGINT, &action, nullptr);
-  ::sigaction(SIGTERM, &action, nullptr);
-}
-
-[[noreturn]] void cannot_write(std::string_view what) {
-  throw refusal({error_code::unavailable,
-                 fmt::format("cannot write {}: {}", what, std::generic_category().message(errno))});
-}
-
-void put(std::FILE* stream, std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size()) {
-    cannot_write("the output");
-  }
-}
-
-void print(std::string_view text) {
-  put(stdout, text);
-  if (std::fflush(stdout) != 0) {
-    cannot_write("the output");
-  }
-}
-
-std::size_t terminal_width() {
-  winsize size{};
-  return ::ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0
-             ? size.ws_col
-             : std::numeric_limits<std::size_t>::max();
-}
-
-void print_reply(const json::value& reply, output_style style) {
-  print(style == output_style::json ? write_json(envelope(reply)) + '\n'
-                                    : render_reply(reply.as_object(), terminal_width()));
-}
 
 /// Answers each line of standard input that is not blank, until its end.
 int answer_lines(std::size_t limit, const json::value& too_long,
@@ -148,9 +105,10 @@ int run_batch(const runtime& memory) {
 
 int run_mcp(const runtime& memory, const mcp_options& options) {
   const mcp_tools tools(memory, options);
+  reserve_standard_output();
   const auto limit = memory.settings().limits.request_bytes;
   return answer_lines(limit, mcp_too_long(limit),
-                      [&](std::string_view line) { return answer_mcp(tools, line); });
+                      [&](std::string_view line) { return answer_mcp(tools, line).reply; });
 }
 
 int run_import(const runtime& memory, import_job job, output_style style) {
@@ -164,7 +122,7 @@ int run_import(const runtime& memory, import_job job, output_style style) {
         terminal && shown.exchange(percent) != percent) {
       fmt::print(stderr, "\rimporting {:3}%", percent);
     }
-    return !interrupted;
+    return !stop_requested();
   };
   json::array files;
   json::array notices;
@@ -244,7 +202,7 @@ int run_trace(const runtime& memory, const json::object& fields, const trace_opt
                           .types;
   stop_gently_on_signals();
   for (bool last_round = false; !last_round;) {
-    const bool stopping = interrupted || options.once;
+    const bool stopping = stop_requested() || options.once;
     const auto page = must(memory.changes(request));
     for (const auto& event : page.events) {
       if (wanted.empty() || std::ranges::count(wanted, event.type) != 0) {
@@ -254,21 +212,12 @@ int run_trace(const runtime& memory, const json::object& fields, const trace_opt
       }
     }
     request.page.cursor = page.cursor;
-    last_round = stopping && (!page.more || interrupted);
+    last_round = stopping && (!page.more || stop_requested());
     if (!page.more && !stopping) {
       std::this_thread::sleep_for(poll_interval);
     }
   }
   return 0;
-}
-
-void print_error(const error& cause, output_style style) {
-  const auto message = harmless(cause.message);
-  if (style == output_style::json) {
-    std::puts(write_json(envelope(error{cause.code, message})).c_str());
-  } else {
-    fmt::print(stderr, "memactor: {}: {}\n", to_string(cause.code), message);
-  }
 }
 
 } // namespace memactor::frontend

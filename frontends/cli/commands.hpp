@@ -3,12 +3,11 @@
 // What each subcommand does once its arguments are parsed. Each returns the exit status, or throws
 // `refusal`.
 
+#include "frontends/cli/terminal.hpp"
 #include "frontends/mcp/tools.hpp"
 #include "frontends/transfer/import.hpp"
 
 namespace memactor::frontend {
-
-enum class output_style : std::uint8_t { readable, json };
 
 /// A request field from the text of a flag. `@file` reads a JSON value from a file.
 boost::json::value field_from_flag(std::string_view field, const boost::json::object& schema,
@@ -29,7 +28,5 @@ struct trace_options {
 };
 int run_trace(const runtime& memory, const boost::json::object& fields,
               const trace_options& options, output_style style);
-
-void print_error(const error& cause, output_style style);
 
 } // namespace memactor::frontend

@@ -1,6 +1,7 @@
 // Builds the command line from the operation table. CLI11 is slow to compile, so it stays here.
 
 #include "frontends/cli/commands.hpp"
+#include "frontends/cli/serve.hpp"
 #include "frontends/support.hpp"
 
 #include <CLI/CLI.hpp>
@@ -37,6 +38,9 @@ name_list positional_fields(std::string_view op) {
       {"grant", {"grantee", "role"}},
       {"revoke", {"grantee"}},
       {"backup", {"to"}},
+      {"pressure", {"session"}},
+      {"create_token", {"grantee"}},
+      {"revoke_token", {"id"}},
       {"describe", {"id"}},
       {"expand", {"id"}},
       {"ask", {"question"}},
@@ -140,6 +144,10 @@ public:
                 [](CLI::App&) { return action(run_batch); });
     add_command("mcp", "Serve the Model Context Protocol on standard input and output",
                 [this](CLI::App& command) { return mcp_command(command); });
+    add_command("serve", "Serve HTTP, MCP and the dashboard",
+                [this](CLI::App& command) { return serve_command(command); });
+    add_command("viz", "Open the dashboard in a browser",
+                [this](CLI::App& command) { return viz_command(command); });
     add_command("import",
                 "Read JSON Lines, JSON, CSV, or the files of pyagent-context, OpenLCM or notmemory",
                 [this](CLI::App& command) { return import_command(command); });
@@ -180,7 +188,7 @@ private:
     const auto* group = "Common options";
     command
         .add_option("--store", store_,
-                    "A SQLite file or :memory:; else MEMACTOR_STORE, else your own")
+                    "A SQLite file, :memory: or a URL; else MEMACTOR_STORE, else your own")
         ->group(group);
     command.add_option("--config", config_file_, "A YAML file of settings")->group(group);
     command
@@ -223,12 +231,66 @@ private:
     };
   }
 
+  static void add_mcp_options(CLI::App& command, mcp_options& options) {
+    command.add_option("--bank", options.bank, "For MCP calls that name no bank")
+        ->capture_default_str();
+    command.add_flag("--allow-forget", options.allow_forget, "Let MCP clients forget");
+    command.add_flag("--notmemory-tools", options.notmemory_tools,
+                     "Also offer notmemory's five MCP tools");
+  }
+
   action mcp_command(CLI::App& command) {
-    command.add_option("--bank", mcp_.bank, "For calls that name no bank")->capture_default_str();
+    add_mcp_options(command, mcp_);
     command.add_option("--agent", mcp_.agent,
                        "Whose rights apply; else the owner's, with trust up to inferred");
-    command.add_flag("--allow-forget", mcp_.allow_forget, "Also offer memory_forget");
     return [this](const runtime& memory) { return run_mcp(memory, mcp_); };
+  }
+
+  action listening_command(CLI::App& command) {
+    command.add_option("--listen", serve_.listen, "HOST:PORT; port 0 takes a free one")
+        ->capture_default_str();
+    command.add_flag("--no-auth", serve_.no_auth,
+                     "On loopback, take requests without a token as the owner's");
+    return [this](const runtime& memory) { return run_serve(memory, serve_, style()); };
+  }
+
+  action serve_command(CLI::App& command) {
+    auto serve = listening_command(command);
+    auto* certificate =
+        command.add_option("--tls-cert", serve_.tls_certificate, "A PEM certificate chain");
+    command.add_option("--tls-key", serve_.tls_key, "Its PEM key, if that is in another file")
+        ->needs(certificate);
+    command.add_option("--allow-host", serve_.routes.guard.hosts,
+                       "Names that it answers to, besides localhost; * is any");
+    command.add_option("--allow-origin", serve_.routes.guard.origins,
+                       "Other sites whose pages may call it, as in https://app.example.com");
+    command
+        .add_option("--backup-folder", serve_.routes.backup_folder,
+                    "Where backup may write; else the store's folder")
+        ->check(CLI::ExistingDirectory);
+    command.add_option("--max-connections", serve_.limits.connections)
+        ->check(CLI::Range(1, 100'000))
+        ->capture_default_str();
+    command
+        .add_option("--client-timeout", serve_.limits.client_seconds,
+                    "Seconds for a request's headers to arrive")
+        ->check(CLI::Range(0.001, 86'400.0))
+        ->capture_default_str();
+    command
+        .add_option("--drain-timeout", serve_.drain_seconds,
+                    "Seconds for requests to finish after SIGTERM")
+        ->check(CLI::Range(0.0, 86'400.0))
+        ->capture_default_str();
+    add_mcp_options(command, serve_.routes.mcp);
+    return serve;
+  }
+
+  action viz_command(CLI::App& command) {
+    serve_.listen = "127.0.0.1:0";
+    serve_.open_browser = true;
+    command.add_flag_callback(
+        "--no-open", [this] { serve_.open_browser = false; }, "Only print the address");
+    return listening_command(command);
   }
 
   action import_command(CLI::App& command) {
@@ -292,6 +354,7 @@ private:
   field_flags flags_;
   field_flags item_flags_;
   mcp_options mcp_;
+  serve_options serve_;
   import_job import_;
   std::optional<std::string> output_;
   export_format export_format_ = export_format::jsonl;

@@ -20,12 +20,14 @@ enum class rpc_code : std::int16_t {
   request = -32600,
   method = -32601,
   params = -32602,
+  headers = -32020,
   revision = -32022
 };
 
 struct rpc_failure {
   rpc_code code;
   std::string message;
+  unsigned status = 400;
   json::value data{};
 };
 
@@ -37,13 +39,6 @@ json::value rpc_error(const json::value& id, const rpc_failure& cause) {
   return json::object{{"jsonrpc", "2.0"}, {"id", id}, {"error", std::move(problem)}};
 }
 
-/// Null if it is absent, or if `holder` is no object.
-const json::value& member(const json::value& holder, std::string_view key) {
-  static const json::value none;
-  const auto* found = holder.is_object() ? holder.get_object().if_contains(key) : nullptr;
-  return found != nullptr ? *found : none;
-}
-
 json::object server_info() { return {{"name", "memactor"}, {"version", version()}}; }
 json::object capabilities() { return {{"tools", json::object()}}; }
 
@@ -53,11 +48,34 @@ json::array all_revisions() {
   return all;
 }
 
+bool has_handshake(std::string_view revision) {
+  return std::ranges::count(handshake_revisions, revision) != 0;
+}
+
+[[noreturn]] void unsupported(std::string_view revision) {
+  throw rpc_failure{rpc_code::revision, "unsupported protocol version", 400,
+                    json::object{{"supported", all_revisions()},
+                                 {"requested", is_plain_ascii(revision) ? revision : ""}}};
+}
+
+void require_header(const std::optional<std::string>& header, const json::value& body,
+                    std::string_view name) {
+  if (!header || body != json::value(*header)) {
+    throw rpc_failure{rpc_code::headers,
+                      fmt::format("the {} header is missing, or differs from the body", name)};
+  }
+}
+
 /// Whether the request is of the stateless revision. Fails if it tries to be, and is not.
-bool is_stateless(const json::value& params, std::string_view method) {
+bool is_stateless(const json::value& params, std::string_view method,
+                  const std::optional<mcp_headers>& headers) {
   const auto& meta = member(params, "_meta");
   const auto& revision = member(meta, "io.modelcontextprotocol/protocolVersion");
-  if (revision.is_null() && method != "server/discover") {
+  const auto announced = headers ? headers->revision : std::nullopt;
+  if (revision.is_null() && method != "server/discover" && announced != stateless_revision) {
+    if (announced && method != "initialize" && !has_handshake(*announced)) {
+      unsupported(*announced);
+    }
     return false;
   }
   if (!revision.is_string() ||
@@ -65,22 +83,38 @@ bool is_stateless(const json::value& params, std::string_view method) {
     throw rpc_failure{rpc_code::params,
                       "'_meta' needs a protocol version and the client's capabilities"};
   }
+  if (headers) {
+    require_header(announced, revision, "MCP-Protocol-Version");
+  }
   if (revision.get_string() != stateless_revision) {
-    throw rpc_failure{rpc_code::revision, "unsupported protocol version",
-                      json::object{{"supported", all_revisions()}, {"requested", revision}}};
+    unsupported(revision.get_string());
+  }
+  if (headers) {
+    require_header(headers->method, json::value(method), "Mcp-Method");
+  }
+  if (headers && method == "tools/call") {
+    require_header(headers->name, member(params, "name"), "Mcp-Name");
   }
   return true;
 }
 
-json::object call_tool(const mcp_tools& tools, const json::value& params) {
+json::object call_tool(const mcp_tools& tools, const json::value& params,
+                       const std::optional<mcp_headers>& headers) {
   const auto& name = member(params, "name");
   const auto& arguments = member(params, "arguments");
   if (!name.is_string() || !tools.offers(name.get_string()) ||
       !(arguments.is_null() || arguments.is_object())) {
-    throw rpc_failure{rpc_code::params, "'name' must be a listed tool, and 'arguments' an object"};
+    throw rpc_failure{rpc_code::params, "'name' must be a listed tool, and 'arguments' an object",
+                      200};
   }
-  const auto outcome = tools.call(name.get_string(),
-                                  arguments.is_object() ? arguments.get_object() : json::object());
+  json::object context;
+  if (const auto& given = member(member(params, "_meta"), "traceparent"); given.is_string()) {
+    context["traceparent"] = given;
+  } else if (headers && headers->traceparent && is_plain_ascii(*headers->traceparent)) {
+    context["traceparent"] = *headers->traceparent;
+  }
+  const auto outcome = tools.call(
+      name.get_string(), arguments.is_object() ? arguments.get_object() : json::object(), context);
   const auto text =
       outcome ? write_json(*outcome)
               : fmt::format("{}: {}", to_string(outcome.error().code), outcome.error().message);
@@ -92,15 +126,13 @@ json::object call_tool(const mcp_tools& tools, const json::value& params) {
   return reply;
 }
 
-json::object run_method(const mcp_tools& tools, std::string_view method,
-                        const json::value& params) {
-  const bool stateless = method != "initialize" && is_stateless(params, method);
+json::object run_method(const mcp_tools& tools, std::string_view method, const json::value& params,
+                        const std::optional<mcp_headers>& headers) {
+  const bool stateless = is_stateless(params, method, headers);
   json::object reply;
-  if (method == "initialize") {
+  if (method == "initialize" && !stateless) {
     const auto& asked = member(params, "protocolVersion");
-    const bool known =
-        asked.is_string() &&
-        std::ranges::count(handshake_revisions, std::string_view(asked.get_string())) != 0;
+    const bool known = asked.is_string() && has_handshake(asked.get_string());
     reply = {{"protocolVersion", known ? asked : json::value(handshake_revisions.front())},
              {"capabilities", capabilities()},
              {"serverInfo", server_info()},
@@ -112,9 +144,9 @@ json::object run_method(const mcp_tools& tools, std::string_view method,
   } else if (method == "tools/list") {
     reply["tools"] = tools.definitions();
   } else if (method == "tools/call") {
-    reply = call_tool(tools, params);
+    reply = call_tool(tools, params, headers);
   } else if (method != "ping" || stateless) {
-    throw rpc_failure{rpc_code::method, "unknown method"};
+    throw rpc_failure{rpc_code::method, "unknown method", stateless ? 404U : 200U};
   }
   if (stateless) {
     reply["resultType"] = "complete";
@@ -128,45 +160,58 @@ json::object run_method(const mcp_tools& tools, std::string_view method,
   return reply;
 }
 
-std::optional<json::value> answer_one(const mcp_tools& tools, const json::value& request) {
+mcp_answer failed(const json::value& id, const rpc_failure& cause) {
+  return {rpc_error(id, cause), cause.status};
+}
+
+mcp_answer answer_one(const mcp_tools& tools, const json::value& request,
+                      const std::optional<mcp_headers>& headers) {
   const auto& id = member(request, "id");
   const auto& method = member(request, "method");
   const bool has_id = id.is_string() || id.is_int64() || id.is_uint64();
-  const bool sound = member(request, "jsonrpc") == "2.0" && method.is_string();
-  if (sound && !request.get_object().contains("id")) {
-    return std::nullopt;
+  const bool versioned = member(request, "jsonrpc") == "2.0";
+  const bool sound = versioned && method.is_string();
+  const bool is_response =
+      versioned && method.is_null() &&
+      (request.get_object().contains("result") || request.get_object().contains("error"));
+  if (is_response || (sound && !request.get_object().contains("id"))) {
+    return {};
   }
   if (!sound || !has_id) {
-    return rpc_error(has_id ? id : json::value(),
-                     {rpc_code::request, "this is not a JSON-RPC 2.0 request"});
+    return failed(has_id ? id : json::value(),
+                  {rpc_code::request, "this is not a JSON-RPC 2.0 request"});
   }
   try {
-    return json::object{
-        {"jsonrpc", "2.0"},
-        {"id", id},
-        {"result", run_method(tools, method.get_string(), member(request, "params"))}};
+    auto outcome = run_method(tools, method.get_string(), member(request, "params"), headers);
+    return {json::object{{"jsonrpc", "2.0"}, {"id", id}, {"result", std::move(outcome)}}};
   } catch (const rpc_failure& cause) {
-    return rpc_error(id, cause);
+    return failed(id, cause);
   }
 }
 
 } // namespace
 
-std::optional<json::value> answer_mcp(const mcp_tools& tools, std::string_view message) {
+mcp_answer answer_mcp(const mcp_tools& tools, std::string_view message,
+                      const std::optional<mcp_headers>& headers) {
+  constexpr std::size_t max_batch_messages = 100;
   const auto parsed = parse_json(message);
   if (!parsed) {
-    return rpc_error(nullptr, {rpc_code::parse, parsed.error().message});
+    return failed(nullptr, {rpc_code::parse, parsed.error().message});
   }
   if (!parsed->is_array() || parsed->get_array().empty()) {
-    return answer_one(tools, *parsed);
+    return answer_one(tools, *parsed, headers);
+  }
+  if (parsed->get_array().size() > max_batch_messages) {
+    return failed(nullptr, {rpc_code::request,
+                            fmt::format("a batch holds at most {} messages", max_batch_messages)});
   }
   json::array replies;
   for (const auto& request : parsed->get_array()) {
-    if (auto reply = answer_one(tools, request)) {
-      replies.push_back(*std::move(reply));
+    if (auto answered = answer_one(tools, request, headers); answered.reply) {
+      replies.push_back(*std::move(answered.reply));
     }
   }
-  return replies.empty() ? std::nullopt : std::optional<json::value>(std::move(replies));
+  return {replies.empty() ? std::nullopt : std::optional<json::value>(std::move(replies))};
 }
 
 json::value mcp_too_long(std::size_t limit) {

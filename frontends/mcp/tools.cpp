@@ -1,5 +1,6 @@
 #include "frontends/mcp/tools.hpp"
 
+#include "frontends/mcp/notmemory_tools.hpp"
 #include "frontends/support.hpp"
 
 namespace memactor::frontend {
@@ -9,7 +10,7 @@ namespace json = boost::json;
 
 constexpr std::string_view tool_prefix = "memory_";
 
-enum class effect : std::uint8_t { reads, adds, removes };
+using effect = tool_effect;
 
 struct tool {
   std::string_view op;
@@ -39,18 +40,14 @@ const tool* find_tool(std::string_view name, const mcp_options& options) {
                                                                                        : found;
 }
 
-const operation& operation_of(const tool& offered) {
-  return *std::ranges::find(operations(), offered.op, &operation::name);
-}
-
 /// The operation's own schema, less the fields that would only distract a model. They still work.
 json::object input_schema(const tool& offered) {
-  auto schema = operation_of(offered).request_schema();
+  auto schema = find_operation(offered.op).request_schema();
   auto& properties = schema.at("properties").as_object();
   for (const auto* field :
-       {"agent", "cycle", "key", "timeout_ms", "vector", "weights", "without", "redact",
-        "redaction_text", "tier", "at", "max_sensitivity", "min_confidence", "max_age_seconds",
-        "include_superseded", "min_score", "now", "banks"}) {
+       {"agent", "cycle", "key", "timeout_ms", "traceparent", "vector", "weights", "without",
+        "redact", "redaction_text", "tier", "at", "max_sensitivity", "min_confidence",
+        "max_age_seconds", "include_superseded", "min_score", "now", "banks"}) {
     properties.erase(field);
   }
   auto& required = schema.at("required").as_array();
@@ -62,7 +59,7 @@ json::object input_schema(const tool& offered) {
 /// A reply writes null for what is absent and may gain fields, so only what is always there is
 /// promised.
 json::object output_schema(const tool& offered) {
-  const auto whole = operation_of(offered).reply_schema();
+  const auto whole = find_operation(offered.op).reply_schema();
   json::object properties;
   for (const auto& name : whole.at("required").as_array()) {
     properties[name.as_string()] =
@@ -74,51 +71,81 @@ json::object output_schema(const tool& offered) {
 }
 
 bool claims_high_trust(const json::value& fields) {
-  const auto* object = fields.if_object();
-  const auto* trust = object != nullptr ? object->if_contains("trust") : nullptr;
-  const auto* items = object != nullptr ? object->if_contains("items") : nullptr;
-  return (trust != nullptr && (*trust == "user" || *trust == "verified")) ||
-         (items != nullptr && items->is_array() &&
-          std::ranges::any_of(items->get_array(), claims_high_trust));
+  const auto& trust = member(fields, "trust");
+  const auto* items = member(fields, "items").if_array();
+  return trust == "user" || trust == "verified" ||
+         (items != nullptr && std::ranges::any_of(*items, claims_high_trust));
 }
 
 } // namespace
+
+json::object tool_definition(std::string_view name, std::string_view purpose, tool_effect does,
+                             json::object input, json::object output) {
+  return {{"name", name},
+          {"description", purpose},
+          {"inputSchema", std::move(input)},
+          {"outputSchema", std::move(output)},
+          {"annotations", json::object{{"readOnlyHint", does == effect::reads},
+                                       {"destructiveHint", does == effect::removes},
+                                       {"idempotentHint", does != effect::adds},
+                                       {"openWorldHint", false}}}};
+}
+
+mcp_tools::mcp_tools(const runtime& memory, mcp_options options)
+    : mcp_tools(std::move(options), [memory](const operation& op, json::object fields) {
+        return op.run(memory, json::value(std::move(fields)));
+      }) {}
 
 json::array mcp_tools::definitions() const {
   json::array all;
   for (const auto& each : tool_table) {
     if (const auto name = fmt::format("{}{}", tool_prefix, each.op); offers(name)) {
-      all.push_back(json::object{
-          {"name", name},
-          {"description", each.purpose},
-          {"inputSchema", input_schema(each)},
-          {"outputSchema", output_schema(each)},
-          {"annotations", json::object{{"readOnlyHint", each.does == effect::reads},
-                                       {"destructiveHint", each.does == effect::removes},
-                                       {"idempotentHint", each.does != effect::adds},
-                                       {"openWorldHint", false}}}});
+      all.push_back(
+          tool_definition(name, each.purpose, each.does, input_schema(each), output_schema(each)));
     }
+  }
+  if (options_.notmemory_tools) {
+    std::ranges::move(notmemory_definitions(), std::back_inserter(all));
   }
   return all;
 }
 
-bool mcp_tools::offers(std::string_view name) const { return find_tool(name, options_) != nullptr; }
+bool mcp_tools::offers(std::string_view name) const {
+  return find_tool(name, options_) != nullptr ||
+         (options_.notmemory_tools && is_notmemory_tool(name));
+}
 
-result<json::value> mcp_tools::call(std::string_view name, json::object arguments) const {
+result<json::value> mcp_tools::call(std::string_view name, json::object arguments,
+                                    const json::object& context) const {
   if (arguments.contains("agent")) {
     return error{error_code::denied, "a tool call cannot name an agent"};
+  }
+  if (is_notmemory_tool(name)) {
+    try {
+      return call_notmemory_tool(*this, name, arguments, context);
+    } catch (const refusal& refused) {
+      return refused.cause();
+    }
   }
   if (!arguments.contains("banks") && arguments["bank"].is_null()) {
     arguments["bank"] = options_.bank;
   }
-  if (options_.agent) {
-    arguments["agent"] = *options_.agent;
+  arguments.insert(context.begin(), context.end());
+  return run(find_tool(name, options_)->op, std::move(arguments));
+}
+
+result<json::value> mcp_tools::run(std::string_view op, json::object fields) const {
+  if (op == "forget" && !options_.allow_forget) {
+    return error{error_code::denied, "forgetting needs the server's --allow-forget"};
   }
-  const json::value fields(std::move(arguments));
-  if (!options_.agent && claims_high_trust(fields)) {
+  if (options_.agent) {
+    fields["agent"] = *options_.agent;
+  }
+  json::value request(std::move(fields));
+  if (!options_.agent && claims_high_trust(request)) {
     return error{error_code::denied, "a model may write with trust up to inferred"};
   }
-  return operation_of(*find_tool(name, options_)).run(memory_, fields);
+  return run_(find_operation(op), std::move(request.get_object()));
 }
 
 } // namespace memactor::frontend

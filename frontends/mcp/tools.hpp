@@ -10,23 +10,37 @@ struct mcp_options {
   /// Whose rights apply. A call cannot name another.
   std::optional<std::string> agent{};
   bool allow_forget = false;
+  bool notmemory_tools = false;
 };
+
+enum class tool_effect : std::uint8_t { reads, adds, removes };
+
+boost::json::object tool_definition(std::string_view name, std::string_view purpose,
+                                    tool_effect does, boost::json::object input,
+                                    boost::json::object output);
 
 /// The operations that a model gets, as `memory_<op>`. Without an agent they run as the store's
 /// owner, but may claim no more trust than `inferred`.
 class mcp_tools {
 public:
-  mcp_tools(runtime memory, mcp_options options)
-      : memory_(std::move(memory)), options_(std::move(options)) {}
+  using runner =
+      std::function<result<boost::json::value>(const operation&, boost::json::object fields)>;
+
+  mcp_tools(mcp_options options, runner run) : options_(std::move(options)), run_(std::move(run)) {}
+  mcp_tools(const runtime& memory, mcp_options options);
 
   boost::json::array definitions() const;
   bool offers(std::string_view name) const;
-  /// The name must be one that it offers.
-  result<boost::json::value> call(std::string_view name, boost::json::object arguments) const;
+  /// The name must be one that it offers. `context` holds fields that the transport adds.
+  result<boost::json::value> call(std::string_view name, boost::json::object arguments,
+                                  const boost::json::object& context) const;
+
+  /// An operation, within what the options allow.
+  result<boost::json::value> run(std::string_view op, boost::json::object fields) const;
 
 private:
-  runtime memory_;
   mcp_options options_;
+  runner run_;
 };
 
 } // namespace memactor::frontend

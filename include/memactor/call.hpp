@@ -16,6 +16,8 @@ struct call_options {
   /// Makes a write safe to repeat. Reads ignore it.
   std::optional<std::string> key{};
   std::optional<std::uint64_t> timeout_ms{};
+  /// A W3C trace context, which the call's exported span continues.
+  std::optional<std::string> traceparent{};
 };
 
 struct page_options {

@@ -102,8 +102,27 @@ struct memory_config {
   double idle_seconds = 900;
 };
 
+/// For a store that is the URL of a memactor server.
+struct remote_config {
+  /// Defaults to the variable `MEMACTOR_TOKEN`.
+  std::optional<std::string> token{};
+  /// A PEM file of authorities to trust, in place of the system's.
+  std::optional<std::string> ca_file{};
+};
+
+/// Exports a span for each call over OTLP/HTTP.
+struct telemetry_config {
+  /// The whole URL, such as `http://127.0.0.1:4318/v1/traces`. Absent: nothing is exported.
+  std::optional<std::string> endpoint{};
+  /// Each of the form `name=value`.
+  std::vector<std::string> headers{};
+  std::string service_name = "memactor";
+  /// Also exports queries and items' text, up to `models.max_sensitivity`.
+  bool content = false;
+};
+
 struct config {
-  /// A SQLite file, or `:memory:`.
+  /// A SQLite file, `:memory:`, or the `http://` or `https://` URL of a memactor server.
   std::string store = ":memory:";
   working_config working{};
   search_config search{};
@@ -114,6 +133,8 @@ struct config {
   audit_config audit{};
   limits_config limits{};
   memory_config memory{};
+  remote_config remote{};
+  telemetry_config telemetry{};
   /// Appends every trace event to this JSON Lines file.
   std::optional<std::string> trace_file{};
   /// Keeps a JSON file current for each session, in the folder `<store>.sessions`.

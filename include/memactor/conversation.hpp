@@ -131,6 +131,31 @@ struct describe_reply {
   std::vector<std::string> children;
 };
 
+struct pressure_request {
+  std::string bank{};
+  std::string session{};
+  /// The most points to return, up to 1,000.
+  std::uint64_t points = 200;
+  call_options call{};
+};
+struct pressure_point {
+  std::uint64_t seq = 0;
+  /// When that record was committed.
+  timestamp time;
+  /// Of all the session's turns so far.
+  std::uint64_t stored_tokens = 0;
+  /// Of the turns and summaries that no summary covered.
+  std::uint64_t live_tokens = 0;
+  /// That of the newest prompt made by then.
+  std::optional<std::uint64_t> budget;
+};
+struct pressure_reply {
+  std::vector<pressure_point> points;
+  /// The top of the summary graph now, in the session's order: the first 1,000 of `root_count`.
+  std::vector<std::string> roots;
+  std::uint64_t root_count = 0;
+};
+
 struct expand_request {
   std::string bank{};
   std::string id{};

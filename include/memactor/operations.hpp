@@ -6,6 +6,7 @@
 #include <memactor/ledger.hpp>
 #include <memactor/rights.hpp>
 #include <memactor/search.hpp>
+#include <memactor/service.hpp>
 #include <memactor/trace.hpp>
 #include <memactor/undo.hpp>
 #include <memactor/upkeep.hpp>
@@ -18,5 +19,6 @@
   X(history) X(sync) X(compact) X(describe) X(expand) X(ask) X(extract_facts) X(shorten) \
   X(tools) X(set_fact) X(facts) X(lineage) X(copy) X(rollback) X(forget) X(forget_status) \
   X(verify) X(checkpoint) X(log_event) X(audit) X(changes) X(grant) X(revoke) X(grants) \
-  X(conflicts) X(sweep) X(backup) X(vacuum) X(doctor) X(reindex)
+  X(conflicts) X(sweep) X(backup) X(vacuum) X(doctor) X(reindex) X(pressure) X(load) \
+  X(create_token) X(list_tokens) X(revoke_token) X(identify)
 // clang-format on

@@ -9,14 +9,14 @@
 namespace memactor {
 
 namespace detail {
-class engine;
+class backend;
 }
 
 /// The library's version, as `major.minor.patch`.
 std::string_view version();
 
-/// A handle to an open store and the actors that serve it. Copies share them, and any thread may
-/// call any member. The store closes with `close`, or with the last handle.
+/// A handle to an open store and the actors that serve it, or to a server. Copies share them, and
+/// any thread may call any member. The store closes with `close`, or with the last handle.
 ///
 /// Each operation has three forms, shown here for `append`:
 ///
@@ -48,10 +48,10 @@ public:
   void close() const;
 
 private:
-  friend class detail::engine;
-  explicit runtime(std::shared_ptr<detail::engine> engine) : engine_(std::move(engine)) {}
+  friend class detail::backend;
+  explicit runtime(std::shared_ptr<detail::backend> backend) : backend_(std::move(backend)) {}
 
-  std::shared_ptr<detail::engine> engine_;
+  std::shared_ptr<detail::backend> backend_;
 };
 
 } // namespace memactor

@@ -44,6 +44,8 @@ struct trace_event {
   std::optional<memory_tier> to{};
   std::optional<error_code> code{};
   std::map<std::string, std::uint64_t> counts{};
+  /// From `changes` only: where to go on from after this event.
+  std::optional<std::string> cursor{};
 };
 
 struct trace_filter {

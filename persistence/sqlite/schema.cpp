@@ -10,7 +10,7 @@ constexpr std::uint64_t application_id = 0x6D656D61;
 
 // Only `records` and `blobs` hold callers' text. Their rows are appended and overwritten in place,
 // and never deleted or grown.
-constexpr std::array<const char*, 1> steps{R"(
+constexpr std::array<const char*, 2> steps{R"(
   CREATE TABLE store(salt BLOB NOT NULL);
   INSERT INTO store VALUES (randomblob(16));
   CREATE TABLE banks(
@@ -36,6 +36,10 @@ constexpr std::array<const char*, 1> steps{R"(
     bank INTEGER NOT NULL, job INTEGER NOT NULL, holder INTEGER NOT NULL, ends INTEGER NOT NULL,
     PRIMARY KEY (bank, job)) WITHOUT ROWID;
   CREATE TABLE purges(bank INTEGER NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (bank, seq)) WITHOUT ROWID;
+)",
+                                           R"(
+  CREATE TABLE tokens(
+    hash BLOB PRIMARY KEY, grantee BLOB NOT NULL, label BLOB NOT NULL, created_at INTEGER NOT NULL);
 )"};
 
 } // namespace

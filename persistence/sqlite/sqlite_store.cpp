@@ -177,6 +177,27 @@ bool sqlite_store::claim(const record_address& job, std::uint64_t holder, double
                                      now) == 1;
 }
 
+void sqlite_store::save_token(const stored_token& token, deadline until) {
+  database_.write(until)->run("INSERT INTO tokens VALUES (?, ?, ?, ?)", token.hash, token.grantee,
+                              token.label, to_micros(token.created_at));
+}
+
+void sqlite_store::drop_token(const digest& hash, deadline until) {
+  database_.write(until)->run("DELETE FROM tokens WHERE hash = ?", hash);
+}
+
+std::vector<stored_token> sqlite_store::tokens(const std::optional<digest>& hash) {
+  const auto db = database_.read();
+  auto found = hash ? db->query("SELECT * FROM tokens WHERE hash = ?", *hash)
+                    : db->query("SELECT * FROM tokens ORDER BY rowid");
+  std::vector<stored_token> all;
+  while (found.next()) {
+    all.push_back({found.hash(0), std::string(found.bytes(1)), std::string(found.bytes(2)),
+                   from_micros(static_cast<std::int64_t>(found.number(3)))});
+  }
+  return all;
+}
+
 purge_backlog sqlite_store::backlog() {
   const auto db = database_.read();
   purge_backlog owed;

@@ -26,6 +26,9 @@ public:
   void drop_embeddings(bank_id bank, deadline until) override;
   bool claim(const record_address& job, std::uint64_t holder, double seconds,
              deadline until) override;
+  void save_token(const stored_token& token, deadline until) override;
+  void drop_token(const digest& hash, deadline until) override;
+  std::vector<stored_token> tokens(const std::optional<digest>& hash) override;
   purge_backlog backlog() override;
   bool purge(deadline until) override;
   std::uint64_t backup(const std::string& path) override;

@@ -43,7 +43,8 @@ class Server:
                 **(env or {}),
             },
         )
-        self.url = json.loads(self.process.stdout.readline())["url"]
+        self.started = json.loads(self.process.stdout.readline())
+        self.url = self.started["url"]
 
     def request(self, path, body=None, token=token, headers=None, method=None):
         """The status, the headers and the body's bytes."""

@@ -16,7 +16,7 @@ json::value tool_call(std::string_view name, std::string_view arguments) {
 struct mcp_client : fixture {
   frontend::mcp_options options{.bank = "b"};
   json::value send(const json::value& message) {
-    return frontend::answer_mcp({memory(), options}, write_json(message)).value_or(nullptr);
+    return frontend::answer_mcp({memory(), options}, write_json(message)).reply.value_or(nullptr);
   }
 };
 

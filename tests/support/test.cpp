@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include <fstream>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -113,10 +114,18 @@ const runtime& fixture::memory() {
 }
 
 json::object fixture::ask(std::string_view op, json::value fields) {
-  constexpr std::array bankless{"banks", "backup", "vacuum", "doctor", "shorten", "tools"};
+  static const auto bankless = [] {
+    std::set<std::string_view> names;
+    for (const auto& each : frontend::operations()) {
+      if (!each.request_schema().at("properties").as_object().contains("bank")) {
+        names.insert(each.name);
+      }
+    }
+    return names;
+  }();
   auto& request = fields.as_object();
   request["op"] = op;
-  if (std::ranges::count(bankless, op) == 0 && !request.contains("banks")) {
+  if (!bankless.contains(op) && !request.contains("banks")) {
     request.emplace("bank", "b");
   }
   return frontend::answer(memory(), std::move(fields));

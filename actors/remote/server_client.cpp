@@ -1,0 +1,82 @@
+#include "actors/remote/server_client.hpp"
+
+#include "actors/remote/event_stream.hpp"
+#include "core/base/text.hpp"
+#include "core/codec/settings.hpp"
+
+namespace memactor::detail {
+namespace {
+
+constexpr std::size_t max_requests_at_once = 64;
+/// Escapes and an item's other fields make a reply several times its text.
+constexpr std::size_t reply_growth = 16;
+
+} // namespace
+
+runtime server_client::start(config settings) {
+  check_settings(settings);
+  if (settings.language_model || settings.embed || settings.rerank) {
+    invalid("a server uses its own models, so a store that is a URL takes no model callbacks");
+  }
+  return handle(std::make_shared<server_client>(std::move(settings)));
+}
+
+server_client::server_client(config settings)
+    : settings_(std::move(settings)),
+      base_{.url = settings_.store.substr(0, settings_.store.find_last_not_of('/') + 1) + "/v1/",
+            .ca_file = settings_.remote.ca_file,
+            .max_reply_bytes = settings_.limits.request_bytes * reply_growth},
+      gate_(std::make_shared<admission>(settings_.limits)), senders_(max_requests_at_once) {
+  const char* variable = std::getenv("MEMACTOR_TOKEN");
+  const std::string token(
+      trimmed(settings_.remote.token.value_or(variable != nullptr ? variable : "")));
+  if (!fits_a_header(token)) {
+    invalid("the token has a line break in it");
+  }
+  if (base_.url.find_first_of("?#@") != std::string::npos) {
+    invalid("a server's URL takes no query, fragment or user; give the token in MEMACTOR_TOKEN");
+  }
+  if (!token.empty()) {
+    base_.headers.push_back("Authorization: Bearer " + token);
+  }
+}
+
+server_client::~server_client() { close(); }
+
+subscription server_client::subscribe(trace_callback callback, trace_filter filter) {
+  return follow_events(base_, std::move(callback), std::move(filter),
+                       [gate = gate_] { return gate->closed(); });
+}
+
+void server_client::close() {
+  gate_->close();
+  senders_.stop();
+  completions.stop();
+}
+
+void server_client::serve(edge_call call, admitted pass, answer done) {
+  senders_.run(
+      [this, call = std::move(call), pass = std::move(pass), done = std::move(done)]() mutable {
+        done(post(call, pass.until), std::move(pass.allowed));
+      });
+}
+
+result<parcel> server_client::post(const edge_call& call, deadline until) const {
+  auto request = base_;
+  request.url += call.op;
+  request.body = write_json(encode(call.form, call.request.get()));
+  const auto reply = send_once(request, until, [] { return false; });
+  if (reply.status == 0) {
+    return error{deadline::clock::now() >= until ? error_code::timeout : error_code::unavailable,
+                 fmt::format("no answer from {}: {}", settings_.store, reply.body)};
+  }
+  const auto envelope = parse_json(reply.body);
+  if (!envelope || !envelope->is_object() || !envelope->get_object().contains("ok")) {
+    return error{error_code::unavailable,
+                 fmt::format("{} answered with status {}, and not as a memactor server does",
+                             settings_.store, reply.status)};
+  }
+  return call.reply_from(*envelope);
+}
+
+} // namespace memactor::detail

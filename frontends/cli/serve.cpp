@@ -1,0 +1,100 @@
+#include "frontends/cli/serve.hpp"
+
+#include "frontends/cli/terminal.hpp"
+#include "frontends/http/acceptor.hpp"
+#include "frontends/support.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <thread>
+
+namespace memactor::frontend {
+namespace {
+
+std::string variable_or(const char* name, const char* usual) {
+  const char* given = std::getenv(name);
+  return std::string(given != nullptr && !trim(given).empty() ? trim(given) : usual);
+}
+
+void open_in_browser(std::string url) {
+  auto opener = variable_or("BROWSER", "xdg-open");
+  const std::array<char*, 3> words{opener.data(), url.data(), nullptr};
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  pid_t child = 0;
+  if (::posix_spawnp(&child, opener.c_str(), &actions, nullptr, words.data(), environ) == 0) {
+    std::thread([child] { ::waitpid(child, nullptr, 0); }).detach();
+  } else {
+    fmt::print(stderr, "memactor: cannot run {}; open the dashboard's address yourself\n", opener);
+  }
+  ::posix_spawn_file_actions_destroy(&actions);
+}
+
+std::string folder_of(const std::string& store) {
+  const bool is_file = store != ":memory:" && store.find("://") == std::string::npos;
+  return is_file ? std::filesystem::absolute(store).parent_path() : "";
+}
+
+void check_exposure(const serve_options& options, const net::listener& listener) {
+  if (listener.on_loopback()) {
+    return;
+  }
+  if (options.no_auth) {
+    refuse("--no-auth is only for loopback, and {} is not", options.listen);
+  }
+  if (!options.tls_certificate) {
+    fmt::print(stderr,
+               "memactor: without --tls-cert, tokens and memory cross the network in the clear\n");
+  }
+}
+
+} // namespace
+
+int run_serve(const runtime& memory, serve_options options, output_style style) {
+  const auto& settings = memory.settings();
+  if (settings.store.starts_with("http://") || settings.store.starts_with("https://")) {
+    refuse("{} is a server already, and has the dashboard at that address", settings.store);
+  }
+  web_site site{{}, options.limits};
+  site.limits.body_bytes = settings.limits.request_bytes;
+  site.limits.buffered_bytes = settings.limits.pending_bytes;
+  if (options.tls_certificate) {
+    site.tls = must(net::tls_identity::load(*options.tls_certificate,
+                                            options.tls_key.value_or(*options.tls_certificate)));
+  }
+  const auto listener = must(net::listener::open(must(net::address::parse(options.listen))));
+  check_exposure(options, listener);
+
+  auto& guard = options.routes.guard;
+  guard.hosts.push_back(listener.bound().host);
+  const auto given_token = variable_or("MEMACTOR_TOKEN", "");
+  if (!options.no_auth) {
+    guard.owner_token = given_token.empty() ? "memactor_" + new_secret() : given_token;
+  }
+  if (options.routes.backup_folder.empty()) {
+    options.routes.backup_folder = folder_of(settings.store);
+  }
+  web_routes routes(memory, options.routes, site);
+  site.route = [&routes](const web_request& head) { return routes.route(head); };
+
+  const auto url = (site.tls ? "https://" : "http://") + listener.bound().text();
+  boost::json::object started{{"url", url}, {"dashboard", url + '/'}};
+  if (guard.owner_token && given_token.empty()) {
+    started["dashboard"] = url + "/#token=" + *guard.owner_token;
+    started["token"] = *guard.owner_token;
+  }
+  stop_gently_on_signals();
+  print_reply(started, style);
+  if (options.open_browser) {
+    open_in_browser(url + routes.sign_in_path());
+  }
+  serve_clients(site, listener, stop_requested, options.drain_seconds);
+  return 0;
+}
+
+} // namespace memactor::frontend

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "frontends/http/message.hpp"
+
+#include <memactor/runtime.hpp>
+
+namespace memactor::frontend {
+
+struct guard_options {
+  /// Absent: a request without a token is the owner's.
+  std::optional<std::string> owner_token{};
+  /// Besides `localhost` and IP numbers. `*` allows any.
+  std::vector<std::string> hosts{};
+  /// Besides the server's own.
+  std::vector<std::string> origins{};
+};
+
+struct caller {
+  /// Absent for the owner.
+  std::optional<std::string> agent;
+};
+
+/// Decides whether a request is heard, and whose it is.
+class web_guard {
+public:
+  web_guard(runtime memory, guard_options options)
+      : memory_(std::move(memory)), options_(std::move(options)) {}
+
+  /// Keeps out web pages of other sites, also those whose name was pointed at this machine.
+  /// Throws `refusal`.
+  void check_site(const web_request& head) const;
+
+  /// The request's origin, if it is one of the other sites that are allowed.
+  std::optional<std::string> foreign_origin(const web_request& head) const;
+
+  /// Nothing if the token is missing, unknown or revoked. Throws `refusal` if it cannot be told.
+  std::optional<caller> identify(const web_request& head) const;
+
+private:
+  runtime memory_;
+  guard_options options_;
+};
+
+/// Hex, from the system's generator.
+std::string new_secret();
+
+/// In a time that tells nothing of where they differ.
+bool same_secret(std::string_view given, std::string_view secret);
+
+} // namespace memactor::frontend

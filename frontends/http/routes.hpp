@@ -1,0 +1,47 @@
+#pragma once
+
+#include "frontends/http/connection.hpp"
+#include "frontends/http/events.hpp"
+#include "frontends/http/metrics.hpp"
+#include "frontends/mcp/tools.hpp"
+#include "frontends/operations.hpp"
+
+namespace memactor::frontend {
+
+struct route_options {
+  guard_options guard{};
+  mcp_options mcp{};
+  /// Where `backup` may write. Empty refuses it.
+  std::string backup_folder{};
+};
+
+/// Everything that the server answers. Thread-safe.
+class web_routes {
+public:
+  web_routes(const runtime& memory, route_options options, const web_site& site);
+
+  web_action route(const web_request& head);
+
+  /// A path that signs a browser in as the owner, once. A command line can be read by other users,
+  /// so the token itself must not be on the browser's.
+  std::string sign_in_path() const { return "/sign-in/" + sign_in_code_; }
+
+private:
+  web_action route_open(const web_request& head);
+  web_action route_guarded(const web_request& head, const caller& who);
+  web_reply call(const operation& op, const web_request& request, const caller& who);
+  result<boost::json::value> run(const operation& op, boost::json::object fields,
+                                 const caller& who) const;
+  std::string backup_path(const boost::json::string& given) const;
+
+  runtime memory_;
+  route_options options_;
+  const web_site& site_;
+  web_guard guard_;
+  event_feed events_;
+  mutable call_metrics metrics_;
+  const std::string sign_in_code_ = new_secret();
+  std::atomic<bool> signed_in_ = false;
+};
+
+} // namespace memactor::frontend

@@ -1,0 +1,69 @@
+#pragma once
+
+// Requests and replies for running memactor as a service. All are for the store's owner alone.
+
+#include <memactor/call.hpp>
+#include <memactor/item.hpp>
+
+namespace memactor {
+
+/// Takes either `grantee` or `owner`.
+struct create_token_request {
+  /// The agent whose rights the token's bearer gets.
+  std::optional<std::string> grantee{};
+  bool owner = false;
+  std::optional<std::string> label{};
+  call_options call{};
+};
+struct create_token_reply {
+  std::string id;
+  /// The secret. The store keeps only its hash, so it cannot be shown again.
+  std::string token;
+};
+
+struct token_info {
+  std::string id;
+  /// Absent for a token of the owner.
+  std::optional<std::string> grantee;
+  std::optional<std::string> label;
+  timestamp created_at;
+};
+struct list_tokens_request {
+  call_options call{};
+};
+struct list_tokens_reply {
+  std::vector<token_info> tokens;
+};
+
+struct revoke_token_request {
+  std::string id{};
+  call_options call{};
+};
+using revoke_token_reply = token_info;
+
+/// Answers `not_found` for a token that is unknown or revoked.
+struct identify_request {
+  std::string token{};
+  call_options call{};
+};
+using identify_reply = token_info;
+
+struct load_request {
+  call_options call{};
+};
+/// What this runtime holds and has waiting, at one moment.
+struct load_reply {
+  std::uint64_t pending_requests = 0;
+  std::uint64_t max_pending_requests = 0;
+  std::uint64_t pending_bytes = 0;
+  std::uint64_t max_pending_bytes = 0;
+  std::uint64_t live_banks = 0;
+  std::uint64_t bank_bytes = 0;
+  std::uint64_t cache_bytes = 0;
+  std::uint64_t waiting_appends = 0;
+  std::uint64_t waiting_reads = 0;
+  std::uint64_t waiting_compactions = 0;
+  std::uint64_t waiting_events = 0;
+};
+
+} // namespace memactor
