@@ -12,11 +12,9 @@ import threading
 import time
 import traceback
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
-from typing import Any, TypeAlias
 
 # OpenBLAS threads spin, which stalls chat when another program wants a core. NumPy reads this
 # on import.
@@ -24,22 +22,14 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import ml_dtypes  # noqa: F401  (teaches NumPy bfloat16, the chat weights' format)
 import numpy as np
-import onnxruntime
-from huggingface_hub import hf_hub_download
-from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
-from safetensors.numpy import load_file
-from tokenizers import Tokenizer
-
-Json: TypeAlias = dict[str, Any]
-Array: TypeAlias = NDArray[Any]
+from memactor.embed import Embedder, Reranker
+from memactor.embed._files import Array, Json, load_config, load_tokenizer, load_weights
+from memactor.embed._models import sigmoid
 
 EMBEDDERS = ("sentence-transformers/all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2")
 RERANKERS = ("cross-encoder/ms-marco-MiniLM-L6-v2",)
 CHAT_MODELS = ("HuggingFaceTB/SmolLM2-135M-Instruct", "HuggingFaceTB/SmolLM2-360M-Instruct")
 
-# Small batches waste little on padding and keep activations in the CPU's cache.
-BATCH_TOKENS = 512
 DEFAULT_MAX_TOKENS = 256
 MAX_BODY_BYTES = 64 << 20
 
@@ -50,153 +40,6 @@ class RequestError(Exception):
     def __init__(self, message: str, status: int = 400) -> None:
         super().__init__(message)
         self.status = status
-
-
-def load_config(repo: str) -> Json:
-    config: Json = json.loads(Path(hf_hub_download(repo, "config.json")).read_bytes())
-    return config
-
-
-def load_weights(repo: str) -> dict[str, Array]:
-    tensors = load_file(hf_hub_download(repo, "model.safetensors"))
-    return {name: tensor.astype(np.float32, copy=False) for name, tensor in tensors.items()}
-
-
-def load_tokenizer(repo: str, truncate: int | None = None) -> Tokenizer:
-    spec = json.loads(Path(hf_hub_download(repo, "tokenizer.json")).read_bytes())
-    # Some exports pad and truncate to a fixed length; batches() pads only as far as needed.
-    spec["padding"] = spec["truncation"] = None
-    tokenizer = Tokenizer.from_str(json.dumps(spec))
-    if truncate:
-        tokenizer.enable_truncation(truncate)
-    return tokenizer
-
-
-def open_session(model: str | bytes, threads: int) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    # Spinning workers would take CPU from the program being measured.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
-
-
-def batches(encodings: list[Any]) -> Iterator[tuple[list[int], dict[str, Array]]]:
-    """Yield original positions and padded BERT inputs, grouped by length."""
-    order = sorted(range(len(encodings)), key=lambda i: -len(encodings[i].ids))
-    start = 0
-    while start < len(order):
-        width = len(encodings[order[start]].ids)
-        rows = order[start : start + max(1, BATCH_TOKENS // width)]
-        ids, types, mask = np.zeros((3, len(rows), width), np.int64)
-        for row, index in enumerate(rows):
-            length = len(encodings[index].ids)
-            ids[row, :length] = encodings[index].ids
-            types[row, :length] = encodings[index].type_ids
-            mask[row, :length] = 1
-        yield rows, {"input_ids": ids, "token_type_ids": types, "attention_mask": mask}
-        start += len(rows)
-
-
-def sigmoid(x: Array) -> Array:
-    # Unlike 1 / (1 + exp(-x)), this cannot overflow.
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * x))
-
-
-class Embedder:
-    def __init__(self, threads: int) -> None:
-        repo = EMBEDDERS[1]
-        # 256 tokens is where sentence-transformers cuts this model's input.
-        self.tokenizer = load_tokenizer(repo, truncate=256)
-        self.session = open_session(hf_hub_download(repo, "onnx/model.onnx"), threads)
-
-    def embed(self, texts: list[str]) -> tuple[list[list[float]], int]:
-        """Return one unit vector for each text, and the number of tokens read."""
-        encodings = self.tokenizer.encode_batch(texts)
-        vectors: list[list[float]] = [[] for _ in texts]
-        for rows, inputs in batches(encodings):
-            hidden = self.session.run(None, inputs)[0]
-            # Normalising makes the sum equal to the mean.
-            pooled = (hidden * inputs["attention_mask"][:, :, None]).sum(axis=1)
-            pooled /= np.linalg.norm(pooled, axis=1, keepdims=True)
-            for index, vector in zip(rows, pooled, strict=True):
-                vectors[index] = vector.tolist()
-        return vectors, sum(len(encoding.ids) for encoding in encodings)
-
-
-def bert_classifier(config: Json, weights: dict[str, Array], int8: bool) -> bytes:
-    """Build an ONNX graph from the weights, because exporting one would need PyTorch."""
-    nodes: list[Any] = []
-    constants: list[Any] = []
-
-    def constant(value: Array) -> str:
-        name = f"constant{len(constants)}"
-        constants.append(numpy_helper.from_array(value, name))
-        return name
-
-    def node(op: str, *inputs: str, **attributes: Any) -> str:
-        name = f"node{len(nodes)}"
-        nodes.append(helper.make_node(op, inputs, [name], **attributes))
-        return name
-
-    def fused(op: str, *inputs: str, **attributes: Any) -> str:
-        return node(op, *inputs, domain="com.microsoft", **attributes)
-
-    def linear(x: str, name: str) -> str:
-        weight, bias = weights[f"{name}.weight"].T, constant(weights[f"{name}.bias"])
-        if not (int8 and ".encoder." in name):
-            return node("Add", node("MatMul", x, constant(weight)), bias)
-        # Seven bits, because AVX2's 8-bit multiply-add saturates on the full range.
-        scale = np.abs(weight).max(axis=0) / np.float32(63)
-        rounded = np.round(weight / scale).astype(np.int8)
-        return fused("DynamicQuantizeMatMul", x, constant(rounded), constant(scale), "", bias)
-
-    def add_norm(x: str, residual: str, name: str) -> str:
-        gain, bias = (constant(weights[f"{name}.LayerNorm.{p}"]) for p in ("weight", "bias"))
-        epsilon = config["layer_norm_eps"]
-        return fused("SkipLayerNormalization", x, residual, gain, bias, epsilon=epsilon)
-
-    def lookup(table: str, ids: str) -> str:
-        return node("Gather", constant(weights[f"bert.embeddings.{table}_embeddings.weight"]), ids)
-
-    x = node("Add", lookup("word", "input_ids"), lookup("token_type", "token_type_ids"))
-    x = add_norm(x, lookup("position", "position_ids"), "bert.embeddings")
-    mask = node("Cast", "attention_mask", to=TensorProto.INT32)
-    layers, heads = config["num_hidden_layers"], config["num_attention_heads"]
-    for layer in range(layers):
-        name = f"bert.encoder.layer.{layer}"
-        key, value = (linear(x, f"{name}.attention.self.{part}") for part in ("key", "value"))
-        if layer == layers - 1:
-            # The classifier reads only [CLS], so the last layer can skip every other token.
-            x = node("Gather", x, constant(np.array([0], np.int64)), axis=1)
-        query = linear(x, f"{name}.attention.self.query")
-        mixed = fused("MultiHeadAttention", query, key, value, "", mask, num_heads=heads)
-        x = add_norm(linear(mixed, f"{name}.attention.output.dense"), x, f"{name}.attention.output")
-        wide = fused("Gelu", linear(x, f"{name}.intermediate.dense"))
-        x = add_norm(linear(wide, f"{name}.output.dense"), x, f"{name}.output")
-    logits = linear(node("Tanh", linear(x, "bert.pooler.dense")), "classifier")
-
-    inputs = [
-        helper.make_tensor_value_info(name, TensorProto.INT64, ["batch", "tokens"])
-        for name in ("input_ids", "token_type_ids", "attention_mask", "position_ids")
-    ]
-    output = helper.make_tensor_value_info(logits, TensorProto.FLOAT, ["batch", 1, 1])
-    graph = helper.make_graph(nodes, "bert", inputs, [output], constants)
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-    return bytes(helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString())
-
-
-class Reranker:
-    def __init__(self, repo: str, threads: int, int8: bool) -> None:
-        config = load_config(repo)
-        self.tokenizer = load_tokenizer(repo, truncate=config["max_position_embeddings"])
-        self.session = open_session(bert_classifier(config, load_weights(repo), int8), threads)
-
-    def score(self, query: str, documents: list[str]) -> list[float]:
-        logits = np.zeros(len(documents))
-        for rows, inputs in batches(self.tokenizer.encode_batch([(query, d) for d in documents])):
-            inputs["position_ids"] = np.indices(inputs["input_ids"].shape, np.int64)[1]
-            logits[rows] = self.session.run(None, inputs)[0].ravel()
-        return [float(score) for score in sigmoid(logits)]
 
 
 class ChatModel:
@@ -316,8 +159,8 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         # One request at a time: each already uses every thread, and no model loads twice.
         self.busy = threading.Lock()
-        self.embedder = cache(lambda: Embedder(threads))
-        self.reranker = cache(lambda name: Reranker(name, threads, int8))
+        self.embedder = cache(lambda: Embedder(EMBEDDERS[1], threads=threads))
+        self.reranker = cache(lambda name: Reranker(name, threads=threads, int8=int8))
         self.chat_model = cache(ChatModel)
         self.routes: dict[str, Callable[[Json], Json]] = {
             "/v1/embeddings": self.embeddings,
@@ -328,7 +171,7 @@ class Server(ThreadingHTTPServer):
     def embeddings(self, request: Json) -> Json:
         name, given = model_name(request, EMBEDDERS), request.get("input")
         texts = strings([given] if isinstance(given, str) else given, "input")
-        vectors, tokens = self.embedder().embed(texts)
+        vectors = self.embedder()(texts)
         return {
             "object": "list",
             "model": name,
@@ -336,14 +179,13 @@ class Server(ThreadingHTTPServer):
                 {"object": "embedding", "index": index, "embedding": vector}
                 for index, vector in enumerate(vectors)
             ],
-            "usage": {"prompt_tokens": tokens, "total_tokens": tokens},
         }
 
     def rerank(self, request: Json) -> Json:
         name = model_name(request, RERANKERS)
         query = string(request.get("query"), "query")
         documents = strings(request.get("documents"), "documents")
-        ranked = sorted(enumerate(self.reranker(name).score(query, documents)), key=lambda r: -r[1])
+        ranked = sorted(enumerate(self.reranker(name)(query, documents)), key=lambda r: -r[1])
         return {"results": [{"index": index, "relevance_score": score} for index, score in ranked]}
 
     def chat(self, request: Json) -> Json:

@@ -8,6 +8,8 @@ nanobind_add_module(memactor_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN mem
 memactor_unite(memactor_python ${sources})
 target_link_libraries(memactor_python PRIVATE memactor_frontends)
 set_target_properties(memactor_python PROPERTIES OUTPUT_NAME _native INSTALL_RPATH $ORIGIN/lib)
+# This keeps nanobind's own sources from the linter.
+set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 
 if(SKBUILD)
   # A wheel cannot hold links, so the library gets a single name.

@@ -120,7 +120,7 @@ def operations_module(table: list[Schema]) -> str:
         "from typing import Any, Required, TypedDict, Unpack\n\n"
         "from memactor import results as r\nfrom memactor._result import Result\n\n"
         "_Bank = str | None\n_Object = Mapping[str, Any] | Result\n"
-        "_Time = str | float | datetime.date\n_Vector = Iterable[float]\n"
+        "_Time = str | float | datetime.datetime\n_Vector = Iterable[float]\n"
     )
     for name, lines in [*list(bases.items())[1:], *fields.items()]:
         base = [b for b, held in bases.items() if b != name and set(held) <= set(lines)][-1]
@@ -133,8 +133,7 @@ def operations_module(table: list[Schema]) -> str:
     return text
 
 
-def modules() -> dict[Path, str]:
-    table = operation_table()
+def modules(table: list[Schema]) -> dict[Path, str]:
     return {
         PACKAGE / "results.py": results_module(table),
         PACKAGE / "_operations.py": operations_module(table),
@@ -142,5 +141,5 @@ def modules() -> dict[Path, str]:
 
 
 if __name__ == "__main__":
-    for path, text in modules().items():
+    for path, text in modules(operation_table()).items():
         path.write_text(text)

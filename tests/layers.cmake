@@ -11,8 +11,9 @@ set(rules
     "trace:core,messages"
     "actors:core,persistence,providers,messages,trace,caf"
     "net:"
-    "frontends:net")
-set(layers core net persistence providers config messages trace actors frontends caf)
+    "frontends:net"
+    "python:frontends")
+set(layers core net persistence providers config messages trace actors frontends python caf)
 
 foreach(rule ${rules})
   string(REGEX REPLACE "[:,]" ";" allowed ${rule})

@@ -45,7 +45,7 @@ class _Process:
             for runtime in list(self.open_runtimes):
                 self.close(runtime, deadline)
         finally:
-            _native.stop_callbacks()
+            _native.stop_callbacks(max(0.5, deadline - time.monotonic()))
 
     def close(self, runtime: _native.Runtime, deadline: float | None = None) -> None:
         def seconds() -> float | None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from memactor import _native
 from memactor._errors import Error
-from memactor._values import simplifier_for
+from memactor._gemini import prepare
 
 
 class _Mailbox:
@@ -42,6 +42,6 @@ def start(
     if mailbox is None:
         mailbox = _mailboxes[id(loop)] = _Mailbox(loop)
     ticket = next(mailbox.tickets)
-    runtime.start(op, fields, simplifier_for(fields), mailbox.native, ticket)
+    runtime.start(op, fields, prepare(fields), mailbox.native, ticket)
     future = mailbox.waiting[ticket] = loop.create_future()
     return future

@@ -8,9 +8,9 @@ from typing import Any, Self
 from memactor import _mailbox
 from memactor._errors import Overloaded
 from memactor._events import EventStream, Subscription, wanted
+from memactor._gemini import prepare
 from memactor._handle import Handle
 from memactor._operations import AsyncOperations, Operations
-from memactor._values import simplifier_for
 from memactor.results import TraceEvent
 
 
@@ -57,7 +57,7 @@ class Memory(_OpenStore, Operations):
         pauses = None
         while True:
             try:
-                return self._handle.runtime.call(op, fields, simplifier_for(fields))
+                return self._handle.runtime.call(op, fields, prepare(fields))
             except Overloaded:
                 pauses = pauses or self._handle.pauses(fields)
                 if (pause := next(pauses, None)) is None:

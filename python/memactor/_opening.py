@@ -1,6 +1,8 @@
 """Opens a store from Python's own kinds of settings."""
 
 import asyncio
+import contextlib
+import enum
 import os
 from collections.abc import Generator, Iterator, Mapping
 from typing import Any, TypedDict, Unpack
@@ -24,19 +26,15 @@ class Options(TypedDict, total=False):
     token_counter: TokenCounter | None
 
 
-def _spelt(value: object) -> str:
+def _spelt(name: str, value: object) -> str:
     if isinstance(value, list | tuple):
-        return ",".join(map(_spelt, value))
-    return f"{value}" if type(value) in (str, int, float, bool) else _spelt(_plainer(value))
-
-
-def _plainer(value: object) -> object:
-    try:
-        return simplify(value)
-    except TypeError:
-        if isinstance(value, str):
-            return str(value)
-        raise InvalidArgument(f"a setting cannot be of type {type(value).__name__}") from None
+        return ",".join(_spelt(name, each) for each in value)
+    if isinstance(value, str | int | float) and not isinstance(value, enum.Enum):
+        return str(value)
+    if not isinstance(value, Mapping):
+        with contextlib.suppress(TypeError):
+            return _spelt(name, simplify(value))
+    raise InvalidArgument(f"the setting '{name}' cannot be of type {type(value).__name__}")
 
 
 def _assignments(settings: Mapping[str, Any], prefix: str = "") -> Iterator[bytes]:
@@ -44,7 +42,8 @@ def _assignments(settings: Mapping[str, Any], prefix: str = "") -> Iterator[byte
         if isinstance(value, Mapping):
             yield from _assignments(value, f"{prefix}{name}.")
         elif value is not None:
-            yield os.fsencode(f"{prefix}{name}={_spelt(value)}")
+            path = f"{prefix}{name}"
+            yield os.fsencode(f"{path}={_spelt(path, value)}")
 
 
 def _path(what: str, path: object) -> str | None:

@@ -13,7 +13,7 @@ from memactor._result import Result
 
 _Bank = str | None
 _Object = Mapping[str, Any] | Result
-_Time = str | float | datetime.date
+_Time = str | float | datetime.datetime
 _Vector = Iterable[float]
 
 

@@ -1,11 +1,10 @@
 """Turns the objects that callers naturally have into ones that JSON can hold."""
 
-import base64
 import datetime
 import enum
 import os
 import uuid
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 from memactor._result import Result
@@ -31,6 +30,8 @@ def simplify(value: Any) -> object:
         return {key: value[key] for key in value}
     if isinstance(value, type | bytes | bytearray | memoryview):
         raise _refusal(value)
+    if type(value).__name__ in ("NotGiven", "Omit"):
+        return None
     if hasattr(value, "model_dump"):
         return _wire_form(value)
     if hasattr(value, "tolist"):
@@ -46,21 +47,21 @@ def _refusal(value: object) -> TypeError:
     return TypeError(f"is of type {type(value).__name__}, which JSON cannot hold")
 
 
+def comes_from(value: object, *packages: str) -> bool:
+    prefixes = tuple(f"{each}." for each in packages)
+    return any(each.__module__.startswith(prefixes) for each in type(value).__mro__)
+
+
 def _wire_form(model: Any) -> object:
     """What the SDK that owns a pydantic model would send for it."""
-    packages = {each.__module__.partition(".")[0] for each in type(model).__mro__}
-    if "google" in packages:
+    if comes_from(model, "google.genai"):
         return model.model_dump(mode="json", by_alias=True, exclude_none=True)
-    if packages.isdisjoint({"openai", "anthropic"}):
+    if not comes_from(model, "openai", "anthropic"):
         return model.model_dump(mode="json", by_alias=True)
-    return model.model_dump(mode="json", by_alias=True, exclude_unset=True, warnings=False)
-
-
-def _simplify_for_gemini(value: Any) -> object:
-    if isinstance(value, bytes):
-        return base64.urlsafe_b64encode(value).decode()
-    return simplify(value)
-
-
-def simplifier_for(fields: Mapping[str, Any]) -> Callable[[Any], object]:
-    return _simplify_for_gemini if fields.get("format") == "gemini" else simplify
+    if comes_from(model, "anthropic") and getattr(model, "type", None) == "message":
+        # A whole response, of which the API takes back only these two fields.
+        return {"role": model.role, "content": model.content}
+    local = getattr(model, "__api_exclude__", None)
+    return model.model_dump(
+        mode="json", by_alias=True, exclude_unset=True, exclude=local, warnings=False
+    )

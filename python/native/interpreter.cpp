@@ -9,7 +9,7 @@ namespace memactor::python {
 namespace {
 
 std::atomic<bool> callbacks_stopped = false;
-std::atomic<int> threads_entering = 0;
+std::atomic<int> callbacks_running = 0;
 thread_local int callbacks_on_this_thread = 0;
 
 /// Before Python 3.14, a thread that wants the GIL of a finished interpreter is ended by unwinding
@@ -32,12 +32,11 @@ outside_python::~outside_python() {
 }
 
 inside_python::inside_python() {
-  ++threads_entering;
+  ++callbacks_running;
   if (!callbacks_stopped) {
     state_ = or_sleep_forever([] { return PyGILState_Ensure(); });
     ++callbacks_on_this_thread;
   }
-  --threads_entering;
 }
 
 inside_python::~inside_python() {
@@ -45,13 +44,15 @@ inside_python::~inside_python() {
     or_sleep_forever([state = *state_] { PyGILState_Release(state); });
     --callbacks_on_this_thread;
   }
+  --callbacks_running;
 }
 
-void stop_callbacks() {
+void stop_callbacks(double seconds) {
+  using clock = std::chrono::steady_clock;
+  const auto deadline = clock::now() + std::chrono::duration<double>(seconds);
   callbacks_stopped = true;
-  // The wait is bounded because a forked child inherits the count, but not the threads.
   const outside_python released;
-  for (int tries = 0; threads_entering > 0 && tries < 1000; ++tries) {
+  while (callbacks_running > 0 && clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }

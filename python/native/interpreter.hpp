@@ -26,7 +26,8 @@ private:
   PyThreadState* state_;
 };
 
-/// Takes the GIL for a scope, on any thread. It is false, and takes nothing, after `stop_callbacks`.
+/// Takes the GIL for a scope, on any thread. It is false, and takes nothing, after
+/// `stop_callbacks`.
 class inside_python {
 public:
   inside_python();
@@ -40,8 +41,9 @@ private:
   std::optional<PyGILState_STATE> state_;
 };
 
-/// Called as the interpreter begins to shut down.
-void stop_callbacks();
+/// Called as the interpreter begins to shut down. It gives the callbacks that are running some time
+/// to end, since one that is inside another C++ library may not survive the shutdown.
+void stop_callbacks(double seconds);
 
 /// Calls `function`. The result is null if it raised.
 nb::object call_python(nb::handle function, nb::handle argument);

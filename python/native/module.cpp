@@ -1,6 +1,7 @@
 // `memactor._native`: the runtime behind a JSON interface. `_native.pyi` describes it.
 
 #include "frontends/operations.hpp"
+#include "frontends/support.hpp"
 #include "python/native/callback.hpp"
 #include "python/native/mailbox.hpp"
 #include "python/native/values.hpp"
@@ -13,8 +14,6 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
-#include <unordered_map>
-
 namespace memactor::python {
 namespace {
 
@@ -24,8 +23,8 @@ void install_callbacks(config& settings, const nb::dict& functions) {
   using texts = std::vector<std::string>;
   if (functions.contains("summariser")) {
     settings.language_model = [call = callback(functions["summariser"])](const model_prompt& ask) {
-      return json::value_to<std::string>(call(
-          json::object{{"system", ask.system}, {"user", ask.user}, {"max_tokens", ask.max_tokens}}));
+      return json::value_to<std::string>(call(json::object{
+          {"system", ask.system}, {"user", ask.user}, {"max_tokens", ask.max_tokens}}));
     };
   }
   if (functions.contains("embedder")) {
@@ -67,49 +66,23 @@ runtime open_runtime(nb::handle file, const nb::list& overrides, const nb::dict&
   return value_or_raise(opened.get());
 }
 
-const frontend::operation& operation_named(std::string_view name, const runtime& memory) {
-  static const auto* const table = [] {
-    auto* made = new std::unordered_map<std::string_view, const frontend::operation*>;
-    for (const auto& each : frontend::operations()) {
-      made->emplace(each.name, &each);
-    }
-    return made;
-  }();
-  if (const auto found = table->find(name); found != table->end()) {
-    return *found->second;
+const frontend::operation& operation_named(std::string_view name) {
+  try {
+    return frontend::find_operation(name);
+  } catch (const frontend::refusal& refused) {
+    raise(refused.cause());
   }
-  const auto refusal = frontend::answer(memory, json::object{{"op", name}});
-  raise({error_code::invalid_argument,
-         json::value_to<std::string>(refusal.at("error").at("message"))});
-}
-
-template <class Request, class Reply, void (runtime::*Call)(Request, completion<Reply>) const>
-void start_typed(const runtime& memory, const json::value& fields, completion<json::value> done) {
-  auto request = from_json<Request>(fields);
-  if (!request) {
-    done(request.error());
-    return;
-  }
-  (memory.*Call)(*std::move(request), [done = std::move(done)](result<Reply> reply) {
-    done(reply ? result<json::value>(to_json(*reply)) : reply.error());
-  });
-}
-
-auto start_of(const frontend::operation& op) {
-#define MEMACTOR_START(op) start_typed<op##_request, op##_reply, &runtime::op>,
-  static constexpr std::array table{MEMACTOR_OPERATIONS(MEMACTOR_START)};
-  return table[&op - frontend::operations().data()];
 }
 
 nb::object call(const runtime& memory, std::string_view name, nb::handle fields,
                 nb::handle simplify) {
-  const auto& op = operation_named(name, memory);
+  const auto& op = operation_named(name);
   const auto request = from_python(fields, simplify);
   const auto promise = std::make_shared<std::promise<result<json::value>>>();
   auto answer = promise->get_future();
   {
     const outside_python released;
-    start_of(op)(memory, request,
+    op.start(memory, request,
              [promise](result<json::value> reply) { promise->set_value(std::move(reply)); });
   }
   wait_for(answer);
@@ -123,10 +96,10 @@ struct shared_mailbox {
 
 void start(const runtime& memory, std::string_view name, nb::handle fields, nb::handle simplify,
            const shared_mailbox& to, std::uint64_t ticket) {
-  const auto& op = operation_named(name, memory);
+  const auto& op = operation_named(name);
   const auto request = from_python(fields, simplify);
   const outside_python released;
-  start_of(op)(memory, request, [box = to.box, ticket](result<json::value> reply) {
+  op.start(memory, request, [box = to.box, ticket](result<json::value> reply) {
     box->post(ticket, std::move(reply));
   });
 }

@@ -156,18 +156,12 @@ json::value from_python(nb::handle object, nb::handle simplify) {
 
 nb::object to_python(const json::value& value) {
   switch (value.kind()) {
-  case json::kind::null:
-    return nb::none();
-  case json::kind::bool_:
-    return nb::bool_(value.get_bool());
-  case json::kind::int64:
-    return checked(PyLong_FromLongLong(value.get_int64()));
-  case json::kind::uint64:
-    return checked(PyLong_FromUnsignedLongLong(value.get_uint64()));
-  case json::kind::double_:
-    return checked(PyFloat_FromDouble(value.get_double()));
-  case json::kind::string:
-    return make_text(value.get_string());
+  case json::kind::null: return nb::none();
+  case json::kind::bool_: return nb::bool_(value.get_bool());
+  case json::kind::int64: return checked(PyLong_FromLongLong(value.get_int64()));
+  case json::kind::uint64: return checked(PyLong_FromUnsignedLongLong(value.get_uint64()));
+  case json::kind::double_: return checked(PyFloat_FromDouble(value.get_double()));
+  case json::kind::string: return make_text(value.get_string());
   case json::kind::array: {
     nb::list elements;
     for (const auto& element : value.get_array()) {
@@ -175,8 +169,7 @@ nb::object to_python(const json::value& value) {
     }
     return elements;
   }
-  case json::kind::object:
-    break;
+  case json::kind::object: break;
   }
   nb::dict members;
   for (const auto& member : value.get_object()) {
