@@ -22,6 +22,7 @@ class _Call(TypedDict, total=False):
     cycle: str | None
     key: str | None
     timeout_ms: int | None
+    traceparent: str | None
 
 
 class _Filters(_Call, total=False):
@@ -325,6 +326,33 @@ class Reindex(_Call, total=False):
     pass
 
 
+class Pressure(_Call, total=False):
+    session: Required[str]
+    points: int | None
+
+
+class Load(_Call, total=False):
+    pass
+
+
+class CreateToken(_Call, total=False):
+    grantee: str | None
+    owner: bool | None
+    label: str | None
+
+
+class ListTokens(_Call, total=False):
+    pass
+
+
+class RevokeToken(_Call, total=False):
+    id: Required[str]
+
+
+class Identify(_Call, total=False):
+    token: Required[str]
+
+
 class Operations:
     def _run(self, op: str, bank: _Bank, fields: Any) -> dict[str, Any]:
         raise NotImplementedError
@@ -512,6 +540,30 @@ class Operations:
     def reindex(self, bank: _Bank = None, **fields: Unpack[Reindex]) -> r.ReindexReply:
         """Embed every item with the configured model."""
         return r.ReindexReply(self._run("reindex", bank, fields))
+
+    def pressure(self, bank: _Bank = None, **fields: Unpack[Pressure]) -> r.PressureReply:
+        """Show how a session's tokens grew and were folded."""
+        return r.PressureReply(self._run("pressure", bank, fields))
+
+    def load(self, **fields: Unpack[Load]) -> r.LoadReply:
+        """Show this runtime's queue depths and memory."""
+        return r.LoadReply(self._run("load", None, fields))
+
+    def create_token(self, **fields: Unpack[CreateToken]) -> r.CreateTokenReply:
+        """Make a bearer token for the server."""
+        return r.CreateTokenReply(self._run("create_token", None, fields))
+
+    def list_tokens(self, **fields: Unpack[ListTokens]) -> r.ListTokensReply:
+        """List the bearer tokens."""
+        return r.ListTokensReply(self._run("list_tokens", None, fields))
+
+    def revoke_token(self, **fields: Unpack[RevokeToken]) -> r.RevokeTokenReply:
+        """Withdraw a bearer token."""
+        return r.RevokeTokenReply(self._run("revoke_token", None, fields))
+
+    def identify(self, **fields: Unpack[Identify]) -> r.IdentifyReply:
+        """Tell whose a bearer token is."""
+        return r.IdentifyReply(self._run("identify", None, fields))
 
 
 class AsyncOperations:
@@ -701,3 +753,27 @@ class AsyncOperations:
     async def reindex(self, bank: _Bank = None, **fields: Unpack[Reindex]) -> r.ReindexReply:
         """Embed every item with the configured model."""
         return r.ReindexReply(await self._run("reindex", bank, fields))
+
+    async def pressure(self, bank: _Bank = None, **fields: Unpack[Pressure]) -> r.PressureReply:
+        """Show how a session's tokens grew and were folded."""
+        return r.PressureReply(await self._run("pressure", bank, fields))
+
+    async def load(self, **fields: Unpack[Load]) -> r.LoadReply:
+        """Show this runtime's queue depths and memory."""
+        return r.LoadReply(await self._run("load", None, fields))
+
+    async def create_token(self, **fields: Unpack[CreateToken]) -> r.CreateTokenReply:
+        """Make a bearer token for the server."""
+        return r.CreateTokenReply(await self._run("create_token", None, fields))
+
+    async def list_tokens(self, **fields: Unpack[ListTokens]) -> r.ListTokensReply:
+        """List the bearer tokens."""
+        return r.ListTokensReply(await self._run("list_tokens", None, fields))
+
+    async def revoke_token(self, **fields: Unpack[RevokeToken]) -> r.RevokeTokenReply:
+        """Withdraw a bearer token."""
+        return r.RevokeTokenReply(await self._run("revoke_token", None, fields))
+
+    async def identify(self, **fields: Unpack[Identify]) -> r.IdentifyReply:
+        """Tell whose a bearer token is."""
+        return r.IdentifyReply(await self._run("identify", None, fields))

@@ -400,6 +400,7 @@ class TraceEvent(Result):
     to: str | None
     code: str | None
     counts: dict[str, Any]
+    cursor: str | None
 
 
 class ChangesReply(Result):
@@ -474,3 +475,61 @@ class ReindexReply(Result):
     model: str
     width: int
     embedded: int
+
+
+class PressurePoint(Result):
+    seq: int
+    time: str
+    stored_tokens: int
+    live_tokens: int
+    budget: int | None
+
+
+class PressureReply(Result):
+    points: list[PressurePoint]
+    roots: list[str]
+    root_count: int
+
+
+class LoadReply(Result):
+    pending_requests: int
+    max_pending_requests: int
+    pending_bytes: int
+    max_pending_bytes: int
+    live_banks: int
+    bank_bytes: int
+    cache_bytes: int
+    waiting_appends: int
+    waiting_reads: int
+    waiting_compactions: int
+    waiting_events: int
+
+
+class CreateTokenReply(Result):
+    id: str
+    token: str
+
+
+class TokenInfo(Result):
+    id: str
+    grantee: str | None
+    label: str | None
+    created_at: str
+
+
+class ListTokensReply(Result):
+    tokens: list[TokenInfo]
+
+
+class RevokeTokenReply(Result):
+    id: str
+    grantee: str | None
+    label: str | None
+    created_at: str
+
+
+class IdentifyReply(Result):
+    id: str
+    grantee: str | None
+    label: str | None
+    created_at: str
