@@ -27,7 +27,8 @@ const ownerRefusals = new Map();
 export async function callAsOwner(operation) {
   if (ownerRefusals.has(operation)) throw ownerRefusals.get(operation);
   return call(operation).catch((error) => {
-    if (["denied", "not_found"].includes(error.code)) ownerRefusals.set(operation, error);
+    if (["denied", "not_found", "invalid_argument"].includes(error.code))
+      ownerRefusals.set(operation, error);
     throw error;
   });
 }

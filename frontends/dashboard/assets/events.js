@@ -29,7 +29,7 @@ function eventRow(key, id, ...children) {
 
 function liveRow(event) {
   const counts = Object.entries(event.counts).map(
-    ([name, value]) => `${name.replaceAll("_", " ")} ${number(value)}`,
+    ([name, value]) => `${name.replaceAll("_", " ")}: ${number(value)}`,
   );
   const detail = joined(
     event.op,

@@ -6,6 +6,8 @@ import { empty } from "./parts.js";
 
 const series = { live_tokens: "Live", budget: "Budget", stored_tokens: "Stored" };
 
+const has = (point, name) => name !== "budget" || point.budget > 0;
+
 function axisTicks(points) {
   const most = (name) => Math.max(1, ...points.map((point) => point[name] ?? 0));
   const prompt = Math.max(most("live_tokens"), most("budget"));
@@ -20,15 +22,11 @@ function legend(point) {
   return h(
     "div.legend",
     {},
-    Object.entries(series).map(([name, label]) =>
-      h(
-        "span.key",
-        { "data-is": name },
-        label,
-        " ",
-        h("b", {}, point[name] === null ? "none" : number(point[name])),
+    Object.entries(series)
+      .filter(([name]) => has(point, name))
+      .map(([name, label]) =>
+        h("span.key", { "data-is": name }, label, " ", h("b", {}, number(point[name]))),
       ),
-    ),
     point.budget > 0 &&
       h("span", {}, h("b", {}, percent(point.live_tokens / point.budget)), " of budget"),
     h("span.gap"),
@@ -49,7 +47,7 @@ export function pressureChart(repaint) {
     const y = (tokens) => 100 - (100 * tokens) / ticks.at(-1);
     const line = (name) =>
       points
-        .filter((point) => point[name] !== null)
+        .filter((point) => has(point, name))
         .map((point) => `${x(point).toFixed(2)},${y(point[name]).toFixed(2)}`)
         .join(" ");
     const choose = (next) => {
