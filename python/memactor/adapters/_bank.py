@@ -1,0 +1,90 @@
+"""One bank, as one agent reaches it."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from memactor import AsyncMemory, Memory, NotFound
+
+Json = dict[str, Any]
+AnyMemory = Memory | AsyncMemory
+
+MAX_PAGE = 1000
+
+
+def segment(name: object) -> str:
+    """A framework's id as part of a name. No id can pass for two others joined by / or #."""
+    return str(name).replace("%", "%25").replace("/", "%2F").replace("#", "%23")
+
+
+def digest(*parts: object) -> str:
+    """A name of fixed length for keys of any length."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Bank:
+    memory: Memory
+    name: str
+    agent: str | None
+
+    @staticmethod
+    def of(memory: AnyMemory, name: str, agent: str | None) -> "Bank":
+        if isinstance(memory, AsyncMemory):
+            return Bank(memory.blocking, name, agent)
+        if not isinstance(memory, Memory):
+            raise TypeError(f"expected what memactor.open returns, not {type(memory).__name__}")
+        return Bank(memory, name, agent)
+
+    def named(self, name: str) -> "Bank":
+        return Bank(self.memory, name, self.agent)
+
+    def beneath(self, *ids: str) -> "Bank":
+        return self.named("/".join([self.name, *map(segment, ids)]))
+
+    def call(self, op: str, **fields: Any) -> Json:
+        given = {"bank": self.name, "agent": self.agent, **fields}
+        return self.memory.call(
+            op, **{key: each for key, each in given.items() if each is not None}
+        )
+
+    def pages(self, op: str, field: str, **fields: Any) -> Iterator[Json]:
+        """Every element of `field`, over all pages."""
+        fields = {"limit": MAX_PAGE, **fields}
+        while True:
+            reply = self.call(op, **fields)
+            yield from reply[field]
+            if reply["cursor"] is None:
+                return
+            fields["cursor"] = reply["cursor"]
+
+    def items(self, **fields: Any) -> Iterator[Json]:
+        return self.pages("list", "items", **fields)
+
+    def item(self, item_id: str) -> Json:
+        found: Json = self.call("get", id=item_id)["item"]
+        return found
+
+    def sessions(self) -> list[str]:
+        return [each["name"] for each in self.pages("sessions", "sessions")]
+
+    def erase(self, **selector: Any) -> list[str]:
+        """Forgets, and takes a bank that does not exist for an empty one."""
+        try:
+            return list(self.call("forget", **selector)["erased"])
+        except NotFound:
+            if "ids" in selector:
+                raise
+            return []
+
+    def erase_items(self, items: Iterable[Json]) -> None:
+        if ids := [each["id"] for each in items]:
+            self.erase(ids=ids)
+
+    def erase_sessions(self, stem: str) -> None:
+        """Erases the session `stem`, and those that add to it after a / or #."""
+        for name in self.sessions():
+            if name == stem or name.startswith((f"{stem}/", f"{stem}#")):
+                self.erase(session=name)
