@@ -1,0 +1,89 @@
+"""A browser on the dashboard that the program serves. Any fault in the page fails its test."""
+
+import json
+import os
+import shutil
+import subprocess
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+DEADLINE_MS = 60_000
+expect.set_options(timeout=DEADLINE_MS)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = os.environ.get("MEMACTOR_TEST_CHROMIUM") or shutil.which("chromium")
+    assert chromium, "install chromium, or name it in MEMACTOR_TEST_CHROMIUM"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
+        )
+
+
+@pytest.fixture
+def server(serve):
+    return serve()
+
+
+@pytest.fixture
+def command(program, tmp_path):
+    """Runs the program on the server's store, as another process."""
+
+    def run(*arguments):
+        done = subprocess.run(
+            [program, *map(str, arguments), "--store", tmp_path / "store.db", "--json"],
+            capture_output=True,
+            env={**os.environ, "XDG_CONFIG_HOME": str(tmp_path)},
+            timeout=120,
+        )
+        assert done.returncode == 0, done
+        return json.loads(done.stdout)
+
+    return run
+
+
+@pytest.fixture
+def page(browser):
+    context = browser.new_context(viewport={"width": 1400, "height": 900}, color_scheme="light")
+    context.set_default_timeout(DEADLINE_MS)
+    page = context.new_page()
+    faults = []
+
+    def on_console(message):
+        # The browser logs every refused call, and every request to a server that was stopped.
+        # Policy violations, missing assets and the server's own failures do count.
+        text, address = message.text, message.location["url"]
+        refused = "/v1/" in address and "status of 500" not in text
+        expected = text.startswith("Failed to load resource") and (
+            refused or "net::ERR_CONN" in text
+        )
+        if message.type == "error" and not expected:
+            faults.append(f"{address}: {text}")
+
+    page.on("console", on_console)
+    page.on("pageerror", lambda error: faults.append(error.stack))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    yield page
+    context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def visit(page):
+    """Signs in as `memactor viz` does, waits for the event stream, and goes to a view."""
+
+    def go(server, view=None, token=None, **fields):
+        page.goto(f"{server.url}/#token={token or server.token}")
+        expect(page.get_by_role("button", name="Live", exact=True)).to_be_visible()
+        if view:
+            page.goto(f"{server.url}/#/{view}?{urlencode(fields)}")
+
+    return go
+
+
+@pytest.fixture
+def card(page):
+    return lambda title: page.get_by_role("region", name=title, exact=True)
