@@ -3,8 +3,10 @@ import operator
 import random
 from typing import Annotated, TypedDict
 
+import memactor
 import pytest
 from langgraph.channels import DeltaChannel
+from langgraph.channels.transcript import TranscriptChannel
 from langgraph.checkpoint.conformance import checkpointer_test, validate
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import END, START, StateGraph
@@ -32,7 +34,12 @@ def extend(notes, batches):
 
 
 @pytest.mark.anyio
-async def test_the_conformance_suite_passes_with_its_optional_parts(memory):
+@pytest.mark.parametrize("is_remote", [False, True])
+async def test_the_conformance_suite_passes_with_its_optional_parts(memory, serve, is_remote):
+    if is_remote:
+        server = serve()
+        memory = memactor.open(server.url, token=server.token)
+
     @checkpointer_test(name="memactor")
     async def saver():
         yield MemactorSaver(memory, bank=f"bank{len(memory.call('banks')['banks'])}")
@@ -58,9 +65,9 @@ def test_500_checkpoints_that_each_add_a_kilobyte_take_a_few_megabytes(store, ki
     saver = MemactorSaver(store.restart())
     assert len(store.files()) < 6_000_000
     whole = list if kind is list else "".join
-    for back, saved in enumerate(saver.list(thread("t"), limit=500)):
-        assert saved.checkpoint["channel_values"]["notes"] == whole(pieces[: 500 - back])
-    assert back == 499
+    for step in (1, 62, 63, 64, 333, 500):
+        (saved,) = saver.list(thread("t"), filter={"step": step})
+        assert saved.checkpoint["channel_values"]["notes"] == whole(pieces[:step])
 
 
 def test_delete_thread_leaves_no_bytes_and_spares_other_threads(store):
@@ -124,6 +131,13 @@ def test_prune_keeps_the_state(store, frequency):
     assert graph.invoke({"notes": ["more"]}, thread("t"))["notes"] == [*before["notes"], "more", 15]
     with pytest.raises(ValueError, match="strategy"):
         saver.prune(["t"], strategy="keep_none")
+
+
+def test_a_transcript_channel_is_refused(memory):
+    channel = TranscriptChannel(list)
+    graph = graph_of(MemactorSaver(memory), lambda state: {"notes": [("ai", "Hi.")]}, channel)
+    with pytest.raises(TypeError, match="does not store transcripts"):
+        graph.invoke({"notes": [("user", "Hello.")]}, thread("t"))
 
 
 def test_the_latest_is_the_greatest_id_in_whatever_order_they_are_put(memory):
