@@ -1,0 +1,73 @@
+"""A bank as a mirror reads it, and the part of it that may leave."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from memactor._errors import InvalidArgument, NotFound
+from memactor._memory import Memory
+
+Json = dict[str, Any]
+
+ID_KEY = "memactor_id"
+BANK_KEY = "memactor_bank"
+_LEVELS = ("public", "internal", "confidential", "restricted")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """All that a service is given of an item."""
+
+    id: str
+    text: str
+    metadata: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Bank:
+    memory: Memory
+    name: str
+    max_sensitivity: str
+    max_characters: int
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.memory, Memory):
+            raise InvalidArgument("a mirror needs a memactor.Memory; of a twin, pass .blocking")
+        if not isinstance(self.name, str) or not self.name:
+            raise InvalidArgument("'bank' must be a bank's name")
+        if self.max_sensitivity not in _LEVELS:
+            raise InvalidArgument(f"'max_sensitivity' must be one of {', '.join(_LEVELS)}")
+        if not isinstance(self.max_characters, int) or self.max_characters < 1:
+            raise InvalidArgument("'max_characters' must be 1 or more")
+
+    # These two read past the ceiling: a secret value that replaces a fact must retire the old one.
+    def get(self, id: str) -> Json | None:
+        try:
+            reply = self.memory.call("get", bank=self.name, id=id, max_sensitivity="restricted")
+        except NotFound:
+            return None
+        item: Json = reply["item"]
+        return None if "redaction_text" in item else item
+
+    def items(self) -> Iterator[Json]:
+        request: Json = {"max_sensitivity": "restricted", "include_superseded": True, "limit": 1000}
+        while True:
+            page = self.memory.call("list", bank=self.name, **request)
+            yield from (item for item in page["items"] if "redaction_text" not in item)
+            if page["cursor"] is None:
+                return
+            request["cursor"] = page["cursor"]
+
+    def entry_for(self, item: Json | None) -> Entry | None:
+        """Nothing unless the item belongs in the mirror."""
+        if item is None or item.get("superseded"):
+            return None
+        if _LEVELS.index(item["sensitivity"]) > _LEVELS.index(self.max_sensitivity):
+            return None
+        content = item["content"]
+        text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+        if not (text := text.strip()[: self.max_characters]):
+            return None
+        described = {field: item[field] for field in ("kind", "trust", "time")}
+        return Entry(item["id"], text, {ID_KEY: item["id"], BANK_KEY: self.name, **described})
