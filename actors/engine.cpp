@@ -1,6 +1,7 @@
 #include "actors/engine.hpp"
 
 #include "actors/flows/background.hpp"
+#include "actors/flows/session_files.hpp"
 #include "actors/spawn.hpp"
 #include "core/base/text.hpp"
 #include "core/codec/settings.hpp"
@@ -193,6 +194,11 @@ void engine::close() {
       std::promise<void> logged;
       write_read_log(env, permit(&logged, [](std::promise<void>* done) { done->set_value(); }));
       logged.get_future().wait();
+      if (std::promise<void> filed; env.settings.session_files) {
+        follow_session_files(env,
+                             permit(&filed, [](std::promise<void>* done) { done->set_value(); }));
+        filed.get_future().wait();
+      }
       cast_.reset();
       env.store->close();
       trace_file_.cancel();

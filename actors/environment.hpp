@@ -3,6 +3,7 @@
 #include "actors/admission.hpp"
 #include "actors/read_log.hpp"
 #include "persistence/record_cache.hpp"
+#include "persistence/session_folder.hpp"
 #include "providers/language_models.hpp"
 #include "providers/search_models.hpp"
 #include "trace/port.hpp"
@@ -79,6 +80,9 @@ struct environment {
   const std::shared_ptr<trace_port> trace = std::make_shared<trace_port>();
   /// Tells the sweeper that an erasure may still be only hidden.
   std::atomic<bool> purge_owed = false;
+  const std::string session_folder = session_folder_of(settings.store, settings.session_files);
+  /// The session files reflect the store's changes up to here.
+  std::atomic<std::uint64_t> session_files_position = 0;
   switchboard* actors = nullptr;
 };
 

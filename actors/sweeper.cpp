@@ -1,4 +1,5 @@
 #include "actors/flows/background.hpp"
+#include "actors/flows/session_files.hpp"
 #include "actors/spawn.hpp"
 
 namespace memactor::detail {
@@ -13,6 +14,7 @@ struct sweeper_state {
   std::weak_ptr<void> sweeping;
   std::weak_ptr<void> purging;
   std::weak_ptr<void> logging;
+  std::weak_ptr<void> filing;
   deadline last_sweep = deadline::clock::now();
   int ticks = 0;
 };
@@ -28,6 +30,9 @@ void start_unless_running(std::weak_ptr<void>& running, environment& env, Job jo
 void on_tick(sweeper_state& state, environment& env, const std::vector<std::string>& banks) {
   if (env.settings.audit.log_reads) {
     start_unless_running(state.logging, env, write_read_log);
+  }
+  if (env.settings.session_files) {
+    start_unless_running(state.filing, env, follow_session_files);
   }
   if (++state.ticks % ticks_between_purges == 0 && env.purge_owed) {
     start_unless_running(state.purging, env, resume_purges);

@@ -7,11 +7,11 @@
 namespace memactor::detail {
 namespace {
 
-/// An empty name is a setting that has no effect here: every tier is always on, in the one store.
+/// An empty name is a setting that has no effect here: every tier is always on.
 const std::map<std::string, std::string>& renamed() {
   static const std::map<std::string, std::string> names{
-      {"context.memory.backend", ""},
-      {"context.memory.session_backend", ""},
+      {"context.memory.backend", "session_files"},
+      {"context.memory.session_backend", "session_files"},
       {"context.memory.semantic_enabled", ""},
       {"context.memory.working_max_tokens", "working.max_tokens"},
       {"context.compression.policy", "compaction.policy"},
@@ -37,6 +37,11 @@ std::optional<setting_list> translate_foreign(const std::string& name, std::stri
   }
   if (found->second.empty()) {
     return setting_list{};
+  }
+  if (found->second == "session_files") {
+    // Whatever the backend, the items themselves are in the one store.
+    return ascii_lower(trimmed(text)) == "json" ? setting_list{{found->second, "true"}}
+                                                : setting_list{};
   }
   std::string value(text);
   if (name == "context.redaction.exclude_above") {

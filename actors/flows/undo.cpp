@@ -2,6 +2,7 @@
 
 #include "core/write/undo.hpp"
 #include "actors/flows/flows.hpp"
+#include "actors/flows/session_files.hpp"
 #include "core/base/text.hpp"
 #include "core/ledger/ids.hpp"
 
@@ -70,6 +71,7 @@ task<purge_backlog> finish_purges(environment& env) {
     progress = co_await erase_copies(env, backlog);
     backlog = co_await context.retrieve(read_backlog);
   }
+  co_await update_session_files(env);
   const auto before = backlog.erasures.size();
   if (before > 0) {
     constexpr std::chrono::seconds patience(2);
@@ -100,6 +102,8 @@ task<rollback_reply> perform(flow& context, const rollback_request& request) {
   const auto done =
       co_await context.write(request.bank, agent_role::write,
                              [&](transaction& writing) { add_rollback(writing, request); });
+  // The rollback stands even if a file cannot be written now.
+  co_await outcome_of(update_session_files(context.env));
   rollback_reply reply{{}, receipt_of(done)};
   if (done.first != 0) {
     reply.retracted =
