@@ -19,4 +19,5 @@ if(SKBUILD)
   install(TARGETS memactor_python LIBRARY DESTINATION memactor COMPONENT python)
   install(TARGETS memactor memactor_program LIBRARY DESTINATION memactor/lib COMPONENT python
           RUNTIME DESTINATION memactor/bin COMPONENT python)
+  install(FILES _memactor_program.py DESTINATION . COMPONENT python)
 endif()

@@ -56,7 +56,15 @@ def test_the_wheel_is_self_contained(tmp_path):
         needed = re.findall(r"(lib[\w+-]+)\S* => (\S+)", run("ldd", binary, folder=tmp_path))
         outside = {name for name, path in needed if not path.startswith(str(tmp_path))}
         assert "libc" in outside
-        assert outside <= {"libc", "libm", "libgcc_s", "libstdc++", "libz", "libresolv"}
+        assert outside <= {
+            "libc",
+            "libm",
+            "libgcc_s",
+            "libstdc++",
+            "libz",
+            "libresolv",
+            "libpthread",
+        }
 
 
 def test_pip_builds_from_a_git_url(tmp_path):

@@ -5,9 +5,8 @@ import json
 import queue
 import subprocess
 
-import pytest
-
 import memactor
+import pytest
 
 QUERY = {"bank": "team", "query": "revenue", "min_trust": "user", "tags": ["q3"], "k": 5}
 NOTES = [
