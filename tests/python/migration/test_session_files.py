@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import memactor
 import pytest
 
 
@@ -79,6 +80,15 @@ def test_a_running_process_follows_every_writer(cli, blueprint, folder):
             while texts(folder) != {"s": ["from elsewhere"] * count}:
                 assert time.monotonic() < deadline
                 time.sleep(0.05)
+
+
+def test_python_keeps_them_too(cli, blueprint, folder):
+    with memactor.open(cli.store, config=blueprint) as memory:
+        items = [{"content": text, "session": "s"} for text in ("a horse", "a zebra")]
+        memory.forget("b", ids=memory.append("b", items=items).ids[1:])
+        assert texts(folder) == {"s": ["a horse"]}
+        memory.append("b", items=[{"content": "a mule", "session": "s"}])
+    assert texts(folder) == {"s": ["a horse", "a mule"]}
 
 
 def test_rollback_and_edits_reach_the_file(cli, filing, folder):

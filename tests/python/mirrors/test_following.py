@@ -140,3 +140,14 @@ def test_a_follower_outlasts_an_outage_and_finishes_on_stop(service, memory, not
         memory.forget("team", ids=first.ids)
         note("last")
     assert (service.texts(), follower.error) == (["last"], None)
+
+
+def test_it_follows_a_server(chroma, serve):
+    server = serve()
+    with memactor.open(server.url, token=server.token) as remote:
+        mirror = chroma.mirror(memory=remote)
+        remote.append("team", items=[{"content": "the dog barks"}])
+        mirror.catch_up()
+        assert [hit.item.content for hit in mirror.recall("puppy")] == ["the dog barks"]
+        remote.forget("team", all=True)
+        assert mirror.catch_up() == Progress(sent=0, removed=1)
