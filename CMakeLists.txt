@@ -59,12 +59,19 @@ memactor_layer(core SOURCES core/*.cpp USES Boost::json fmt::fmt OpenSSL::Crypto
                PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash ${STEMMER_LIBRARY} PkgConfig::hwy)
 set_source_files_properties(core/vectors/dot.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 memactor_layer(persistence SOURCES persistence/*.cpp USES memactor_core SQLite::SQLite3)
+if(PostgreSQL_FOUND)
+  target_link_libraries(memactor_persistence PUBLIC PostgreSQL::PostgreSQL)
+  target_compile_definitions(memactor_persistence PRIVATE MEMACTOR_POSTGRES)
+else()
+  file(GLOB postgres_sources persistence/postgres/*.cpp)
+  set_source_files_properties(${postgres_sources} PROPERTIES HEADER_FILE_ONLY ON)
+endif()
 memactor_layer(config SOURCES config/*.cpp USES memactor_persistence yaml-cpp)
 memactor_layer(providers SOURCES providers/*.cpp USES memactor_core CURL::libcurl)
 memactor_layer(net SOURCES net/*.cpp USES fmt::fmt OpenSSL::SSL)
 memactor_layer(trace SOURCES trace/*.cpp USES memactor_core CAF::core)
 memactor_layer(runtime SOURCES actors/*.cpp USES memactor_persistence memactor_providers
-               memactor_trace)
+               memactor_trace memactor_net CAF::io)
 # GCC takes every source of a unity build for a header, and warns of each lambda in a coroutine.
 target_compile_options(memactor_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 set_source_files_properties(actors/facade/runtime.cpp PROPERTIES
@@ -99,7 +106,7 @@ set_target_properties(memactor_program PROPERTIES OUTPUT_NAME memactor
 # These hold tables and glue, whose speed does not matter and whose optimisation is slow.
 set_source_files_properties(frontends/cli/main.cpp messages/gateway.cpp core/codec/structs.cpp
                             actors/facade/runtime.cpp frontends/operations.cpp
-                            frontends/http/openapi.cpp PROPERTIES COMPILE_OPTIONS -O0)
+                            frontends/http/openapi.cpp actors/cluster/link_system.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 include(Install)
 

@@ -103,14 +103,13 @@ void command_batch::fail_all(const error& problem) {
   }
 }
 
-void command_batch::fail_overdue(const error& problem) {
-  const auto now = deadline::clock::now();
+void command_batch::fail_if(bool (*test)(const write_order&), const error& problem) {
   std::erase_if(commands_, [&](const auto& command) {
-    const bool overdue = command.first->until <= now;
-    if (overdue) {
+    const bool fails = test(*command.first);
+    if (fails) {
       command.first->reply(problem);
     }
-    return overdue;
+    return fails;
   });
 }
 

@@ -25,7 +25,7 @@ public:
   /// Even a refusal waits for this, since it may rest on an earlier command of the batch.
   void acknowledge();
   void fail_all(const error& problem);
-  void fail_overdue(const error& problem);
+  void fail_if(bool (*test)(const write_order&), const error& problem);
   void put_back(std::deque<write_ptr>& queue);
 
 private:

@@ -4,14 +4,9 @@
 #include "core/codec/shape.hpp"
 
 namespace memactor::detail {
-namespace {
-
-error timed_out() { return {error_code::timeout, "no answer came before the deadline"}; }
-
-} // namespace
-
-result<parcel> edge_call::reply_from(const boost::json::value& envelope) const {
+result<parcel> edge_call::reply_from(std::string_view text) const {
   return attempt([&] {
+    const auto envelope = unwrap(parse_reply(text));
     if (const auto* problem =
             envelope.is_object() ? envelope.get_object().if_contains("error") : nullptr) {
       error cause;
@@ -54,7 +49,19 @@ result<parcel> backend::call_blocking(edge_call call) {
     allowed.reset();
     promise->set_value(std::move(outcome));
   });
-  return answer.wait_until(until) == std::future_status::ready ? answer.get() : timed_out();
+  return answer.wait_until(until) == std::future_status::ready ? answer.get() : overdue();
+}
+
+void backend::call_untimed(edge_call call, completion<parcel> done) {
+  auto pass = admit(call, when_full::refuse);
+  if (!pass) {
+    done(pass.error());
+    return;
+  }
+  serve(std::move(call), *std::move(pass),
+        [done = std::move(done)](result<parcel> outcome, const permit&) {
+          done(std::move(outcome));
+        });
 }
 
 void backend::call_async(edge_call call, completion<parcel> done) {
@@ -67,7 +74,7 @@ void backend::call_async(edge_call call, completion<parcel> done) {
   auto owned = std::make_shared<completion<parcel>>(std::move(done));
   auto* callback = owned.get();
   const auto ticket =
-      completions.expect(pass->until, [owned = std::move(owned)] { (*owned)(timed_out()); });
+      completions.expect(pass->until, [this, owned = std::move(owned)] { (*owned)(overdue()); });
   serve(std::move(call), *std::move(pass),
         [this, callback, ticket](result<parcel> outcome, const permit& allowed) {
           completions.settle(ticket, [callback, outcome = std::move(outcome),

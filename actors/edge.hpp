@@ -25,10 +25,17 @@ struct edge_call {
   task<parcel> (*perform)(flow& context, const void* request);
   const shape& reply_form;
   parcel (*blank_reply)();
+  /// Whether making it twice may store it twice.
+  bool writes;
+  /// A node has sent it to the bank's owner already.
+  bool routed = false;
 
-  /// From the `{"ok":...}` object that another process answered with.
-  result<parcel> reply_from(const boost::json::value& envelope) const;
+  /// From the JSON that another process answered with: the reply's fields, or an `error`.
+  result<parcel> reply_from(std::string_view text) const;
 };
+
+/// A call that came from another process. Fails on a request that is not of its operation's form.
+edge_call decode_call(std::string_view op, const boost::json::value& request);
 
 /// What stands behind a `runtime`: the actors of this process, or a server.
 class backend {
@@ -40,6 +47,8 @@ public:
 
   result<parcel> call_blocking(edge_call call);
   void call_async(edge_call call, completion<parcel> done);
+  /// For a caller that keeps its own deadline. `done` runs inside an actor, and must be brief.
+  void call_untimed(edge_call call, completion<parcel> done);
 
   virtual const config& settings() const = 0;
   virtual subscription subscribe(trace_callback callback, trace_filter filter) = 0;
@@ -56,6 +65,8 @@ protected:
 
   static runtime handle(std::shared_ptr<backend> opened) { return runtime(std::move(opened)); }
 
+  static error timed_out() { return {error_code::timeout, "no answer came before the deadline"}; }
+
   completion_thread completions;
 
 private:
@@ -63,7 +74,9 @@ private:
   result<admitted> admit(const edge_call& call, when_full mode);
 
   virtual admission& gate() = 0;
-  virtual void refused(const edge_call& call, error_code code) = 0;
+  virtual void refused(const edge_call&, error_code) {}
+  /// What a call gets at its deadline.
+  virtual error overdue() { return timed_out(); }
   /// Answers exactly once, on any thread.
   virtual void serve(edge_call call, admitted pass, answer done) = 0;
 };

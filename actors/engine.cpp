@@ -1,5 +1,6 @@
 #include "actors/engine.hpp"
 
+#include "actors/cluster/node.hpp"
 #include "actors/flows/background.hpp"
 #include "actors/flows/session_files.hpp"
 #include "actors/spawn.hpp"
@@ -15,10 +16,13 @@ namespace {
 
 constexpr std::size_t model_calls_at_once = 8;
 
-std::size_t cores() { return std::max(2U, std::thread::hardware_concurrency()); }
+/// Ledgers and retrievers wait for the store, so across a network it takes more of them.
+std::size_t threads_for(log_store& store) {
+  return std::max(std::thread::hardware_concurrency(), store.registry() != nullptr ? 6U : 2U);
+}
 
 struct system_settings : caf::actor_system_config {
-  system_settings() { configure(*this, cores()); }
+  explicit system_settings(std::size_t threads) { configure(*this, threads); }
 };
 
 } // namespace
@@ -27,9 +31,10 @@ struct system_settings : caf::actor_system_config {
 class engine::cast final : public switchboard {
 public:
   explicit cast(environment& env)
-      : env_(env), bus_(spawn_trace_bus(system_, *env.trace)),
+      : env_(env), settings_(threads_for(*env.store)), bus_(spawn_trace_bus(system_, *env.trace)),
         writer_(spawn_writer(system_, env, threading::detached)),
-        directory_(spawn_directory(system_, env, writer_)), retrievers_(cores() + 2),
+        directory_(spawn_directory(system_, env, writer_)),
+        retrievers_(threads_for(*env.store) + 2),
         consultants_(env.consults_models() ? model_calls_at_once : 0) {
     for (auto& each : retrievers_) {
       each.actor = spawn_retriever(system_, threading::detached);
@@ -122,6 +127,10 @@ engine::engine(config settings, std::shared_ptr<log_store> store)
       env.settings.trace_file ? unwrap(json_lines_sink(*env.settings.trace_file)) : nullptr;
   const bool purge_interrupted = !env.store->backlog().erasures.empty();
   cast_ = std::make_unique<cast>(env);
+  if (env.settings.cluster.listen) {
+    node_ = std::make_unique<cluster_node>(*this, *env.store);
+    env.cluster = &node_->members();
+  }
   if (sink) {
     trace_file_ = env.trace->subscribe(sink, {.capacity = 65'536});
   }
@@ -130,6 +139,9 @@ engine::engine(config settings, std::shared_ptr<log_store> store)
     background_spans_ = env.trace->subscribe(
         [this](const trace_event& event) { spans_->add(span_of(event)); },
         {.types = {trace_type::compaction, trace_type::purge, trace_type::restart}});
+  }
+  if (node_) {
+    node_->open();
   }
   if (purge_interrupted) {
     resume_purges(env, env.gate->admit_background());
@@ -154,7 +166,18 @@ void engine::refused(const edge_call& call, error_code code) {
 }
 
 void engine::serve(edge_call call, admitted pass, answer done) {
-  perform(std::move(call), std::move(pass), std::move(done));
+  if (!node_ || call.routed || !call.bank || !node_->owned_elsewhere(*call.bank)) {
+    perform(std::move(call), std::move(pass), std::move(done));
+    return;
+  }
+  call.routed = true;
+  node_->forward(call, pass.until, [=, this](std::optional<result<parcel>> outcome) {
+    if (outcome) {
+      done(*std::move(outcome), pass.allowed);
+    } else {
+      perform(call, pass, done);
+    }
+  });
 }
 
 detached_task engine::perform(edge_call call, admitted pass, answer done) {
@@ -164,7 +187,8 @@ detached_task engine::perform(edge_call call, admitted pass, answer done) {
   try {
     outcome = co_await call.perform(context, call.request.get());
   } catch (...) {
-    outcome = current_error();
+    const auto cause = current_error();
+    outcome = cause.code == error_code::timeout ? env.store->outage().value_or(cause) : cause;
     refused(call, outcome.error().code);
   }
   if (spans_) {
@@ -174,10 +198,7 @@ detached_task engine::perform(edge_call call, admitted pass, answer done) {
 }
 
 void engine::export_span(const edge_call& call, const result<parcel>& outcome, timestamp began) {
-  // Checking a bearer token is not the caller's work, and would double a server's spans.
-  if (call.op == "identify") {
-    return;
-  }
+
   using described = result<boost::json::value>;
   const auto reply = outcome ? described(encode(call.reply_form, outcome->get())) : outcome.error();
   if (auto made = span_of(call.op, encode(call.form, call.request.get()), reply, env.settings)) {
@@ -190,6 +211,9 @@ void engine::close() {
   {
     const std::scoped_lock lock(closing_);
     if (cast_) {
+      if (node_) {
+        node_->drain();
+      }
       env.gate->close();
       std::promise<void> logged;
       write_read_log(env, permit(&logged, [](std::promise<void>* done) { done->set_value(); }));
@@ -200,6 +224,7 @@ void engine::close() {
         filed.get_future().wait();
       }
       cast_.reset();
+      node_.reset();
       env.store->close();
       trace_file_.cancel();
       background_spans_.cancel();

@@ -5,6 +5,8 @@
 
 namespace memactor::detail {
 
+class cluster_node;
+
 /// Owns a runtime's actor system, and the order in which it starts and stops.
 class engine final : public backend {
 public:
@@ -25,6 +27,7 @@ public:
 private:
   admission& gate() override { return *env.gate; }
   void refused(const edge_call& call, error_code code) override;
+  error overdue() override { return env.store->outage().value_or(timed_out()); }
   void serve(edge_call call, admitted pass, answer done) override;
   detached_task perform(edge_call call, admitted pass, answer done);
   void export_span(const edge_call& call, const result<parcel>& outcome, timestamp began);
@@ -32,6 +35,7 @@ private:
   class cast;
   std::mutex closing_;
   std::unique_ptr<cast> cast_;
+  std::unique_ptr<cluster_node> node_;
   subscription trace_file_;
   std::unique_ptr<span_exporter> spans_;
   subscription background_spans_;

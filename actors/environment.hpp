@@ -10,6 +10,8 @@
 
 namespace memactor::detail {
 
+class membership;
+
 /// How code that knows nothing of CAF reaches the actors.
 class switchboard {
 public:
@@ -63,8 +65,11 @@ struct environment {
     return [gate = gate] { return gate->closed(); };
   }
 
+  /// Whether the bank's background work is this runtime's to do.
+  bool tends(std::string_view bank) const;
+
   /// Hands a checkpoint to the writer. Losing one costs only time.
-  void save_checkpoint(bank_id bank, checkpoint_blob blob, seq_t made_at);
+  void save_checkpoint(bank_id bank, derived_blob blob, seq_t made_at);
 
   const config settings;
   const std::shared_ptr<log_store> store;
@@ -84,6 +89,8 @@ struct environment {
   /// The session files reflect the store's changes up to here.
   std::atomic<std::uint64_t> session_files_position = 0;
   switchboard* actors = nullptr;
+  /// Null unless this runtime is a node of a cluster.
+  membership* cluster = nullptr;
 };
 
 } // namespace memactor::detail

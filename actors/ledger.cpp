@@ -1,5 +1,6 @@
 #include "actors/ledger.hpp"
 
+#include "actors/cluster/membership.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/vectors/bank_vectors.hpp"
 
@@ -14,12 +15,6 @@ constexpr std::size_t max_unpublished_bytes = 32U << 20U;
 constexpr seq_t max_catch_up_records = 32'768;
 
 bank_head head_of(const bank_state& state) { return {state.id, state.head(), state.hash}; }
-
-template <class Orders>
-bool any_agent(const Orders& orders) {
-  return std::ranges::any_of(orders,
-                             [](const auto& order) { return order->call.agent.has_value(); });
-}
 
 template <class Orders>
 void drop_overdue_from(Orders& orders, deadline now) {
@@ -38,9 +33,9 @@ void ledger::advance() {
   try {
     drop_overdue();
     while (!waking_ && (!views_.empty() || may_decide())) {
-      const auto before = views_.size() + writes_.size();
+      const auto before = std::pair(views_.size() + writes_.size(), doubts_head_);
       take_orders();
-      if (views_.size() + writes_.size() == before) {
+      if (std::pair(views_.size() + writes_.size(), doubts_head_) == before) {
         break;
       }
     }
@@ -64,30 +59,60 @@ bool ledger::may_decide() const {
   return !writes_.empty() && !in_flight_ && unpublished_bytes_ < max_unpublished_bytes;
 }
 
+bool ledger::needs_wildcard() const {
+  const auto lacks_own_grant = [&](const auto& order) {
+    return order->call.agent && state_->grants.find(*order->call.agent) == nullptr;
+  };
+  // By the time that a read is served, or later in a batch, a grant may have been revoked.
+  return std::ranges::any_of(views_,
+                             [](const auto& order) { return order->call.agent.has_value(); }) ||
+         std::ranges::any_of(writes_, [&](const auto& order) {
+           return order->op == "revoke" || lacks_own_grant(order);
+         });
+}
+
 void ledger::take_orders() {
-  // One look at the store serves every order that arrived before it.
-  const auto head = env_.store->head(bank_);
-  const bool current = in_flight_
-                           ? head == head_of(*state_) || head == head_of(*in_flight_->state())
-                           : catch_up(head);
-  if (!current) {
-    return;
+  // One look at the store serves every order that arrived before it. Writes need none, since their
+  // append checks the head.
+  const bool looks = !state_ || doubts_head_ || !views_.empty();
+  if (looks) {
+    const auto head = env_.store->head(bank_);
+    if (in_flight_ ? head != head_of(*state_) && head != head_of(*in_flight_->state())
+                   : !catch_up(head)) {
+      return;
+    }
+    doubts_head_ = false;
   }
-  const auto wildcard =
-      any_agent(views_) || any_agent(writes_) ? env_.wildcard.current(*env_.store) : grant_table{};
+  const auto wildcard = needs_wildcard() ? env_.wildcard.current(*env_.store) : grant_table{};
   for (auto& order : std::exchange(views_, {})) {
     waiting_.push_back({std::move(order), state_->head(), wildcard});
   }
-  if (!may_decide()) {
-    return;
+  if (may_decide()) {
+    decide(wildcard, looks);
   }
+}
+
+void ledger::decide(const grant_table& wildcard, bool head_is_checked) {
   auto& batch = in_flight_.emplace(env_, bank_, *state_, wildcard, erased_originals_, writes_);
-  if (batch.writes_nothing()) {
-    batch.acknowledge();
-    in_flight_.reset();
-  } else {
+  if (!batch.writes_nothing()) {
+    const bool owns =
+        !std::exchange(fenced_, false) && env_.cluster != nullptr && env_.cluster->owns(bank_);
+    batch.append()->node = owns ? env_.cluster->id() : 0;
     batch.append()->precedence = std::move(precedence_);
     host_.append(batch.append(), batch.until());
+    return;
+  }
+  // With no append to check it, a refusal or a repeat may rest on an old state.
+  doubts_head_ = !head_is_checked;
+  doubts_head_ ? batch.put_back(writes_) : batch.acknowledge();
+  in_flight_.reset();
+}
+
+void ledger::replay_to(seq_t seq) {
+  while (state_->head() < seq && unpublished_bytes_ < max_unpublished_bytes) {
+    auto next = *state_;
+    const auto records = replay_some(*env_.store, next, seq);
+    committed(std::make_shared<bank_state>(std::move(next)), records);
   }
 }
 
@@ -97,12 +122,14 @@ bool ledger::catch_up(const bank_head& head) {
   }
   if (state_ && head.bank == state_->id && head.seq > state_->head() &&
       head.seq - state_->head() <= max_catch_up_records) {
-    while (state_->head() < head.seq && unpublished_bytes_ < max_unpublished_bytes) {
-      auto next = *state_;
-      const auto records = replay_some(*env_.store, next, head.seq);
-      committed(std::make_shared<bank_state>(std::move(next)), records);
+    const auto replayed = attempt([&] { return replay_to(head.seq), true; });
+    // The store may be a standby that never had this ledger's last records. Waking will tell.
+    if (replayed || replayed.error().code != error_code::corrupt) {
+      return unwrap(replayed) && state_->head() == head.seq;
     }
-    return state_->head() == head.seq;
+  }
+  if (state_) {
+    env_.records.erase(state_->id, {.type = record_type::erase_bank});
   }
   fall_asleep();
   if (head.bank == 0) {
@@ -135,6 +162,7 @@ void ledger::on_appended(append_outcome outcome) {
   auto batch = std::move(in_flight_.value());
   in_flight_.reset();
   batch.append()->precedence.reset();
+  doubts_head_ = outcome.status != append_status::committed;
   switch (outcome.status) {
   case append_status::committed:
     committed(batch.state(), batch.records());
@@ -157,10 +185,21 @@ void ledger::on_appended(append_outcome outcome) {
         {error_code::unavailable, outcome.problem.message + "; the write may have been stored"});
     break;
   case append_status::fenced:
+    // Callers' writes go on as a guest's. Background work is left to the new owner.
+    fenced_ = true;
+    env_.cluster->look_again();
+    batch.fail_if(
+        [](const write_order& order) {
+          return order.background && (order.op == "compact" || order.op == "sweep");
+        },
+        outcome.problem);
+    batch.put_back(writes_);
+    break;
   case append_status::failed:
     if (deadline::clock::now() >= batch.until()) {
       // The store waited as long as the least patient command allowed. The others try again.
-      batch.fail_overdue(outcome.problem);
+      batch.fail_if([](const write_order& order) { return order.until <= deadline::clock::now(); },
+                    outcome.problem);
       batch.put_back(writes_);
     } else {
       batch.fail_all(outcome.problem);

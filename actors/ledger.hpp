@@ -50,6 +50,9 @@ private:
   void drop_overdue();
   bool may_decide() const;
   void take_orders();
+  bool needs_wildcard() const;
+  void decide(const grant_table& wildcard, bool head_is_checked);
+  void replay_to(seq_t seq);
   bool catch_up(const bank_head& head);
   void committed(state_ptr state, std::span<const record_ptr> records);
   void fall_asleep();
@@ -68,6 +71,10 @@ private:
   bool waking_ = false;
   bool publishing_ = false;
   bool retiring_ = false;
+  /// The last append did not commit, so the next decision must look at the store first.
+  bool doubts_head_ = false;
+  /// The store has said that another node owns the bank, before this node knew.
+  bool fenced_ = false;
 
   std::deque<write_ptr> writes_;
   std::deque<view_order_ptr> views_;

@@ -39,7 +39,7 @@ public:
 private:
   void wake(const bank_head& head) override {
     env_.actors->to_retriever({[&env = env_, head, ledger = ledger_actor(self_)] {
-      const auto save = [&](checkpoint_blob blob) {
+      const auto save = [&](derived_blob blob) {
         env.save_checkpoint(head.bank, std::move(blob), head.seq);
       };
       auto woken = attempt([&] { return wake_bank(*env.store, head, env.settings, save); });

@@ -5,6 +5,8 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(CURL 7.85 REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
+# Optional: -DCMAKE_DISABLE_FIND_PACKAGE_PostgreSQL=ON builds without it.
+find_package(PostgreSQL)
 find_package(SQLite3 3.37 REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_library(STEMMER_LIBRARY stemmer REQUIRED)

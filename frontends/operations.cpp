@@ -60,6 +60,7 @@ constexpr auto create_token = "Make a bearer token for the server";
 constexpr auto list_tokens = "List the bearer tokens";
 constexpr auto revoke_token = "Withdraw a bearer token";
 constexpr auto identify = "Tell whose a bearer token is";
+constexpr auto cluster = "Show the nodes, their leases and their banks";
 } // namespace summary
 
 template <class Request, class Reply, result<Reply> (runtime::*Call)(Request) const>

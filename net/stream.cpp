@@ -76,6 +76,12 @@ result<tls_identity> tls_identity::load(const std::string& certificate, const st
   return made;
 }
 
+bool tls_identity::covers(const std::string& host) const {
+  auto* own = SSL_CTX_get0_certificate(context_.get());
+  return (is_ip_number(host) ? X509_check_ip_asc(own, host.c_str(), 0)
+                             : X509_check_host(own, host.c_str(), host.size(), 0, nullptr)) == 1;
+}
+
 std::optional<error> stream::secure(const tls_identity& own,
                                     const std::optional<std::string>& server_name, deadline until) {
   sigset_t broken_pipe;
@@ -119,7 +125,7 @@ std::optional<std::size_t> stream::persist(short events, deadline until,
     } else if (moved == 0 || (errno != EAGAIN && errno != EINTR)) {
       return 0;
     }
-    if (!socket_.wait(events, until)) {
+    if (until == deadline() || !socket_.wait(events, until)) {
       return std::nullopt;
     }
   }
@@ -133,13 +139,17 @@ std::optional<std::size_t> stream::read_some(std::span<char> into, deadline unti
   });
 }
 
+std::optional<std::size_t> stream::write_some(std::string_view bytes, deadline until) {
+  const auto size = std::min(bytes.size(), max_transfer_bytes);
+  return persist(POLLOUT, until, [&]() -> long {
+    return tls_ ? SSL_write(tls_.get(), bytes.data(), static_cast<int>(size))
+                : ::send(socket_.descriptor(), bytes.data(), size, MSG_NOSIGNAL);
+  });
+}
+
 bool stream::write(std::string_view bytes, deadline until) {
   while (!bytes.empty()) {
-    const auto size = std::min(bytes.size(), max_transfer_bytes);
-    const auto sent = persist(POLLOUT, until, [&]() -> long {
-      return tls_ ? SSL_write(tls_.get(), bytes.data(), static_cast<int>(size))
-                  : ::send(socket_.descriptor(), bytes.data(), size, MSG_NOSIGNAL);
-    });
+    const auto sent = write_some(bytes, until);
     if (sent.value_or(0) == 0) {
       return false;
     }

@@ -17,6 +17,9 @@ public:
   static result<tls_identity> load(const std::string& certificate, const std::string& key,
                                    const std::optional<std::string>& authority = {});
 
+  /// Whether the certificate is for this name or number.
+  bool covers(const std::string& host) const;
+
 private:
   friend class stream;
   std::shared_ptr<ssl_ctx_st> context_;
@@ -34,6 +37,7 @@ public:
 
   /// 0 once the connection has ended. Nothing at the deadline.
   std::optional<std::size_t> read_some(std::span<char> into, deadline until);
+  std::optional<std::size_t> write_some(std::string_view bytes, deadline until);
   /// False if the connection ended, or the deadline came first.
   bool write(std::string_view bytes, deadline until);
 

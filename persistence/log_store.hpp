@@ -5,12 +5,22 @@
 
 #include "core/ledger/record.hpp"
 #include "core/tiers/semantic_tier.hpp"
+#include "persistence/node_registry.hpp"
 
 #include <memactor/upkeep.hpp>
 
 #include <functional>
 
 namespace memactor::detail {
+
+/// What one `read` may return.
+inline constexpr std::size_t max_read_bytes = 4U << 20U;
+inline constexpr std::size_t max_read_records = 4096;
+
+/// A damaged number must not wrap around to a sound one.
+inline seq_t stored_seq(std::uint64_t number) {
+  return static_cast<seq_t>(std::min<std::uint64_t>(number, max_seq));
+}
 
 struct bank_head {
   bank_id bank = 0;
@@ -43,6 +53,8 @@ struct append_batch {
   /// are destroyed in the same commit.
   std::vector<header> erasures;
 
+  /// If it is not 0, the append is fenced unless this node owns the bank.
+  std::uint64_t node = 0;
   /// From the conflict that this batch follows.
   std::shared_ptr<void> precedence;
 
@@ -93,6 +105,9 @@ struct stored_token {
   timestamp created_at;
 };
 
+/// These numbers are stored.
+enum class derived_kind : std::uint8_t { checkpoint, embeddings };
+
 class log_store {
 public:
   virtual ~log_store() = default;
@@ -100,6 +115,10 @@ public:
   /// Commits durably, and gives one outcome for each batch. One batch's conflict fails no other.
   virtual std::vector<append_outcome> append(std::span<const append_batch* const> batches,
                                              deadline until) = 0;
+
+  /// Makes sure that what the bank shows is as durable as a commit. A commit whose outcome was
+  /// unknown may be visible without that.
+  virtual void confirm(bank_id) {}
 
   /// Bank 0 if there is no such bank. It reflects every commit that ended before the call.
   virtual bank_head head(std::string_view name) = 0;
@@ -116,16 +135,12 @@ public:
   virtual std::uint64_t last_change() = 0;
 
   /// Does nothing if the bank has had an erasure after `made_at`, which the blob may not reflect.
-  virtual void save_checkpoint(bank_id bank, const checkpoint_blob& blob, seq_t made_at,
-                               deadline until) = 0;
-  virtual std::optional<std::string> load_checkpoint(bank_id bank, seq_t first) = 0;
-
-  /// Batches of embeddings are kept, and destroyed by an erasure, as checkpoints are.
-  virtual void save_embeddings(bank_id bank, const checkpoint_blob& blob, seq_t made_at,
-                               deadline until) = 0;
-  /// The first batch that starts after `seq`.
-  virtual std::optional<checkpoint_blob> next_embeddings(bank_id bank, seq_t seq) = 0;
-  virtual void drop_embeddings(bank_id bank, deadline until) = 0;
+  virtual void save_derived(bank_id bank, derived_kind kind, const derived_blob& blob,
+                            seq_t made_at, deadline until) = 0;
+  /// The first that starts within the range.
+  virtual std::optional<derived_blob> first_derived(bank_id bank, derived_kind kind, seq_t from,
+                                                    seq_t to) = 0;
+  virtual void drop_derived(bank_id bank, derived_kind kind, deadline until) = 0;
 
   /// Takes or renews `holder`'s claim on a job, for so many seconds by the store's clock; 0 gives
   /// it up. False if another holds it. A claim only saves work: nothing is correct because of one.
@@ -141,17 +156,31 @@ public:
   /// Removes erased bytes from the store's own logs. True if every erasure so far is now purged.
   virtual bool purge(deadline until) = 0;
 
+  /// Where erased bytes may still be after a purge.
+  virtual std::optional<std::string> residue() const { return std::nullopt; }
+
   /// Each returns the resulting size in bytes.
   virtual std::uint64_t backup(const std::string& path) = 0;
   virtual std::uint64_t vacuum(deadline until) = 0;
 
   virtual std::vector<health_check> examine() = 0;
+  virtual health_check durability() = 0;
+  /// Set while a store across the network does not answer. It never waits.
+  virtual std::optional<error> outage() { return std::nullopt; }
+  /// Null for a store that no cluster can share.
+  virtual node_registry* registry() { return nullptr; }
 
   /// Lets go of files and connections. Nothing else may be called afterwards.
   virtual void close() = 0;
+
+protected:
+  /// What becomes of each batch when their joint commit has failed.
+  std::vector<append_outcome> outcomes_after(const append_outcome& failed,
+                                             std::span<const append_batch* const> batches,
+                                             deadline until);
 };
 
-/// Opens or creates the store at a path, or a throwaway one for `:memory:`.
+/// Opens or creates the store at a path or a PostgreSQL URL, or a throwaway one for `:memory:`.
 std::shared_ptr<log_store> open_store(const std::string& location, deadline until);
 
 } // namespace memactor::detail

@@ -44,15 +44,17 @@ bank_state state_at_genesis(log_store& store, bank_id bank) {
 }
 
 woken_bank wake_bank(log_store& store, const bank_head& head, const config& settings,
-                     const std::function<void(checkpoint_blob)>& rebuilt) {
+                     const std::function<void(derived_blob)>& rebuilt) {
   auto state = head.bank == 0 ? bank_state{} : state_at_genesis(store, head.bank);
   woken_bank woken{
       nullptr, working_tier(settings.working), {}, semantic_tier(settings.search.language)};
   auto& semantic = woken.semantic;
   while (state.head() < head.seq) {
-    const auto blob =
-        semantic.at_cut() ? store.load_checkpoint(state.id, state.head() + 1) : std::nullopt;
-    if (blob && semantic.restore(state, *blob)) {
+    const auto next = state.head() + 1;
+    const auto blob = semantic.at_cut()
+                          ? store.first_derived(state.id, derived_kind::checkpoint, next, next)
+                          : std::nullopt;
+    if (blob && semantic.restore(state, blob->bytes)) {
       continue;
     }
     // Replay no further than the next cut, where a stored checkpoint may take over again.

@@ -28,7 +28,7 @@ bank_state state_at_genesis(log_store& store, bank_id bank);
 /// Reads the stored checkpoints, and the log wherever one is missing. `rebuilt` receives those that
 /// it had to make again. For bank 0 the result is empty.
 woken_bank wake_bank(log_store& store, const bank_head& head, const config& settings,
-                     const std::function<void(checkpoint_blob)>& rebuilt);
+                     const std::function<void(derived_blob)>& rebuilt);
 
 verify_reply verify_bank(log_store& store, bank_id bank,
                          const std::optional<signed_checkpoint>& witness);

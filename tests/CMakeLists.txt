@@ -4,7 +4,8 @@ add_compile_options(-O0)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 file(GLOB suites CONFIGURE_DEPENDS suites/*.cpp)
 add_executable(tests ${support} ${suites})
-target_link_libraries(tests PRIVATE memactor_frontends memactor::actors SQLite::SQLite3)
+target_link_libraries(tests PRIVATE memactor_frontends memactor::actors SQLite::SQLite3
+                      PostgreSQL::PostgreSQL)
 target_compile_definitions(tests PRIVATE MEMACTOR_PROGRAM="$<TARGET_FILE:memactor_program>")
 add_dependencies(tests memactor_program)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -15,11 +16,28 @@ set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6
 # filter matches nothing, so that is caught from its summary.
 # The suite that needs a language model is run by `./dev test-model`.
 list(FILTER suites EXCLUDE REGEX "/real_model\\.cpp$")
+function(add_suite name suite)
+  cmake_parse_arguments(PARSE_ARGV 2 given "" "UNDER" "")
+  add_test(NAME ${name} COMMAND ${given_UNDER} $<TARGET_FILE:tests> --no-colors --max-runtime=600
+           --suites=^${suite}$ ${given_UNPARSED_ARGUMENTS})
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "tests: +0[^0-9]"
+                       SKIP_RETURN_CODE 77)
+endfunction()
+
+set(with_postgres UNDER ${CMAKE_CURRENT_SOURCE_DIR}/with-postgres)
 foreach(file ${suites})
   cmake_path(GET file STEM suite)
-  add_test(NAME ${suite} COMMAND tests --no-colors --max-runtime=600 --suites=^${suite}$)
-  set_tests_properties(${suite} PROPERTIES FAIL_REGULAR_EXPRESSION "tests: +0[^0-9]"
-                       SKIP_RETURN_CODE 77)
+  if(suite MATCHES "^(postgres|nodes)$")
+    add_suite(${suite} ${suite} ${with_postgres})
+  else()
+    add_suite(${suite} ${suite})
+  endif()
+endforeach()
+
+# These do not look inside a SQLite file, so they run on PostgreSQL too.
+add_suite(store_on_postgres store ${with_postgres} "--tests=contract")
+foreach(suite model rights facts sync)
+  add_suite(${suite}_on_postgres ${suite} ${with_postgres})
 endforeach()
 
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}

@@ -9,7 +9,7 @@ set(rules
     "config:core,persistence"
     "messages:core,caf"
     "trace:core,messages"
-    "actors:core,persistence,providers,messages,trace,caf"
+    "actors:core,net,persistence,providers,messages,trace,caf"
     "net:"
     "frontends:net"
     "python:frontends")

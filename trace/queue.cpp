@@ -1,5 +1,7 @@
 #include "trace/queue.hpp"
 
+#include "core/codec/shape.hpp"
+
 namespace memactor::detail {
 namespace {
 
@@ -36,6 +38,22 @@ void trace_queue::offer(const std::shared_ptr<const trace_event>& event) {
     ++missed_;
   }
   changed_.notify_one();
+}
+
+void trace_queue::pass_on(const std::shared_ptr<const trace_event>& event) {
+  if (event->type != trace_type::missed) {
+    offer(event);
+  } else {
+    count_missed(event->counts.contains("events") ? event->counts.at("events") : 1);
+  }
+}
+
+std::shared_ptr<const trace_event> read_remote_event(std::string_view text) {
+  auto event = std::make_shared<trace_event>();
+  const auto read = attempt([&] {
+    return decode_reply(shape_of<trace_event>(), unwrap(parse_json(text)), event.get()), true;
+  });
+  return read ? event : std::make_shared<trace_event>(trace_event{.type = trace_type::missed});
 }
 
 void trace_queue::count_missed(std::uint64_t events) {

@@ -21,6 +21,8 @@ public:
   std::uint32_t types() const;
 
   void offer(const std::shared_ptr<const trace_event>& event);
+  /// For another process's events, among which are its own counts of missed ones.
+  void pass_on(const std::shared_ptr<const trace_event>& event);
   void count_missed(std::uint64_t events);
   /// The subscriber gets a moment more for what is queued.
   void close();
@@ -43,6 +45,9 @@ private:
   std::uint64_t missed_ = 0;
   std::optional<deadline> closing_;
 };
+
+/// An event that another process sent. Text that is none reads as one missed event.
+std::shared_ptr<const trace_event> read_remote_event(std::string_view text);
 
 inline std::uint32_t bit_of(trace_type type) { return 1U << static_cast<unsigned>(type); }
 

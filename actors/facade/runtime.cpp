@@ -1,5 +1,6 @@
 // The typed face of the edge.
 
+#include "actors/cluster/cluster_client.hpp"
 #include "actors/edge.hpp"
 #include "actors/engine.hpp"
 #include "actors/flows/flows.hpp"
@@ -21,20 +22,17 @@ template <class Reply, class Request>
 edge_call erase_type(std::string_view op, Request request) {
   static const Request* const defaults = new Request{};
   const auto owned = std::make_shared<Request>(std::move(request));
-  edge_call call{op,
-                 shape_of<Request>(),
-                 owned,
-                 defaults,
-                 owned->call,
-                 {},
-                 perform_erased<Reply, Request>,
-                 shape_of<Reply>(),
-                 []() -> parcel { return std::make_shared<Reply>(); }};
-  if constexpr (requires { owned->bank; }) {
-    call.bank = owned->bank;
-  }
-  return call;
+  edge_call call{op, shape_of<Request>(), owned, defaults, owned->call, {},
+                 perform_erased<Reply, Request>, shape_of<Reply>(),
+                 []() -> parcel { return std::make_shared<Reply>(); },
+                 requires(Reply reply){reply.receipt;
 }
+}; // namespace
+if constexpr (requires { owned->bank; }) {
+  call.bank = owned->bank;
+}
+return call;
+} // namespace memactor
 
 template <class Reply>
 result<Reply> typed(const result<parcel>& outcome) {
@@ -61,10 +59,22 @@ std::future<result<Reply>> call_future(backend& owner, edge_call call) {
 
 } // namespace
 
+edge_call detail::decode_call(std::string_view op, const boost::json::value& request) {
+#define MEMACTOR_DECODE(name)                                                                      \
+  if (op == #name) {                                                                               \
+    return erase_type<name##_reply>(#name, unwrap(from_json<name##_request>(request)));            \
+  }
+  MEMACTOR_OPERATIONS(MEMACTOR_DECODE)
+  invalid("this node has no operation {}", detail::quoted(op));
+}
+
 std::string_view version() { return MEMACTOR_VERSION; }
 
 result<runtime> runtime::open(config settings) {
   return attempt([&] {
+    if (settings.store.starts_with(cluster_scheme)) {
+      return start_cluster_client(std::move(settings));
+    }
     return is_http_url(settings.store) ? server_client::start(std::move(settings))
                                        : engine::start(std::move(settings));
   });

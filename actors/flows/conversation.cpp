@@ -87,7 +87,7 @@ task<context_reply> session_prompt(flow& context, const context_request& request
   }
   const bool redo = prompt.has_stopgaps && env.models.available();
   if (present && policy == context_policy::dag && (prompt.reply.compaction_due || redo)) {
-    if (auto allowed = env.gate->admit_background()) {
+    if (auto allowed = env.tends(request.bank) ? env.gate->admit_background() : nullptr) {
       env.actors->send(std::make_shared<compact_order>(compact_order{
           request.bank, session, prompt.room, policy, prompt.reply.compaction_due, false,
           std::move(allowed), reply_to<commit>([](const result<commit>&) {})}));

@@ -44,8 +44,8 @@ task<std::optional<std::size_t>> embed_batch(flow& context, const std::string& n
   if (!batch.seqs.empty()) {
     context.renew_deadline();
     co_await context.maintain([&] {
-      return env.store->save_embeddings(state.id, write_batch(batch), state.head(),
-                                        context.until()),
+      return env.store->save_derived(state.id, derived_kind::embeddings, write_batch(batch),
+                                     state.head(), context.until()),
              true;
     });
   }
@@ -88,7 +88,8 @@ bank_vectors& vectors_of(environment& env, const reader& bank) {
   seq_t last = 0;
   bank.view().vectors->catch_up(
       bank, env.searchers.embedder_name(), [&]() -> std::optional<embedded_batch> {
-        while (const auto blob = env.store->next_embeddings(bank.state().id, last)) {
+        while (const auto blob = env.store->first_derived(bank.state().id, derived_kind::embeddings,
+                                                          last + 1, max_seq)) {
           last = blob->first;
           if (auto batch = read_batch(blob->bytes)) {
             return batch;
@@ -123,7 +124,7 @@ task<reindex_reply> perform(flow& context, const reindex_request& request) {
   });
   if (!fits) {
     co_await context.maintain([&] {
-      env.store->drop_embeddings(snapshot.view->state->id, context.until());
+      env.store->drop_derived(snapshot.view->state->id, derived_kind::embeddings, context.until());
       snapshot.view->vectors->reset();
       return true;
     });

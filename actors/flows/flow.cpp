@@ -55,6 +55,7 @@ task<commit> flow::write(const std::string& bank, agent_role needs, decision dec
 }
 
 commit flow::confirm_repeat(commit first) const {
+  env.store->confirm(first.state->id);
   std::vector<record_ptr> loaded;
   std::vector<const record*> records;
   for (auto seq = first.first; seq <= first.last; ++seq) {

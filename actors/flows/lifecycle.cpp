@@ -51,6 +51,9 @@ task<conflicts_reply> perform(flow& context, const conflicts_request& request) {
 detached_task sweep_banks(environment& env, [[maybe_unused]] permit allowed,
                           std::vector<std::string> banks) {
   for (auto bank = banks.begin(); bank != banks.end() && !env.gate->closed(); ++bank) {
+    if (!env.tends(*bank)) {
+      continue;
+    }
     auto context = flow::background(env, "sweep");
     const sweep_request request{.bank = *bank};
     // A bank that cannot be swept now is tried again next time.

@@ -45,11 +45,27 @@ struct change_page {
   std::uint64_t position = 0;
   std::vector<stored_change> changes{};
   std::map<bank_id, std::string> names{};
+  /// The bank that the request's name stood for when its cursor was made. An erased bank has no
+  /// name, so only this can tell a follower that its bank is gone.
+  bank_id followed = 0;
 };
 
+std::string change_cursor(std::uint64_t position, bank_id followed) {
+  return std::to_string(position) + (followed != 0 ? '_' + bank_id_text(followed) : "");
+}
+
 change_page read_changes(log_store& store, const changes_request& request) {
-  const auto cursor = page_position(request.page);
-  change_page page{cursor ? *cursor : request.from_start ? 0 : store.last_change()};
+  auto paging = request.page;
+  change_page page;
+  if (const auto mark = paging.cursor.value_or("").find('_'); mark != std::string::npos) {
+    page.followed = parse_item_id(paging.cursor->substr(mark + 1) + "-1").bank;
+    paging.cursor->resize(mark);
+  }
+  const auto cursor = page_position(paging);
+  page.position = cursor ? *cursor : request.from_start ? 0 : store.last_change();
+  page.followed = !request.bank        ? 0
+                  : page.followed != 0 ? page.followed
+                                       : store.head(*request.bank).bank;
   page.changes = store.changes(page.position, request.page.limit);
   for (const auto& change : page.changes) {
     if (const auto [name, fresh] = page.names.try_emplace(change.bank); fresh) {
@@ -62,19 +78,20 @@ change_page read_changes(log_store& store, const changes_request& request) {
 /// `views` are an agent's, of the banks that it may read, taken after the page.
 changes_reply to_events(const change_page& page, const changes_request& request,
                         const std::map<bank_id, bank_snapshot>& views) {
-  changes_reply reply{
-      {},
-      std::to_string(page.changes.empty() ? page.position : page.changes.back().position),
-      page.changes.size() == request.page.limit};
+  changes_reply reply{{}, {}, page.changes.size() == request.page.limit};
   record_address open_transaction;
+  auto followed = page.followed;
   for (const auto& change : page.changes) {
-    const auto& name = page.names.at(change.bank);
-    const auto view = views.find(change.bank);
-    if (name != request.bank.value_or(name) || (request.call.agent && view == views.end())) {
-      continue;
-    }
     byte_reader in(change.header);
     const auto head = read_header(in);
+    const bool ends_followed = change.bank == followed && head.type == record_type::erase_bank;
+    const auto& name = ends_followed ? request.bank.value() : page.names.at(change.bank);
+    const auto view = views.find(change.bank);
+    followed = ends_followed ? 0 : name == request.bank ? change.bank : followed;
+    if (name != request.bank.value_or(name) ||
+        (request.call.agent && view == views.end() && !ends_followed)) {
+      continue;
+    }
     const auto may_name = [&](seq_t seq) {
       return view == views.end() ||
              view->second.rights.cleared_for(view->second.view->state->at(seq));
@@ -87,8 +104,10 @@ changes_reply to_events(const change_page& page, const changes_request& request,
       reply.events.push_back({.bank = name.empty() ? std::nullopt : std::optional(name)});
     }
     add_to_event(reply.events.back(), change.bank, head, may_name);
-    reply.events.back().cursor = std::to_string(change.position);
+    reply.events.back().cursor = change_cursor(change.position, followed);
   }
+  reply.cursor =
+      change_cursor(page.changes.empty() ? page.position : page.changes.back().position, followed);
   return reply;
 }
 

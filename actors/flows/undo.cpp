@@ -11,12 +11,18 @@
 namespace memactor::detail {
 namespace {
 
-std::vector<std::string> obstacles(const purge_backlog& backlog, const record_address& erasure) {
-  if (std::ranges::count(backlog.erasures, erasure) == 0) {
-    return {};
+std::vector<std::string> obstacles(const log_store& store, const purge_backlog& backlog,
+                                   const record_address& erasure) {
+  std::vector<std::string> waiting_for;
+  if (std::ranges::count(backlog.erasures, erasure) != 0) {
+    waiting_for.emplace_back(backlog.copies.empty()
+                                 ? "the write-ahead log, which a reader or writer is holding"
+                                 : "copies in other banks");
   }
-  return {backlog.copies.empty() ? "the write-ahead log, which a reader or writer is holding"
-                                 : "copies in other banks"};
+  if (const auto residue = store.residue()) {
+    waiting_for.push_back(*residue);
+  }
+  return waiting_for;
 }
 
 erasure_state state_given(const std::vector<std::string>& waiting_for) {
@@ -82,7 +88,7 @@ task<purge_backlog> finish_purges(environment& env) {
   backlog = co_await context.retrieve(read_backlog);
   if (!backlog.erasures.empty()) {
     env.purge_owed = true;
-  } else if (before > 0) {
+  } else if (before > 0 && !env.store->residue()) {
     env.trace->publish(
         {.type = trace_type::purge, .time = env.now(), .counts = {{"forgets", before}}});
   }
@@ -128,8 +134,9 @@ task<forget_reply> perform(flow& context, const forget_request& request) {
       request.bank, agent_role::admin, [&](transaction& writing) { add_forget(writing, request); });
   const auto backlog = co_await outcome_of(finish_purges(context.env));
   reply.erased = cleared_ids(*done.state, done.rights, erased_by(*done.state, done.first));
-  reply.waiting_for = backlog ? obstacles(*backlog, {done.state->id, done.first})
-                              : std::vector{backlog.error().message};
+  reply.waiting_for = backlog
+                          ? obstacles(*context.env.store, *backlog, {done.state->id, done.first})
+                          : std::vector{backlog.error().message};
   reply.state = state_given(reply.waiting_for);
   reply.receipt = receipt_of(done);
   co_return reply;
@@ -142,7 +149,8 @@ task<forget_status_reply> perform(flow& context, const forget_status_request& re
   const auto backlog = co_await finish_purges(context.env);
   const auto& head = erasure->head;
   forget_status_reply reply;
-  reply.waiting_for = obstacles(backlog, parse_transaction_id(request.transaction));
+  reply.waiting_for =
+      obstacles(*context.env.store, backlog, parse_transaction_id(request.transaction));
   reply.state = state_given(reply.waiting_for);
   reply.time = head.committed_at;
   if (snapshot.rights.terms.clearance == sensitivity_level::restricted) {

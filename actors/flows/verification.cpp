@@ -71,10 +71,12 @@ doctor_reply examine(log_store& store) {
     reply.checks.push_back({"chain", true, fmt::format("all {} records verify", records)});
   }
   const auto owed = store.backlog().erasures.size();
-  reply.checks.push_back({"erasure", owed == 0,
-                          owed == 0
-                              ? "every forget is purged"
-                              : fmt::format("{} forgets are hidden, but not yet purged", owed)});
+  reply.checks.push_back(
+      {"erasure", owed == 0,
+       owed == 0 ? store.residue()
+                       ? "every forget is hidden; the bytes may remain in " + *store.residue()
+                       : "every forget is purged"
+                 : fmt::format("{} forgets are hidden, but not yet purged", owed)});
   reply.healthy = std::ranges::all_of(reply.checks, &health_check::ok);
   return reply;
 }

@@ -1,6 +1,5 @@
 #include "actors/remote/event_stream.hpp"
 
-#include "core/codec/shape.hpp"
 #include "trace/queue.hpp"
 
 #include <future>
@@ -59,7 +58,7 @@ private:
         return stopped() || deadline::clock::now() > silent_after_;
       });
       end_first_attempt();
-      if (reply.status == 401 || reply.status == 403) {
+      if (reply.status >= 400 && reply.status <= 405) {
         queue_->count_missed(1);
         break;
       }
@@ -101,17 +100,8 @@ private:
   }
 
   void deliver(const std::string& data) {
-    if (data.empty()) {
-      return;
-    }
-    auto event = std::make_shared<trace_event>();
-    const auto read = attempt([&] {
-      return decode_reply(shape_of<trace_event>(), unwrap(parse_json(data)), event.get()), true;
-    });
-    if (read && event->type != trace_type::missed) {
-      queue_->offer(event);
-    } else {
-      queue_->count_missed(std::max<std::uint64_t>(event->counts["events"], 1));
+    if (!data.empty()) {
+      queue_->pass_on(read_remote_event(data));
     }
   }
 

@@ -14,10 +14,7 @@ constexpr std::size_t reply_growth = 16;
 } // namespace
 
 runtime server_client::start(config settings) {
-  check_settings(settings);
-  if (settings.language_model || settings.embed || settings.rerank) {
-    invalid("a server uses its own models, so a store that is a URL takes no model callbacks");
-  }
+  check_client_settings(settings);
   return handle(std::make_shared<server_client>(std::move(settings)));
 }
 
@@ -70,13 +67,12 @@ result<parcel> server_client::post(const edge_call& call, deadline until) const 
     return error{deadline::clock::now() >= until ? error_code::timeout : error_code::unavailable,
                  fmt::format("no answer from {}: {}", settings_.store, reply.body)};
   }
-  const auto envelope = parse_json(reply.body);
-  if (!envelope || !envelope->is_object() || !envelope->get_object().contains("ok")) {
+  if (!reply.body.starts_with(R"({"ok":)")) {
     return error{error_code::unavailable,
                  fmt::format("{} answered with status {}, and not as a memactor server does",
                              settings_.store, reply.status)};
   }
-  return call.reply_from(*envelope);
+  return call.reply_from(reply.body);
 }
 
 } // namespace memactor::detail

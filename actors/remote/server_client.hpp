@@ -19,7 +19,7 @@ public:
 
 private:
   admission& gate() override { return *gate_; }
-  void refused(const edge_call&, error_code) override {}
+
   void serve(edge_call call, admitted pass, answer done) override;
   result<parcel> post(const edge_call& call, deadline until) const;
 

@@ -68,16 +68,18 @@ std::string random_bytes(std::size_t count) {
   // One call to the generator serves many salts.
   constexpr std::size_t refill_bytes = 1024;
   thread_local std::string pool;
-  // A forked child must not hand out the bytes that its parent will.
+  // A forked child must not hand out the bytes that its parent will. The thread that forks may
+  // never have constructed its pool, so the handler touches only a plain number.
+  thread_local std::size_t left = 0;
   [[maybe_unused]] static const int registered =
-      ::pthread_atfork(nullptr, nullptr, [] { pool.clear(); });
-  if (pool.size() < count) {
+      ::pthread_atfork(nullptr, nullptr, [] { left = 0; });
+  if (left < count) {
     pool.resize(std::max(count, refill_bytes));
     check(RAND_bytes(octets(pool.data()), static_cast<int>(pool.size())), "make random bytes");
+    left = pool.size();
   }
-  auto bytes = pool.substr(pool.size() - count);
-  pool.resize(pool.size() - count);
-  return bytes;
+  left -= count;
+  return pool.substr(left, count);
 }
 
 std::string to_hex(std::string_view bytes) {

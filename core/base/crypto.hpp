@@ -13,6 +13,13 @@ using digest = std::array<char, 32>;
 
 inline std::string_view bytes_of(const digest& value) { return {value.data(), value.size()}; }
 
+/// All zeros unless the bytes are exactly one digest.
+inline digest digest_from(std::string_view bytes) {
+  digest value{};
+  bytes.copy(value.data(), bytes.size() == value.size() ? value.size() : 0);
+  return value;
+}
+
 /// SHA-256 of the parts, end to end.
 digest sha256(std::initializer_list<std::string_view> parts);
 

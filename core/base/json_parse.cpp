@@ -102,11 +102,9 @@ error explain(std::string_view text, std::size_t at, const status& problem) {
   return {error_code::invalid_argument, fmt::format("invalid JSON at byte {}: {}", at + 1, cause)};
 }
 
-} // namespace
-
-result<json::value> parse_json(std::string_view text) {
+result<json::value> parse_within(std::size_t depth, std::string_view text) {
   json::parse_options options;
-  options.max_depth = max_json_depth;
+  options.max_depth = depth;
   json::basic_parser<builder> parser(options);
   status problem;
   const auto used = parser.write_some(false, text.data(), text.size(), problem);
@@ -117,6 +115,14 @@ result<json::value> parse_json(std::string_view text) {
     return explain(text, used, problem);
   }
   return parser.handler().stack.release();
+}
+
+} // namespace
+
+result<json::value> parse_json(std::string_view text) { return parse_within(max_json_depth, text); }
+
+result<json::value> detail::parse_reply(std::string_view text) {
+  return parse_within(2 * max_json_depth, text);
 }
 
 } // namespace memactor

@@ -59,6 +59,8 @@ void check_settings(const config& settings) {
   positive(limits.timeout_ms, "limits.timeout_ms");
   positive(settings.memory.live_banks, "memory.live_banks");
   positive(settings.memory.idle_seconds, "memory.idle_seconds");
+  require(settings.cluster.lease_seconds >= 0.5 && settings.cluster.lease_seconds <= 3600,
+          "cluster.lease_seconds", "from 0.5 to 3600");
   require(is_http_url(settings.telemetry.endpoint.value_or("http://")), "telemetry.endpoint",
           "a URL that starts with http:// or https://");
   for (const auto& header : settings.telemetry.headers) {
@@ -66,6 +68,17 @@ void check_settings(const config& settings) {
             "a list of name=value, without line breaks");
   }
   require(static_cast<bool>(settings.tokens.count), "tokens.count", "a function");
+}
+
+void check_client_settings(const config& settings) {
+  check_settings(settings);
+  if (settings.language_model || settings.embed || settings.rerank) {
+    invalid("a server uses its own models, so a client of one takes no model callbacks");
+  }
+  if (settings.redaction.max_sensitivity || settings.redaction.placeholders) {
+    invalid("a server applies its own 'redaction' settings; give 'max_sensitivity' in each request "
+            "instead");
+  }
 }
 
 } // namespace memactor::detail

@@ -247,6 +247,11 @@ SHAPE(list_tokens_request, FLAT(call))
 SHAPE(list_tokens_reply, NEED(tokens))
 SHAPE(revoke_token_request, NEED(id), FLAT(call))
 SHAPE(identify_request, NEED(token), FLAT(call))
+SHAPE(node_info, NEED(id), NEED(address), NEED(started_at), NEED(lease_seconds_left), NEED(alive),
+      NEED(draining), NEED(banks))
+SHAPE(bank_owner, NEED(name), MAY(node), NEED(epoch))
+SHAPE(cluster_request, FLAT(page), FLAT(call))
+SHAPE(cluster_reply, NEED(durability), NEED(nodes), NEED(banks), MAY(cursor))
 SHAPE(load_request, FLAT(call))
 SHAPE(load_reply, NEED(pending_requests), NEED(max_pending_requests), NEED(pending_bytes),
       NEED(max_pending_bytes), NEED(live_banks), NEED(bank_bytes), NEED(cache_bytes),
@@ -275,9 +280,11 @@ SHAPE(limits_config, MAY(item_bytes), MAY(request_bytes), MAY(name_bytes), MAY(p
       MAY(pending_bytes), MAY(timeout_ms))
 SHAPE(memory_config, MAY(live_banks), MAY(bank_bytes), MAY(cache_bytes), MAY(idle_seconds))
 SHAPE(remote_config, MAY(token), MAY(ca_file))
+SHAPE(cluster_config, MAY(listen), MAY(advertise), MAY(certificates), MAY(lease_seconds))
 SHAPE(telemetry_config, MAY(endpoint), MAY(headers), MAY(service_name), MAY(content))
 SHAPE(config, MAY(store), MAY(working), MAY(search), MAY(lifecycle), MAY(compaction), MAY(models),
-MAY(redaction), MAY(audit), MAY(limits), MAY(memory), MAY(remote), MAY(telemetry),
+MAY(redaction), MAY(audit), MAY(limits), MAY(memory), MAY(remote), MAY(cluster),
+      MAY(telemetry),
       MAY(trace_file), MAY(session_files))
 // clang-format on
 

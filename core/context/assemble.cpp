@@ -26,6 +26,7 @@ public:
     memo_.cut = last_.cut;
     memo_.additions = last_.additions;
     memo_.through = state_.head();
+    memo_.budget = request.budget;
   }
 
   assembled_prompt run(const std::optional<provider_report>& report) {

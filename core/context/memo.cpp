@@ -4,7 +4,7 @@ namespace memactor::detail {
 namespace {
 
 /// A memo is only a hint. One of another version is passed over, and costs one changed prefix.
-constexpr std::uint64_t memo_version = 1;
+constexpr std::uint64_t memo_version = 2;
 /// How far back to look for one agent's memos among everyone's.
 constexpr std::size_t max_memos_searched = 1024;
 
@@ -26,6 +26,7 @@ prompt_memo read_memo(byte_reader& in) {
   };
   for_each_number(memo.cut, read);
   read(memo.through);
+  read(memo.budget);
   for (auto count = in.number(); count > 0; --count) {
     auto& addition = memo.additions.emplace_back();
     read(addition.turn);
@@ -47,6 +48,7 @@ std::string write_memo(const prompt_memo& memo) {
   out.number(memo_version);
   for_each_number(memo.cut, [&](std::uint64_t number) { out.number(number); });
   out.number(memo.through);
+  out.number(memo.budget);
   out.number(memo.additions.size());
   for (const auto& addition : memo.additions) {
     out.number(addition.turn);

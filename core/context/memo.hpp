@@ -63,6 +63,8 @@ struct prompt_memo {
   std::vector<prompt_slot> slots{};
   /// The bank's head when the prompt was made.
   seq_t through = 0;
+  /// What the prompt was asked to fit, for those who watch. It plays no part in the next prompt.
+  std::uint64_t budget = 0;
 };
 
 std::string write_memo(const prompt_memo& memo);

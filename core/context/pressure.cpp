@@ -45,7 +45,7 @@ std::optional<std::uint64_t> budget_at(const reader& session, seq_t seq) {
   const auto made = static_cast<std::size_t>(std::upper_bound(prompts.begin(), prompts.end(), seq) -
                                              prompts.begin());
   const auto memo = made > 0 ? load_memo(session, prompts[made - 1]) : std::nullopt;
-  return memo ? std::optional(memo->cut.budget) : std::nullopt;
+  return memo ? std::optional(memo->budget) : std::nullopt;
 }
 
 } // namespace

@@ -83,7 +83,7 @@ void semantic_tier::erase(std::span<const seq_t> seqs) {
       each.known.reset();
     }
   }
-  std::erase_if(unsaved_, [&](const checkpoint_blob& blob) {
+  std::erase_if(unsaved_, [&](const derived_blob& blob) {
     return any_within(blob.first, blob.last + 1, [](seq_t) { return true; });
   });
 }

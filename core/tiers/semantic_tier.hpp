@@ -5,9 +5,9 @@
 
 namespace memactor::detail {
 
-/// A closed run of records, stored so that waking need not read or index them again. It can always
-/// be rebuilt from the log, and the store destroys it when any of its records is erased.
-struct checkpoint_blob {
+/// What was made from a run of records, and stored so that waking need not make it again. The store
+/// destroys it when any of those records is erased.
+struct derived_blob {
   seq_t first = 0;
   seq_t last = 0;
   std::string bytes;
@@ -44,7 +44,7 @@ public:
   /// Whether the next record starts a new checkpoint.
   bool at_cut() const { return open_.empty(); }
   checkpoint_room room() const { return room_; }
-  std::vector<checkpoint_blob> take_checkpoints() { return std::exchange(unsaved_, {}); }
+  std::vector<derived_blob> take_checkpoints() { return std::exchange(unsaved_, {}); }
   std::shared_ptr<const search_index> part() const {
     return std::make_shared<search_index>(index_);
   }
@@ -62,7 +62,7 @@ private:
   std::size_t closed_ = 0;
   std::vector<outline> open_;
   checkpoint_room room_;
-  std::vector<checkpoint_blob> unsaved_;
+  std::vector<derived_blob> unsaved_;
 };
 
 } // namespace memactor::detail

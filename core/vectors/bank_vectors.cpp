@@ -19,7 +19,7 @@ std::string mismatch_text(std::string_view stored, std::size_t stored_width,
 
 } // namespace
 
-checkpoint_blob write_batch(const embedded_batch& batch) {
+derived_blob write_batch(const embedded_batch& batch) {
   byte_writer out;
   out.text(batch.model);
   out.array(batch.seqs);

@@ -18,7 +18,7 @@ struct embedded_batch {
   std::vector<std::vector<float>> vectors;
 };
 
-checkpoint_blob write_batch(const embedded_batch& batch);
+derived_blob write_batch(const embedded_batch& batch);
 /// Nothing if it is damaged.
 std::optional<embedded_batch> read_batch(std::string_view bytes);
 

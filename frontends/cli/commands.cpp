@@ -5,6 +5,10 @@
 #include "frontends/support.hpp"
 #include "frontends/transfer/text_input.hpp"
 
+#include "net/authority.hpp"
+
+#include <memactor/migrate.hpp>
+
 #include <unistd.h>
 
 #include <atomic>
@@ -190,6 +194,25 @@ int run_export(const runtime& memory, const json::object& fields, export_format 
       std::rename(draft.c_str(), path->c_str()) != 0) {
     cannot_write(*path);
   }
+  return 0;
+}
+
+int run_migrate(const std::string& from, const std::string& to, output_style style) {
+  const auto report = must(migrate(from, to));
+  print_reply(
+      json::object{{"banks", report.banks}, {"records", report.records}, {"tokens", report.tokens}},
+      style);
+  return 0;
+}
+
+int run_certificates(const std::string& folder, const std::vector<std::string>& hosts,
+                     output_style style) {
+  if (const auto problem = net::issue_certificates(folder, hosts)) {
+    throw refusal(*problem);
+  }
+  print_reply(json::object{{"for_each_node", json::array{"ca.pem", "node.pem", "node.key"}},
+                           {"keep_apart", json::array(1, "ca.key")}},
+              style);
   return 0;
 }
 

@@ -21,6 +21,10 @@ int run_import(const runtime& memory, import_job job, output_style style);
 int run_export(const runtime& memory, const boost::json::object& fields, export_format format,
                const std::optional<std::string>& path);
 
+int run_migrate(const std::string& from, const std::string& to, output_style style);
+int run_certificates(const std::string& folder, const std::vector<std::string>& hosts,
+                     output_style style);
+
 struct trace_options {
   std::vector<std::string> types;
   /// Stop at the store's end instead of waiting for more.

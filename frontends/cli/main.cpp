@@ -148,6 +148,10 @@ public:
                 [this](CLI::App& command) { return serve_command(command); });
     add_command("viz", "Open the dashboard in a browser",
                 [this](CLI::App& command) { return viz_command(command); });
+    add_command("migrate", "Copy a store between SQLite and PostgreSQL, with its ids and hashes",
+                [this](CLI::App& command) { return migrate_command(command); });
+    add_command("certificates", "Make a private authority and a certificate for a cluster's links",
+                [this](CLI::App& command) { return certificates_command(command); });
     add_command("import",
                 "Read JSON Lines, JSON, CSV, or the files of pyagent-context, OpenLCM or notmemory",
                 [this](CLI::App& command) { return import_command(command); });
@@ -163,7 +167,7 @@ public:
     } catch (const CLI::ParseError& problem) {
       return app_.exit(problem) == 0 ? 0 : usage_status;
     }
-    if (!chosen_) {
+    if (!chosen_ && !storeless_) {
       std::fputs(app_.help().c_str(), stderr);
       return usage_status;
     }
@@ -171,7 +175,15 @@ public:
       if (store_) {
         settings_.push_back("store=" + *store_);
       }
-      return chosen_(must(runtime::open(must(load_config(config_file_, settings_)))));
+      auto settings = must(load_config(config_file_, settings_));
+      if (storeless_) {
+        return storeless_(settings);
+      }
+      // Other commands may share a node's configuration file, and must not join as that node.
+      if (!app_.got_subcommand("serve")) {
+        settings.cluster.listen.reset();
+      }
+      return chosen_(must(runtime::open(std::move(settings))));
     } catch (const refusal& refused) {
       print_error(refused.cause(), style());
       return 1;
@@ -281,8 +293,41 @@ private:
                     "Seconds for requests to finish after SIGTERM")
         ->check(CLI::Range(0.0, 86'400.0))
         ->capture_default_str();
+    add_setting(command, "--cluster-listen", "cluster.listen",
+                "HOST:PORT for other nodes; makes this one a node");
+    add_setting(command, "--cluster-advertise", "cluster.advertise",
+                "Where other nodes reach it, if not there");
+    add_setting(command, "--certificates", "cluster.certificates",
+                "The folder that 'memactor certificates' made");
     add_mcp_options(command, serve_.routes.mcp);
     return serve;
+  }
+
+  void add_setting(CLI::App& command, const char* flag, const std::string& setting,
+                   const char* help) {
+    command.add_option_function<std::string>(
+        flag,
+        [this, setting](const std::string& value) { settings_.push_back(setting + '=' + value); },
+        help);
+  }
+
+  action migrate_command(CLI::App& command) {
+    command.add_option("--from", store_, "The source; the same as --store");
+    command.add_option("to,--to", path_, "The destination: a file or a postgresql:// URL")
+        ->required();
+    storeless_ = [this](const config& settings) {
+      return run_migrate(settings.store, path_, style());
+    };
+    return nullptr;
+  }
+
+  action certificates_command(CLI::App& command) {
+    command.add_option("folder", path_, "Where they go; its authority is kept if it has one")
+        ->required();
+    command.add_option("--host", hosts_,
+                       "The names or numbers that the nodes advertise, besides loopback");
+    storeless_ = [this](const config&) { return run_certificates(path_, hosts_, style()); };
+    return nullptr;
   }
 
   action viz_command(CLI::App& command) {
@@ -351,6 +396,10 @@ private:
   std::vector<std::string> settings_;
   bool json_ = false;
   action chosen_;
+  /// In its place, for a command that opens no runtime.
+  std::function<int(const config&)> storeless_;
+  std::string path_;
+  std::vector<std::string> hosts_;
   field_flags flags_;
   field_flags item_flags_;
   mcp_options mcp_;

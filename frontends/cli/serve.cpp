@@ -5,6 +5,7 @@
 #include "frontends/support.hpp"
 
 #include <fcntl.h>
+#include <re2/re2.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -38,6 +39,21 @@ void open_in_browser(std::string url) {
 std::string folder_of(const std::string& store) {
   const bool is_file = store != ":memory:" && store.find("://") == std::string::npos;
   return is_file ? std::filesystem::absolute(store).parent_path() : "";
+}
+
+/// Clients read the same variable. A token that the store issued must stay revocable, and an
+/// agent's must never become the owner's.
+bool is_stored_token(const runtime& memory, const std::string& token) {
+  static const RE2 issued_form("memactor_[0-9a-f]{64}");
+  if (!RE2::FullMatch(token, issued_form)) {
+    return false;
+  }
+  const auto known = memory.identify({token});
+  if (known ? known->grantee.has_value() : known.error().code == error_code::not_found) {
+    refuse("MEMACTOR_TOKEN holds an agent's token or a revoked one, and the server takes it for "
+           "the owner's; unset it");
+  }
+  return !must(known).grantee;
 }
 
 void check_exposure(const serve_options& options, const net::listener& listener) {
@@ -74,7 +90,9 @@ int run_serve(const runtime& memory, serve_options options, output_style style) 
   guard.hosts.push_back(listener.bound().host);
   const auto given_token = variable_or("MEMACTOR_TOKEN", "");
   if (!options.no_auth) {
-    guard.owner_token = given_token.empty() ? "memactor_" + new_secret() : given_token;
+    guard.owner_token = given_token.empty() || is_stored_token(memory, given_token)
+                            ? "memactor_" + new_secret()
+                            : given_token;
   }
   if (options.routes.backup_folder.empty()) {
     options.routes.backup_folder = folder_of(settings.store);
@@ -87,6 +105,9 @@ int run_serve(const runtime& memory, serve_options options, output_style style) 
   if (guard.owner_token && given_token.empty()) {
     started["dashboard"] = url + "/#token=" + *guard.owner_token;
     started["token"] = *guard.owner_token;
+  }
+  if (settings.store.starts_with("postgres")) {
+    started["durability"] = must(memory.cluster({{.limit = 1}})).durability;
   }
   stop_gently_on_signals();
   print_reply(started, style);

@@ -194,7 +194,8 @@ private:
 
   web_reply answer() {
     try {
-      auto action = owner_.surplus_
+      // A busy server is not a dead one, and must not be restarted for it.
+      auto action = owner_.surplus_ && request_.path != "/healthz"
                         ? error_reply({error_code::overloaded,
                                        "the server has too many connections; try again later"})
                         : site_.route(request_);

@@ -30,7 +30,7 @@ class event_feed::follower {
 public:
   follower(event_feed& feed, const web_request& head, const caller& who)
       : feed_(feed), head_(head) {
-    log_.call.agent = who.agent;
+    log_.call = {.agent = who.agent, .traceparent = untraced};
     auto resume = head.header("last-event-id");
     for (const auto& [name, value] : head.query) {
       if (name == "bank") {
@@ -57,7 +57,9 @@ public:
     auto from_the_end = log_;
     from_the_end.page = {.limit = 1};
     const auto end = must(feed_.memory_.changes(from_the_end)).cursor;
-    log_.page.cursor = log_.page.cursor.value_or(end);
+    // An id from beyond the end is another store's, or this one's before it was restored.
+    lost_place_ = log_.page.cursor && std::stoull(*log_.page.cursor) > std::stoull(end);
+    log_.page.cursor = lost_place_ ? end : log_.page.cursor.value_or(end);
   }
 
   void run(const part_writer& write) {
@@ -81,7 +83,7 @@ public:
 
 private:
   void resume_after(const std::string& id) {
-    static const RE2 form(R"((\d{1,18})(?:\.(\w+)\.(\d{1,18}))?)");
+    static const RE2 form(R"((\d{1,19}(?:_\w{10})?)(?:\.(\w+)\.(\d{1,18}))?)");
     std::string position;
     std::string instance;
     std::string next;
@@ -135,12 +137,12 @@ private:
     lock.unlock();
 
     auto text = next_commits();
-    if (lost > 0) {
+    if (std::exchange(lost_place_, false) || lost > 0) {
       next_ += lost;
       text += text_of(
           {.type = trace_type::missed,
            .time = std::chrono::floor<timestamp::duration>(std::chrono::system_clock::now()),
-           .counts = {{"events", lost}}});
+           .counts = {{"events", std::max<std::uint64_t>(lost, 1)}}});
     }
     for (const auto& event : local) {
       ++next_;
@@ -173,6 +175,7 @@ private:
   std::uint64_t next_ = 0;
   std::uint64_t stirred_ = 0;
   bool more_ = true;
+  bool lost_place_ = false;
   bool ended_ = false;
 };
 

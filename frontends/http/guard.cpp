@@ -44,7 +44,8 @@ std::optional<caller> web_guard::identify(const web_request& head) const {
     return caller{};
   }
   if (!token.empty()) {
-    const auto known = memory_.identify_async({std::string(token)}).get();
+    const auto known =
+        memory_.identify_async({std::string(token), {.traceparent = untraced}}).get();
     if (known) {
       return caller{known->grantee};
     }

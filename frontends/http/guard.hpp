@@ -6,6 +6,9 @@
 
 namespace memactor::frontend {
 
+/// A trace context that is not sampled, for the calls that the server makes by itself.
+inline constexpr auto untraced = "00-00000000000000000000000000000001-0000000000000001-00";
+
 struct guard_options {
   /// Absent: a request without a token is the owner's.
   std::optional<std::string> owner_token{};

@@ -97,10 +97,11 @@ web_action web_routes::route_open(const web_request& head) {
     const auto who = guard_.identify(head);
     return who ? route_guarded(head, *who)
                : error_reply(
-                     {error_code::denied, head.header("authorization")
-                                              ? "the bearer token is unknown or revoked"
-                                              : "give a bearer token in the Authorization header; "
-                                                "a memactor client takes it from MEMACTOR_TOKEN"},
+                     {error_code::denied,
+                      lower(head.header("authorization").value_or("")).starts_with("bearer ")
+                          ? "the bearer token is unknown or revoked"
+                          : "give the header 'Authorization: Bearer TOKEN'; "
+                            "a memactor client takes it from MEMACTOR_TOKEN"},
                      401);
   }
   if (!is_read(head)) {
@@ -122,7 +123,8 @@ web_action web_routes::route_open(const web_request& head) {
   }
   if (path == "/readyz" &&
       (site_.stopping ||
-       !memory_.banks({.page = {.limit = 1}, .call = {.timeout_ms = readiness_timeout_ms}}))) {
+       !memory_.banks({.page = {.limit = 1},
+                       .call = {.timeout_ms = readiness_timeout_ms, .traceparent = untraced}}))) {
     return error_reply({error_code::unavailable,
                         site_.stopping ? "the server is stopping" : "the store does not answer"});
   }
@@ -135,10 +137,11 @@ web_action web_routes::route_guarded(const web_request& head, const caller& who)
     return is_read(head) ? events_.open(head, who) : wrong_method("GET");
   }
   if (head.path == "/metrics") {
-    return is_read(head) ? web_reply{200, "text/plain; version=0.0.4; charset=utf-8",
-                                     metrics_.exposition(must(memory_.load({{.agent = who.agent}})),
-                                                         site_.connections)}
-                         : wrong_method("GET");
+    return is_read(head)
+               ? web_reply{200, "text/plain; version=0.0.4; charset=utf-8",
+                           metrics_.exposition(must(memory_.load({{.traceparent = untraced}})),
+                                               site_.connections)}
+               : wrong_method("GET");
   }
   if (head.path != "/mcp" && !head.path.starts_with(api)) {
     return error_reply({error_code::not_found, "there is no such path; /openapi.json lists them"});

@@ -127,7 +127,8 @@ result<json::value> mcp_tools::call(std::string_view name, json::object argument
       return refused.cause();
     }
   }
-  if (!arguments.contains("banks") && arguments["bank"].is_null()) {
+  if ((!arguments.contains("banks") || arguments.at("banks").is_null()) &&
+      arguments["bank"].is_null()) {
     arguments["bank"] = options_.bank;
   }
   arguments.insert(context.begin(), context.end());

@@ -110,6 +110,17 @@ struct remote_config {
   std::optional<std::string> ca_file{};
 };
 
+struct cluster_config {
+  /// `HOST:PORT` for links from other nodes. It makes a runtime on PostgreSQL a node.
+  std::optional<std::string> listen{};
+  /// Where the others reach it, if that is not `listen`.
+  std::optional<std::string> advertise{};
+  /// A folder with `ca.pem`, `node.pem` and `node.key`, for mutual TLS.
+  std::optional<std::string> certificates{};
+  /// A node that is silent for this long loses its banks and its links.
+  double lease_seconds = 10;
+};
+
 /// Exports a span for each call over OTLP/HTTP.
 struct telemetry_config {
   /// The whole URL, such as `http://127.0.0.1:4318/v1/traces`. Absent: nothing is exported.
@@ -122,7 +133,8 @@ struct telemetry_config {
 };
 
 struct config {
-  /// A SQLite file, `:memory:`, or the `http://` or `https://` URL of a memactor server.
+  /// A SQLite file, `:memory:`, a `postgresql://` URL, the `http://` or `https://` URL of a
+  /// memactor server, or `cluster://` and the link addresses of one or more nodes.
   std::string store = ":memory:";
   working_config working{};
   search_config search{};
@@ -134,6 +146,7 @@ struct config {
   limits_config limits{};
   memory_config memory{};
   remote_config remote{};
+  cluster_config cluster{};
   telemetry_config telemetry{};
   /// Appends every trace event to this JSON Lines file.
   std::optional<std::string> trace_file{};

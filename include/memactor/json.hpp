@@ -30,6 +30,8 @@ std::optional<std::string> closest_word(std::string_view word,
                                         const std::vector<std::string>& candidates);
 
 namespace detail {
+/// A reply nests an item deeper than the request that stored it did.
+result<boost::json::value> parse_reply(std::string_view text);
 class shape;
 template <class T>
 const shape& shape_of();

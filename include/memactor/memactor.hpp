@@ -1,4 +1,5 @@
 #pragma once
 
 #include <memactor/json.hpp>
+#include <memactor/migrate.hpp>
 #include <memactor/runtime.hpp>

@@ -66,4 +66,35 @@ struct load_reply {
   std::uint64_t waiting_events = 0;
 };
 
+struct node_info {
+  std::string id;
+  std::string address;
+  timestamp started_at;
+  double lease_seconds_left = 0;
+  bool alive = false;
+  bool draining = false;
+  /// How many it owns.
+  std::uint64_t banks = 0;
+};
+struct bank_owner {
+  std::string name;
+  /// The owner's id. Absent if no node is alive.
+  std::optional<std::string> node;
+  /// How many times its writes have passed to a new owner.
+  std::uint64_t epoch = 0;
+};
+struct cluster_request {
+  /// Over the banks.
+  page_options page{};
+  call_options call{};
+};
+/// On SQLite both lists are empty.
+struct cluster_reply {
+  /// What an acknowledged write survives, in words.
+  std::string durability;
+  std::vector<node_info> nodes;
+  std::vector<bank_owner> banks;
+  std::optional<std::string> cursor;
+};
+
 } // namespace memactor

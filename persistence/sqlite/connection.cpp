@@ -39,13 +39,7 @@ std::string_view rows::bytes(int column) const {
   return {start, static_cast<std::size_t>(sqlite3_column_bytes(statement_, column))};
 }
 
-digest rows::hash(int column) const {
-  digest value{};
-  if (const auto stored = bytes(column); stored.size() == value.size()) {
-    std::ranges::copy(stored, value.begin());
-  }
-  return value;
-}
+digest rows::hash(int column) const { return digest_from(bytes(column)); }
 
 connection::connection(const std::string& path, int flags) : path_(path) {
   try {

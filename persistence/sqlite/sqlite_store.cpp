@@ -5,12 +5,7 @@
 namespace memactor::detail {
 namespace {
 
-constexpr std::size_t max_read_bytes = 4U << 20U;
-constexpr std::size_t max_read_records = 4096;
-
-seq_t seq_in(const rows& found, int column) {
-  return static_cast<seq_t>(std::min<std::uint64_t>(found.number(column), max_seq));
-}
+seq_t seq_in(const rows& found, int column) { return stored_seq(found.number(column)); }
 
 #define SELECT_BANKS                                                                               \
   "SELECT position, banks.id, seq, hash, genesis, iif(lookup IS NULL, NULL, bytes) FROM banks "    \
@@ -58,17 +53,8 @@ std::vector<append_outcome> sqlite_store::append(std::span<const append_batch* c
     writing.commit();
     return outcomes;
   } catch (const failure& cause) {
-    if (batches.size() == 1 || fate == append_status::unknown ||
-        cause.problem().code == error_code::unavailable) {
-      return std::vector<append_outcome>(batches.size(), {fate, cause.problem()});
-    }
+    return outcomes_after({fate, cause.problem()}, batches, until);
   }
-  // The fault may lie with one bank, which must not take the others down with it.
-  std::vector<append_outcome> outcomes;
-  for (std::size_t i = 0; i < batches.size(); ++i) {
-    outcomes.push_back(append(batches.subspan(i, 1), until).front());
-  }
-  return outcomes;
 }
 
 append_outcome sqlite_store::append_one(connection& db, const append_batch& batch) const {

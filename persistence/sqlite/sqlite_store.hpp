@@ -17,13 +17,11 @@ public:
   std::vector<stored_record> read(bank_id bank, seq_t first, seq_t last) override;
   std::vector<stored_change> changes(std::uint64_t position, std::size_t limit) override;
   std::uint64_t last_change() override;
-  void save_checkpoint(bank_id bank, const checkpoint_blob& blob, seq_t made_at,
-                       deadline until) override;
-  std::optional<std::string> load_checkpoint(bank_id bank, seq_t first) override;
-  void save_embeddings(bank_id bank, const checkpoint_blob& blob, seq_t made_at,
-                       deadline until) override;
-  std::optional<checkpoint_blob> next_embeddings(bank_id bank, seq_t seq) override;
-  void drop_embeddings(bank_id bank, deadline until) override;
+  void save_derived(bank_id bank, derived_kind kind, const derived_blob& blob, seq_t made_at,
+                    deadline until) override;
+  std::optional<derived_blob> first_derived(bank_id bank, derived_kind kind, seq_t from,
+                                            seq_t to) override;
+  void drop_derived(bank_id bank, derived_kind kind, deadline until) override;
   bool claim(const record_address& job, std::uint64_t holder, double seconds,
              deadline until) override;
   void save_token(const stored_token& token, deadline until) override;
@@ -34,6 +32,7 @@ public:
   std::uint64_t backup(const std::string& path) override;
   std::uint64_t vacuum(deadline until) override;
   std::vector<health_check> examine() override;
+  health_check durability() override;
   void close() override { database_.close(); }
 
 private:

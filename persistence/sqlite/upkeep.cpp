@@ -1,10 +1,10 @@
 // The parts of `sqlite_store` that work on the file as a whole.
 
+#include "persistence/migration.hpp"
 #include "persistence/sqlite/erasure.hpp"
 #include "persistence/sqlite/schema.hpp"
 #include "persistence/sqlite/sqlite_store.hpp"
 
-#include <fcntl.h>
 #include <sqlite3.h>
 
 #include <filesystem>
@@ -38,32 +38,12 @@ bool sqlite_store::purge(deadline until) {
 }
 
 std::uint64_t sqlite_store::backup(const std::string& path) {
-  const auto taken = [&] { fail(error_code::conflict, "'{}' already exists", path); };
-  // A log left by an earlier database of that name would be played into the copy.
-  std::error_code ignored;
-  if (fs::exists(path, ignored) || fs::exists(path + "-wal", ignored)) {
-    taken();
-  }
-  make_parent_folders(path);
-  const auto draft = temporary_name(fs::absolute(path));
-  std::uint64_t bytes = 0;
-  try {
-    {
-      const file created(draft, O_WRONLY | O_CREAT | O_EXCL);
-    }
+  return write_new_store(path, [this](const std::string& draft) {
     connection copy(draft, SQLITE_OPEN_READWRITE);
     database_.read()->copy_to(copy);
     // Without a write-ahead log, the copy can be read from a folder that is not writable.
     copy.script("PRAGMA journal_mode = DELETE");
-    bytes = size_of(copy);
-  } catch (...) {
-    fs::remove(draft, ignored);
-    throw;
-  }
-  if (!publish_file(draft, path)) {
-    taken();
-  }
-  return bytes;
+  });
 }
 
 std::uint64_t sqlite_store::vacuum(deadline until) {
@@ -71,6 +51,12 @@ std::uint64_t sqlite_store::vacuum(deadline until) {
   db->script("VACUUM");
   empty_log(*db);
   return size_of(*db);
+}
+
+health_check sqlite_store::durability() {
+  return {"durability", true,
+          database_.in_memory() ? "none: this store lives in memory"
+                                : "every commit is synced to disk before it is acknowledged"};
 }
 
 std::vector<health_check> sqlite_store::examine() {
@@ -85,12 +71,10 @@ std::vector<health_check> sqlite_store::examine() {
   if (db->number("SELECT 1 FROM records WHERE seq = 1 AND bank NOT IN (SELECT id FROM banks)")) {
     checks.push_back({"banks", false, "there are records whose bank's row is missing"});
   }
+  checks.push_back(durability());
   if (database_.in_memory()) {
-    checks.push_back({"durability", true, "none: this store lives in memory"});
     return checks;
   }
-  checks.push_back(
-      {"durability", true, "every commit is synced to disk before it is acknowledged"});
   const auto others =
       fs::status(database_.path()).permissions() & (fs::perms::group_all | fs::perms::others_all);
   const bool own = others == fs::perms::none;

@@ -353,6 +353,11 @@ class Identify(_Call, total=False):
     token: Required[str]
 
 
+class Cluster(_Call, total=False):
+    limit: int | None
+    cursor: str | None
+
+
 class Operations:
     def _run(self, op: str, bank: _Bank, fields: Any) -> dict[str, Any]:
         raise NotImplementedError
@@ -564,6 +569,10 @@ class Operations:
     def identify(self, **fields: Unpack[Identify]) -> r.IdentifyReply:
         """Tell whose a bearer token is."""
         return r.IdentifyReply(self._run("identify", None, fields))
+
+    def cluster(self, **fields: Unpack[Cluster]) -> r.ClusterReply:
+        """Show the nodes, their leases and their banks."""
+        return r.ClusterReply(self._run("cluster", None, fields))
 
 
 class AsyncOperations:
@@ -777,3 +786,7 @@ class AsyncOperations:
     async def identify(self, **fields: Unpack[Identify]) -> r.IdentifyReply:
         """Tell whose a bearer token is."""
         return r.IdentifyReply(await self._run("identify", None, fields))
+
+    async def cluster(self, **fields: Unpack[Cluster]) -> r.ClusterReply:
+        """Show the nodes, their leases and their banks."""
+        return r.ClusterReply(await self._run("cluster", None, fields))

@@ -533,3 +533,26 @@ class IdentifyReply(Result):
     grantee: str | None
     label: str | None
     created_at: str
+
+
+class NodeInfo(Result):
+    id: str
+    address: str
+    started_at: str
+    lease_seconds_left: float
+    alive: bool
+    draining: bool
+    banks: int
+
+
+class BankOwner(Result):
+    name: str
+    node: str | None
+    epoch: int
+
+
+class ClusterReply(Result):
+    durability: str
+    nodes: list[NodeInfo]
+    banks: list[BankOwner]
+    cursor: str | None

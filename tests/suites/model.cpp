@@ -202,9 +202,9 @@ private:
         must(either().forget(by_session ? forget_request{.bank = "b", .session = chosen.session}
                                         : forget_request{.bank = "b", .ids = strings{chosen.id}}));
     CAF_CHECK_EQUAL(reply.erased, expected);
-    CAF_CHECK(reply.state == erasure_state::purged);
+    CAF_CHECK(reply.state == (on_postgres() ? erasure_state::hidden : erasure_state::purged));
     took(reply.receipt);
-    const auto bytes = folder.all_bytes();
+    const auto bytes = stored_bytes();
     for (const auto& item : items_) {
       CAF_CHECK(item.erased_at == always || bytes.find(item.marker) == std::string::npos);
     }

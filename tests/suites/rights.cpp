@@ -69,6 +69,7 @@ CAF_TEST(who may call what) {
       {"reindex", {"admin", nothing}},
       {"pressure", {"read", session}},
       {"load", {"owner", nothing}},
+      {"cluster", {"owner", nothing}},
       {"create_token", {"owner", with(R"({"grantee":"ann"})")}},
       {"identify",
        {"owner", with(R"({"token":$})", call("create_token", R"({"owner":true})").at("token"))}},

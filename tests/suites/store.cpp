@@ -53,7 +53,8 @@ void check_contract(log_store& store) {
   auto a = first_batch("a");
   auto twin = first_batch("a");
   auto b = first_batch("b");
-  CAF_CHECK_EQUAL(commit(store, {&add(add(a, {}), {}), &add(twin, {}), &add(b, {})}), "ycy");
+  CAF_CHECK_EQUAL(commit(store, {&add(add(a, {}), {})}), "y");
+  CAF_CHECK_EQUAL(commit(store, {&add(twin, {}), &add(b, {})}), "cy");
   const auto bank = a.expected.bank;
   CAF_CHECK(store.head("a") == (bank_head{bank, 2, a.records[1].hash}));
   CAF_CHECK(store.read(bank, 2, 9).at(0).payload == a.records[1].payload);
@@ -65,18 +66,30 @@ void check_contract(log_store& store) {
   CAF_CHECK_EQUAL(commit(store, {&add(winner, {}), &add(loser, {}), &add(copy, {})}), "ycy");
   CAF_CHECK_EQUAL(store.changes(0, 100).size(), 5U);
 
-  store.save_checkpoint(bank, {1, 2, "derived"}, 3, soon());
-  CAF_CHECK(store.load_checkpoint(bank, 1) == "derived");
+  constexpr auto kind = derived_kind::checkpoint;
+  store.save_derived(bank, kind, {1, 2, "derived"}, 3, soon());
+  store.save_derived(bank, kind, {3, 3, "spared"}, 3, soon());
+  CAF_CHECK_EQUAL(store.first_derived(bank, kind, 1, 9).value().bytes, "derived");
+  CAF_CHECK(!store.first_derived(bank, derived_kind::embeddings, 1, 9));
   auto erase = next_batch(store, "a");
   auto late_copy = next_batch(store, "b");
   late_copy.copies = {{3, {bank, 1}}};
-  CAF_CHECK_EQUAL(
-      commit(store, {&add(erase, {.type = record_type::erase, .refs = {1}}), &add(late_copy, {})}),
-      "yc");
+  CAF_CHECK_EQUAL(commit(store, {&add(erase, {.type = record_type::erase, .refs = {1}})}), "y");
+  CAF_CHECK_EQUAL(commit(store, {&add(late_copy, {})}), "c");
   CAF_CHECK(is_blank_payload(store.read(bank, 1, 1).at(0).payload));
-  CAF_CHECK(!store.load_checkpoint(bank, 1));
-  store.save_checkpoint(bank, {1, 2, "stale"}, 3, soon());
-  CAF_CHECK(!store.load_checkpoint(bank, 1));
+  store.save_derived(bank, kind, {1, 2, "stale"}, 3, soon());
+  CAF_CHECK_EQUAL(store.first_derived(bank, kind, 1, 9).value().bytes, "spared");
+
+  CAF_CHECK(store.claim({bank, 1}, 1, 60, soon()) && !store.claim({bank, 1}, 2, 60, soon()));
+  CAF_CHECK(store.claim({bank, 1}, 1, 0, soon()) && store.claim({bank, 1}, 2, 60, soon()));
+  if (auto* registry = store.registry()) {
+    registry->join({.id = 7, .address = "a:1"}, 60);
+    auto deposed = next_batch(store, "a");
+    auto owners = deposed;
+    deposed.node = 8;
+    owners.node = 7;
+    CAF_CHECK_EQUAL(commit(store, {&add(deposed, {}), &add(owners, {})}), "fy");
+  }
 
   CAF_CHECK(!store.purge(soon()));
   CAF_CHECK(store.backlog().copies == std::vector<record_address>({{b.expected.bank, 2}}));
@@ -92,7 +105,7 @@ void check_contract(log_store& store) {
 
 CAF_TEST_FIXTURE_SCOPE(store_tests, fixture)
 
-CAF_TEST(the contract holds on a file and in memory) {
+CAF_TEST(the contract holds) {
   check_contract(*open_store(settings.store, soon()));
   check_contract(*open_store(":memory:", soon()));
 }

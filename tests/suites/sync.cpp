@@ -79,7 +79,7 @@ CAF_TEST(an erased place matches whatever is sent there and stays gone) {
     without.push_back(numbered_turn(4));
     sync(without, 9999, options);
     CAF_CHECK(history(options) == without && without.size() == 4);
-    CHECK_LACKS(folder.all_bytes(), "zqx");
+    CHECK_LACKS(stored_bytes(), "zqx");
   }
 }
 

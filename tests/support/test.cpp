@@ -1,5 +1,6 @@
 #include "tests/support/test.hpp"
 
+#include <libpq-fe.h>
 #include <sqlite3.h>
 
 #include <fstream>
@@ -8,6 +9,21 @@
 #include <thread>
 
 namespace fs = std::filesystem;
+
+namespace {
+
+std::string postgres_sql(const std::string& url, const std::string& statements) {
+  const std::unique_ptr<PGconn, decltype(&PQfinish)> db(PQconnectdb(url.c_str()), PQfinish);
+  const auto script = "SET client_min_messages = error; SET search_path = memactor;" + statements;
+  const std::unique_ptr<PGresult, decltype(&PQclear)> found(PQexec(db.get(), script.c_str()),
+                                                            PQclear);
+  if (*PQerrorMessage(db.get()) != '\0') {
+    CAF_FAIL(PQerrorMessage(db.get()));
+  }
+  return PQntuples(found.get()) > 0 ? PQgetvalue(found.get(), 0, 0) : "";
+}
+
+} // namespace
 
 std::string containing(std::string_view text, std::string_view part) {
   return std::string(text.find(part) != std::string_view::npos ? part : text.substr(0, 2000));
@@ -102,6 +118,10 @@ fixture::fixture()
     : now_(std::make_shared<std::atomic<std::int64_t>>(
           must(parse_time("2026-01-01T00:00:00Z")).time_since_epoch().count())) {
   settings.store = folder.path("store.db");
+  if (const char* database = std::getenv("MEMACTOR_TEST_POSTGRES")) {
+    settings.store = database;
+    sql("DROP SCHEMA IF EXISTS memactor CASCADE");
+  }
   settings.audit.signing_key = folder.path("signing.key");
   settings.clock = [now = now_] { return timestamp(std::chrono::microseconds(*now)); };
 }
@@ -137,8 +157,21 @@ json::array fixture::recalled(std::string_view query, std::string_view fields) {
   return pluck(succeeded(ask("recall", request)).at("hits"), "/item/content");
 }
 
+std::string fixture::stored_bytes() {
+  return !on_postgres()
+             ? folder.all_bytes()
+             : postgres_sql(
+                   settings.store,
+                   "SELECT string_agg(encode(bytes, 'escape'), '') FROM (SELECT payload FROM "
+                   "records UNION ALL "
+                   "SELECT name FROM banks UNION ALL SELECT bytes FROM derived) AS t(bytes)");
+}
+
 std::string fixture::sql(const std::string& statements) {
   restart();
+  if (on_postgres()) {
+    return postgres_sql(settings.store, statements);
+  }
   sqlite3* db = nullptr;
   sqlite3_open(settings.store.c_str(), &db);
   std::string first;

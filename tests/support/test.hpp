@@ -75,7 +75,8 @@ std::filesystem::path data_folder(std::string_view name);
 /// Polls for something that another thread or process will do. False after 20 seconds.
 bool eventually(const std::function<bool()>& condition);
 
-/// A runtime on a real file, with a clock that the test moves.
+/// A runtime on a real file, with a clock that the test moves. Under `tests/with-postgres` its
+/// store is that database, emptied.
 class fixture {
 public:
   fixture();
@@ -122,6 +123,10 @@ public:
   /// Changes the closed store's file behind the runtime's back. Gives the first value of the
   /// result.
   std::string sql(const std::string& statements);
+
+  bool on_postgres() const { return settings.store.starts_with("postgresql://"); }
+  /// All of a SQLite store's files, or the live rows of a PostgreSQL one.
+  std::string stored_bytes();
 
   scratch_folder folder;
   config settings;

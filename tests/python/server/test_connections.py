@@ -90,6 +90,7 @@ def test_one_connection_too_many_is_told_so(serve):
                 connect(server, b"GET /v1/events HTTP/1.1\r\n\r\n")
             ).recv(99)
         assert server.request("/v1/banks", {}, token=None)[0] == 429
+        assert server.request("/healthz")[0] == 200
     eventually(lambda: server.request("/v1/banks", {}, token=None)[0] == 200)
 
 

@@ -83,3 +83,22 @@ def test_an_agent_sees_only_its_own(serve):
         server.call("revoke_token", id=made["id"])
         note(server, "own")
         assert list(events) == []
+
+
+def test_a_follower_of_one_bank_hears_that_it_was_erased(serve):
+    server = serve()
+    note(server)
+    with following(server, "?bank=b") as events:
+        for _ in range(2):
+            server.call("forget", bank="b", all=True)
+            again = note(server)
+            erased, written = next(events)[1], next(events)[1]
+            assert (erased["type"], erased["bank"], written["ids"]) == ("forget", "b", again)
+
+
+def test_an_id_from_another_store_is_a_gap_and_not_silence(serve):
+    server = serve()
+    with following(server, after="500") as events:
+        assert next(events)[1]["type"] == "missed"
+        written = note(server)
+        assert next(events)[1]["ids"] == written

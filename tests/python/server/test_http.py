@@ -96,8 +96,19 @@ def test_tokens_are_made_listed_and_revoked_by_the_cli(serve, program):
         "denied",
     )
     assert outcome(server.request("/v1/doctor", {"agent": None}, token)) == (403, "denied")
-    assert server.request("/metrics", token=token)[0] == 403
-    cli("revoke-token", made["id"])
+    assert server.request("/metrics", token=token)[0] == 200
+    for _ in range(2):
+        refused = run(
+            program,
+            "serve",
+            "--store",
+            server.store,
+            "--listen",
+            "127.0.0.1:0",
+            MEMACTOR_TOKEN=token,
+        )
+        assert "an agent's token or a revoked one" in refused.stderr
+        cli("revoke-token", made["id"])
     assert server.request("/v1/list", {"bank": "b"}, token)[0] == 401
 
 
@@ -176,6 +187,8 @@ def test_the_cli_takes_a_url_as_its_store(serve, program, tmp_path):
     ]:
         assert cli(*arguments) == cli(*arguments, store=server.store)
     assert "unknown or revoked" in cli("banks", token="wrong")
+    assert "looks like an address" in cli("banks", store=server.url.removeprefix("http://"))
+    assert "its own 'redaction'" in cli("banks", "--set", "redaction.max_sensitivity=public")
     server.stop()
     assert json.loads(cli("banks"))["error"]["code"] == "unavailable"
 

@@ -87,7 +87,7 @@ def test_who_may_call_what_and_each_reply_fits_its_schema(server_with_models):
             "reindex": {},
         },
         "owner": {
-            **{op: {} for op in ["vacuum", "doctor", "load", "list_tokens"]},
+            **{op: {} for op in ["vacuum", "doctor", "load", "list_tokens", "cluster"]},
             "backup": {"to": "copy.db"},
             "create_token": {"owner": True},
             "identify": {"token": tokens["read"]},

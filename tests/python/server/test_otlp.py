@@ -46,6 +46,8 @@ def exported(stub, serve, work, **environment):
 
 
 def workload(server):
+    for path in ["/readyz", "/metrics", "/v1/events?type=none"]:
+        server.request(path)
     items = [{"content": "zqx open"}, {"content": "zqx hidden", "sensitivity": "restricted"}]
     server.request(
         "/v1/append",

@@ -1,0 +1,181 @@
+#include "actors/cluster/cluster_client.hpp"
+
+#include "actors/cluster/peers.hpp"
+#include "core/base/text.hpp"
+#include "core/codec/settings.hpp"
+#include "core/codec/shape.hpp"
+
+namespace memactor::detail {
+namespace {
+
+constexpr std::chrono::milliseconds survey_interval(500);
+constexpr double first_link_seconds = 15;
+constexpr int max_nodes_tried = 3;
+
+std::vector<std::string> parts_of(std::string_view text, char between) {
+  std::vector<std::string> parts;
+  for (std::size_t start = 0; start < text.size();) {
+    const auto end = std::min(text.find(between, start), text.size());
+    if (const auto part = trimmed(text.substr(start, end - start)); !part.empty()) {
+      parts.emplace_back(part);
+    }
+    start = end + 1;
+  }
+  return parts;
+}
+
+/// Fans the nodes' events out to this process's subscribers.
+class event_fan {
+public:
+  void take(const trace_port::bus_message& message) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto* join = std::get_if<trace_join>(&message)) {
+      queues_.push_back(join->queue);
+    } else if (const auto* leave = std::get_if<trace_leave>(&message)) {
+      std::erase(queues_, leave->queue);
+      leave->queue->close();
+    }
+  }
+
+  /// Text that is no event counts as a missed one.
+  void deliver(std::string_view text) {
+    const auto event = read_remote_event(text);
+    const std::scoped_lock lock(mutex_);
+    for (const auto& queue : queues_) {
+      queue->pass_on(event);
+    }
+  }
+
+private:
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<trace_queue>> queues_;
+};
+
+class cluster_client final : public backend {
+public:
+  static runtime start(config settings) {
+    return handle(std::make_shared<cluster_client>(std::move(settings)));
+  }
+
+  explicit cluster_client(config settings)
+      : settings_(std::move(settings)),
+        seeds_(parts_of(std::string_view(settings_.store).substr(cluster_scheme.size()), ',')),
+        peers_(std::in_place, tunnel_options(settings_.cluster),
+               [fan = fan_](const std::string& text) { fan->deliver(text); }) {
+    peers_->keep(seeds_);
+    const auto problem = peers_->settle(after_seconds(first_link_seconds));
+    if (peers_->open_links().empty()) {
+      throw failure(problem.value_or(
+          error{error_code::invalid_argument, "a cluster's URL is cluster://HOST:PORT,..."}));
+    }
+    survey();
+    peers_->settle(after_seconds(1));
+    events_->connect([fan = fan_](const trace_port::bus_message& message) { fan->take(message); });
+    surveyor_ = std::thread([this, stopped = stop_.get_future()] {
+      while (stopped.wait_for(survey_interval) != std::future_status::ready) {
+        survey();
+        follow_all();
+      }
+    });
+  }
+  ~cluster_client() override { close(); }
+
+  const config& settings() const override { return settings_; }
+
+  subscription subscribe(trace_callback callback, trace_filter filter) override {
+    auto subscribed = events_->subscribe(std::move(callback), std::move(filter));
+    following_ = true;
+    if (const auto allowed = gate_->admit_background()) {
+      follow_all();
+    }
+    return subscribed;
+  }
+
+  void close() override {
+    std::call_once(closed_, [this] {
+      gate_->close();
+      stop_.set_value();
+      surveyor_.join();
+      peers_.reset();
+    });
+    completions.stop();
+  }
+
+private:
+  admission& gate() override { return *gate_; }
+
+  void serve(edge_call call, admitted pass, answer done) override {
+    try_node(call, pass, done, max_nodes_tried);
+  }
+
+  void try_node(const edge_call& call, const admitted& pass, const answer& done, int tries) {
+    const auto links = peers_->open_links();
+    if (links.empty() || tries == 0) {
+      done(error{error_code::unavailable, "no node of the cluster answers"}, pass.allowed);
+      return;
+    }
+    links[turn_++ % links.size()]->forward(
+        call, pass.until, [=, this](std::optional<result<parcel>> outcome) {
+          outcome ? done(*std::move(outcome), pass.allowed) : try_node(call, pass, done, tries - 1);
+        });
+  }
+
+  /// The seeds are dialled only while no node answers, since they may be other names for the nodes.
+  void survey() {
+    for (const auto& link : peers_->open_links()) {
+      if (const auto listed = link->ask(list_nodes_op); listed && !trimmed(*listed).empty()) {
+        const auto nodes = parts_of(*listed, '\n');
+        const bool reaches_one = std::ranges::any_of(
+            nodes, [&](const auto& each) { return peers_->find(each) != nullptr; });
+        if (!reaches_one) {
+          peers_->keep({});
+        }
+        peers_->keep(nodes);
+        return;
+      }
+    }
+    peers_->keep(seeds_);
+  }
+
+  void follow_all() {
+    if (!following_) {
+      return;
+    }
+    const std::scoped_lock lock(following_mutex_);
+    const auto gone = std::erase_if(followed_, [](const std::weak_ptr<peer_link>& each) {
+      const auto link = each.lock();
+      return !link || !link->open();
+    });
+    if (gone > 0) {
+      fan_->deliver("");
+    }
+    for (const auto& link : peers_->open_links()) {
+      if (!followed_.contains(link) && link->ask(dialling_system::subscribe_op)) {
+        followed_.insert(link);
+      }
+    }
+  }
+
+  const config settings_;
+  const std::vector<std::string> seeds_;
+  const std::shared_ptr<admission> gate_ = std::make_shared<admission>(settings_.limits);
+  const std::shared_ptr<event_fan> fan_ = std::make_shared<event_fan>();
+  const std::shared_ptr<trace_port> events_ = std::make_shared<trace_port>();
+  std::optional<peer_set> peers_;
+  std::atomic<std::size_t> turn_ = 0;
+  std::atomic<bool> following_ = false;
+  std::mutex following_mutex_;
+  std::set<std::weak_ptr<peer_link>, std::owner_less<>> followed_;
+  std::once_flag closed_;
+  std::promise<void> stop_;
+  std::thread surveyor_;
+};
+
+} // namespace
+
+runtime start_cluster_client(config settings) {
+  check_client_settings(settings);
+  return cluster_client::start(std::move(settings));
+}
+
+} // namespace memactor::detail

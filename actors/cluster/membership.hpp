@@ -1,0 +1,55 @@
+#pragma once
+
+#include "persistence/node_registry.hpp"
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+namespace memactor::detail {
+
+/// Keeps this node's lease, and its picture of the others. The picture only routes work: the store
+/// decides each append by itself. Thread-safe.
+class membership {
+public:
+  /// Joins at once. `on_renewal` gets the other live nodes' addresses, each time that it looks.
+  membership(node_registry& registry, node_row self, double lease_seconds,
+             std::function<void(const std::vector<std::string>&)> on_renewal);
+  membership(const membership&) = delete;
+  membership& operator=(const membership&) = delete;
+  ~membership();
+
+  std::uint64_t id() const { return id_; }
+  bool owns(std::string_view bank) const;
+  /// The address of the bank's owner, unless that is this node or there is none.
+  std::optional<std::string> other_owner(std::string_view bank) const;
+  /// Those of all live nodes.
+  std::vector<std::string> addresses() const;
+
+  /// For when the store has shown the picture to be old.
+  void look_again();
+  /// Gives its banks to the others.
+  void drain();
+
+private:
+  void renew();
+  std::shared_ptr<const std::vector<node_row>> picture() const;
+
+  node_registry& registry_;
+  const std::uint64_t id_;
+  const double lease_seconds_;
+  const std::function<void(const std::vector<std::string>&)> on_renewal_;
+  /// Held throughout a renewal, and guards the next two.
+  std::mutex renewing_;
+  node_row self_;
+  deadline lease_ends_{};
+  mutable std::mutex mutex_;
+  std::condition_variable woken_;
+  std::shared_ptr<const std::vector<node_row>> nodes_ = std::make_shared<std::vector<node_row>>();
+  bool doubted_ = false;
+  bool stopping_ = false;
+  std::thread thread_;
+};
+
+} // namespace memactor::detail

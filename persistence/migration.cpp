@@ -1,0 +1,224 @@
+#include "persistence/migration.hpp"
+
+#include "core/ledger/ids.hpp"
+#include "persistence/files.hpp"
+#include "persistence/replay.hpp"
+
+#include <fcntl.h>
+
+#include <filesystem>
+#include <map>
+
+namespace memactor::detail {
+namespace {
+
+constexpr std::size_t changes_per_page = 4096;
+constexpr double migration_step_seconds = 600;
+
+deadline step_deadline() { return after_seconds(migration_step_seconds); }
+
+/// Following the order of commits keeps each copy after its original, and lets the source be in
+/// use.
+class store_copier {
+public:
+  store_copier(log_store& from, log_store& to) : from_(from), to_(to) {
+    for_each_bank(to_, 0, [&](const bank_row& row) {
+      const auto original = from_.read(row.head.bank, row.head.seq, row.head.seq);
+      if (original.empty() || original.front().hash != row.head.hash) {
+        fail(error_code::conflict,
+             "the destination holds records that the source has not; give an empty one");
+      }
+      heads_[row.head.bank] = row.head;
+      return true;
+    });
+  }
+
+  migration_report run() {
+    std::vector<bank_head> wanted;
+    for_each_bank(from_, 0, [&](const bank_row& row) { return wanted.push_back(row.head), true; });
+    copy_log();
+    if (std::ranges::any_of(
+            wanted, [&](const bank_head& head) { return heads_[head.bank].seq < head.seq; })) {
+      fail(error_code::unavailable, "the source's log ends early: it is damaged, or a long "
+                                    "transaction holds it back; run doctor, then try again");
+    }
+    for (const auto& [bank, head] : heads_) {
+      if (const auto checked = verify_bank(to_, bank, std::nullopt); !checked.valid) {
+        fail(error_code::corrupt, "bank {}: {}", bank_id_text(bank), checked.reason.value_or(""));
+      }
+      copy_embeddings(bank, head.seq);
+      report_.banks += 1;
+      report_.records += head.seq;
+    }
+    copy_tokens();
+    to_.purge(step_deadline());
+    return report_;
+  }
+
+private:
+  void copy_log() {
+    std::uint64_t position = 0;
+    for (bool more = true; more;) {
+      const auto page = from_.changes(position, changes_per_page);
+      more = page.size() == changes_per_page;
+      // Banks are gathered into one commit, until a record depends on another bank's.
+      std::map<bank_id, seq_t> reach;
+      for (const auto& change : page) {
+        byte_reader in(change.header);
+        const auto head = read_header(in);
+        if (head.copied_from.bank != 0 && reach.contains(head.copied_from.bank)) {
+          copy_up_to(std::exchange(reach, {}));
+        }
+        reach[change.bank] = head.seq;
+        position = change.position;
+      }
+      copy_up_to(reach);
+    }
+  }
+
+  void copy_up_to(const std::map<bank_id, seq_t>& reach) {
+    std::vector<append_batch> batches;
+    std::size_t bytes = 0;
+    for (const auto& [bank, last] : reach) {
+      while (heads_[bank].seq < last) {
+        bytes += batches.emplace_back(next_batch(bank, last)).bytes();
+        if (bytes >= max_read_bytes) {
+          commit(std::exchange(batches, {}));
+          bytes = 0;
+        }
+      }
+    }
+    commit(batches);
+  }
+
+  append_batch next_batch(bank_id bank, seq_t last) {
+    auto& head = heads_[bank];
+    append_batch batch;
+    batch.expected = head;
+    if (head.seq == 0) {
+      const auto row = from_.bank(bank);
+      if (!row) {
+        fail(error_code::corrupt, "the source has lost a bank's row");
+      }
+      batch.expected = {bank, 0, row->genesis};
+      // An erased bank needs a name only until its last record erases that again.
+      batch.salted_name =
+          row->salted_name.empty() ? random_bytes(2 * salt_bytes) : row->salted_name;
+    }
+    batch.records = from_.read(bank, head.seq + 1, last);
+    if (batch.records.empty()) {
+      fail(error_code::corrupt, "bank {}: record {} is missing", bank_id_text(bank), head.seq + 1);
+    }
+    for (const auto& stored : batch.records) {
+      byte_reader in(stored.header);
+      const auto parsed = read_header(in);
+      if (parsed.copied_from.bank != 0 && !is_blank_payload(stored.payload)) {
+        batch.copies.emplace_back(stored.seq, parsed.copied_from);
+      }
+      if (is_erasure(parsed.type)) {
+        batch.erasures.push_back(parsed);
+      }
+    }
+    head = {bank, batch.records.back().seq, batch.records.back().hash};
+    return batch;
+  }
+
+  void commit(const std::vector<append_batch>& batches) {
+    std::vector<const append_batch*> all;
+    std::ranges::transform(batches, std::back_inserter(all),
+                           [](const append_batch& each) { return &each; });
+    for (const auto& outcome :
+         all.empty() ? std::vector<append_outcome>() : to_.append(all, step_deadline())) {
+      if (outcome.erased_original.bank != 0) {
+        fail(
+            error_code::conflict,
+            "a forget has yet to reach an item's copies; run doctor on the source, then try again");
+      }
+      if (outcome.status == append_status::conflict) {
+        fail(error_code::conflict,
+             "the destination is in use, or a bank was erased and made again meanwhile; try again");
+      }
+      if (outcome.status != append_status::committed) {
+        throw failure(outcome.problem);
+      }
+    }
+  }
+
+  /// Index checkpoints are rebuilt on first use, but these would cost model calls.
+  void copy_embeddings(bank_id bank, seq_t head) {
+    for (auto blob = from_.first_derived(bank, derived_kind::embeddings, 1, head);
+         blob && blob->last <= head;
+         blob = from_.first_derived(bank, derived_kind::embeddings, blob->first + 1, head)) {
+      to_.save_derived(bank, derived_kind::embeddings, *blob, head, step_deadline());
+    }
+  }
+
+  void copy_tokens() {
+    for (const auto& token : to_.tokens({})) {
+      if (from_.tokens(token.hash).empty()) {
+        to_.drop_token(token.hash, step_deadline());
+      }
+    }
+    for (const auto& token : from_.tokens({})) {
+      if (to_.tokens(token.hash).empty()) {
+        to_.save_token(token, step_deadline());
+      }
+      ++report_.tokens;
+    }
+  }
+
+  log_store& from_;
+  log_store& to_;
+  /// The destination's.
+  std::map<bank_id, bank_head> heads_;
+  migration_report report_;
+};
+
+} // namespace
+
+migration_report copy_store(log_store& from, log_store& to) { return store_copier(from, to).run(); }
+
+std::uint64_t write_new_store(const std::string& path,
+                              const std::function<void(const std::string&)>& fill) {
+  namespace fs = std::filesystem;
+  const auto taken = [&] { fail(error_code::conflict, "'{}' already exists", path); };
+  // A log left by an earlier database of that name would be played into the copy.
+  std::error_code ignored;
+  if (fs::exists(path, ignored) || fs::exists(path + "-wal", ignored)) {
+    taken();
+  }
+  make_parent_folders(path);
+  const auto draft = temporary_name(fs::absolute(path));
+  const std::shared_ptr<void> tidy(nullptr, [&](void*) {
+    for (const auto* suffix : {"", "-lock", "-wal", "-shm"}) {
+      fs::remove(draft + suffix, ignored);
+    }
+  });
+  {
+    const file created(draft, O_WRONLY | O_CREAT | O_EXCL);
+  }
+  fill(draft);
+  const auto bytes = fs::file_size(draft);
+  if (!publish_file(draft, path)) {
+    taken();
+  }
+  return bytes;
+}
+
+} // namespace memactor::detail
+
+memactor::result<memactor::migration_report> memactor::migrate(const std::string& from,
+                                                               const std::string& to) {
+  using namespace detail;
+  return attempt([&] {
+    std::error_code ignored;
+    if (from.find("://") == std::string::npos && !std::filesystem::exists(from, ignored)) {
+      fail(error_code::not_found, "there is no store '{}'", from);
+    }
+    if (from == to || to == ":memory:" || std::filesystem::equivalent(from, to, ignored)) {
+      invalid("the destination must be another file or database");
+    }
+    const auto source = open_store(from, step_deadline());
+    return copy_store(*source, *open_store(to, step_deadline()));
+  });
+}

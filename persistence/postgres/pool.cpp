@@ -1,0 +1,101 @@
+#include "persistence/postgres/pool.hpp"
+
+namespace memactor::detail {
+namespace {
+
+constexpr std::chrono::milliseconds retry_pause(100);
+constexpr std::chrono::milliseconds slow_answer(100);
+
+} // namespace
+
+std::unique_ptr<pg_session> pg_pool::take(deadline began) {
+  std::unique_lock lock(mutex_);
+  if (!freed_.wait_until(lock, after_seconds(patience_seconds),
+                         [&] { return away_ || busy_.size() < max_sessions_; })) {
+    fail(error_code::unavailable, "every connection to the database stayed busy");
+  }
+  const bool probes = away_.has_value();
+  if (probes && deadline::clock::now() < next_try_) {
+    throw failure(*away_);
+  }
+  busy_.insert(began);
+  for (; !idle_.empty(); idle_.pop_back()) {
+    if (!probes && idle_.back()->usable()) {
+      auto session = std::move(idle_.back());
+      idle_.pop_back();
+      return session;
+    }
+  }
+  next_try_ = probes ? deadline::max() : next_try_;
+  lock.unlock();
+  std::unique_ptr<pg_session> session;
+  const auto made = attempt([&] { return session = std::make_unique<pg_session>(url_), true; });
+  lock.lock();
+  away_ = made ? std::nullopt : std::optional(made.error());
+  next_try_ = deadline::clock::now() + retry_pause;
+  if (!made) {
+    busy_.erase(busy_.find(began));
+    freed_.notify_all();
+    throw failure(made.error());
+  }
+  return session;
+}
+
+void pg_pool::give_back(std::unique_ptr<pg_session> session, deadline began, bool lost) {
+  const std::scoped_lock lock(mutex_);
+  busy_.erase(busy_.find(began));
+  if (lost) {
+    // The others lead to the same place, and each would have to time out by itself.
+    idle_.clear();
+  } else {
+    idle_.push_back(std::move(session));
+  }
+  freed_.notify_one();
+}
+
+void pg_pool::with_session(const std::function<void(pg_session&)>& work) {
+  const auto began = deadline::clock::now();
+  auto session = take(began);
+  try {
+    work(*session);
+  } catch (const pg_failure& cause) {
+    give_back(std::move(session), began, cause.fate == pg_failure::kind::unknown);
+    throw;
+  } catch (...) {
+    give_back(std::move(session), began, false);
+    throw;
+  }
+  give_back(std::move(session), began, false);
+}
+
+pg_rows pg_pool::write(const char* sql, const std::vector<pg_value>& values, double seconds) {
+  pg_rows found;
+  with_session([&](pg_session& db) { found = db.run(sql, values, after_seconds(seconds)); });
+  return found;
+}
+
+pg_rows pg_pool::read(const char* sql, const std::vector<pg_value>& values, double seconds) {
+  try {
+    return write(sql, values, seconds);
+  } catch (const pg_failure& cause) {
+    if (cause.fate != pg_failure::kind::unknown) {
+      throw;
+    }
+  }
+  return write(sql, values, seconds);
+}
+
+std::optional<error> pg_pool::outage() {
+  const std::scoped_lock lock(mutex_);
+  if (!away_ && !busy_.empty() && deadline::clock::now() - *busy_.begin() > slow_answer) {
+    return error{error_code::unavailable, "the database did not answer by the deadline"};
+  }
+  return away_;
+}
+
+void pg_pool::close() {
+  const std::scoped_lock lock(mutex_);
+  idle_.clear();
+}
+
+} // namespace memactor::detail

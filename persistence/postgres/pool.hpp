@@ -1,0 +1,50 @@
+#pragma once
+
+#include "persistence/postgres/session.hpp"
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <set>
+
+namespace memactor::detail {
+
+/// A bounded set of connections. While the database is away, one caller at a time tries to reach
+/// it, and the others fail at once. Thread-safe.
+class pg_pool {
+public:
+  /// How long a statement may take, unless it is given longer.
+  static constexpr double patience_seconds = 10;
+
+  pg_pool(std::string url, std::size_t max_sessions)
+      : url_(std::move(url)), max_sessions_(max_sessions) {}
+
+  /// Lends a connection. A `pg_failure` comes only from `work`'s statements.
+  void with_session(const std::function<void(pg_session&)>& work);
+
+  pg_rows write(const char* sql, const std::vector<pg_value>& values = {},
+                double seconds = patience_seconds);
+  /// Tries once more if the connection breaks.
+  pg_rows read(const char* sql, const std::vector<pg_value>& values = {},
+               double seconds = patience_seconds);
+
+  /// Set while the database is away, or is keeping a statement waiting.
+  std::optional<error> outage();
+  void close();
+
+private:
+  std::unique_ptr<pg_session> take(deadline began);
+  void give_back(std::unique_ptr<pg_session> session, deadline began, bool lost);
+
+  const std::string url_;
+  const std::size_t max_sessions_;
+  std::mutex mutex_;
+  std::condition_variable freed_;
+  std::vector<std::unique_ptr<pg_session>> idle_;
+  /// When each connection that is lent, or being made, was asked for.
+  std::multiset<deadline> busy_;
+  std::optional<error> away_;
+  deadline next_try_{};
+};
+
+} // namespace memactor::detail

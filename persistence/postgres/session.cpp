@@ -1,0 +1,222 @@
+#include "persistence/postgres/session.hpp"
+
+#include "core/base/text.hpp"
+
+#include <libpq-fe.h>
+#include <poll.h>
+
+namespace memactor::detail {
+namespace {
+
+constexpr unsigned bytea_type = 17;
+constexpr unsigned bigint_type = 20;
+constexpr unsigned bytea_array_type = 1001;
+constexpr unsigned bigint_array_type = 1016;
+constexpr int binary_format = 1;
+constexpr double setup_seconds = 5;
+
+constexpr auto session_settings = R"(
+  SET lock_timeout = '5s';
+  SET idle_in_transaction_session_timeout = '5s';
+  SET default_transaction_isolation = 'read committed';
+  SET client_min_messages = warning;
+  SELECT set_config('synchronous_commit', 'on', false)
+    WHERE current_setting('synchronous_commit') IN ('off', 'local');
+)";
+
+void put_big_endian(std::string& out, std::uint64_t number, unsigned bytes) {
+  while (bytes-- > 0) {
+    out += static_cast<char>(number >> (8 * bytes));
+  }
+}
+
+std::string array_head(unsigned element_type, std::size_t size) {
+  std::string out;
+  // One dimension, no nulls, the elements' type, the length, and the first index.
+  for (const std::uint64_t word : std::array<std::uint64_t, 5>{1, 0, element_type, size, 1}) {
+    put_big_endian(out, word, 4);
+  }
+  return out;
+}
+
+std::string first_line(const char* text) {
+  const std::string_view whole = text != nullptr ? text : "";
+  const auto line = trimmed(whole.substr(0, whole.find('\n')));
+  return invalid_utf8_at(line) ? "its message is not in UTF-8" : std::string(line);
+}
+
+} // namespace
+
+pg_value::pg_value(std::string_view given) : type(bytea_type), bytes(given) {}
+
+pg_value pg_value::whole(std::uint64_t number) {
+  std::string out;
+  put_big_endian(out, number, sizeof(number));
+  return {bigint_type, std::move(out)};
+}
+
+pg_value::pg_value(const std::vector<std::uint64_t>& numbers)
+    : type(bigint_array_type), bytes(array_head(bigint_type, numbers.size())) {
+  for (const auto number : numbers) {
+    put_big_endian(bytes, sizeof(number), 4);
+    put_big_endian(bytes, number, sizeof(number));
+  }
+}
+
+pg_value::pg_value(const std::vector<std::string_view>& elements)
+    : type(bytea_array_type), bytes(array_head(bytea_type, elements.size())) {
+  for (const auto element : elements) {
+    put_big_endian(bytes, element.size(), 4);
+    bytes += element;
+  }
+}
+
+pg_rows::pg_rows(pg_result* owned) : result_(owned, PQclear) {}
+
+bool pg_rows::next() { return ++row_ < PQntuples(result_.get()); }
+
+std::string_view pg_rows::bytes(int column) const {
+  return {PQgetvalue(result_.get(), row_, column),
+          static_cast<std::size_t>(PQgetlength(result_.get(), row_, column))};
+}
+
+std::uint64_t pg_rows::number(int column) const {
+  std::uint64_t value = 0;
+  for (const unsigned char byte : bytes(column)) {
+    value = value << 8U | byte;
+  }
+  return value;
+}
+
+digest pg_rows::hash(int column) const { return digest_from(bytes(column)); }
+
+std::uint64_t pg_rows::changed() const {
+  return std::strtoull(PQcmdTuples(result_.get()), nullptr, 10);
+}
+
+pg_session::pg_session(const std::string& url) {
+  // libpq's own complaint would quote the URL, password and all.
+  auto* parsed = PQconninfoParse(url.c_str(), nullptr);
+  if (parsed == nullptr) {
+    invalid("the store is not a PostgreSQL URL that libpq can read");
+  }
+  PQconninfoFree(parsed);
+  // What the URL says overrides the entries before it.
+  const std::array<const char*, 5> names{"connect_timeout", "target_session_attrs",
+                                         "fallback_application_name", "dbname", nullptr};
+  const std::array<const char*, 5> values{"3", "read-write", "memactor", url.c_str(), nullptr};
+  handle_ = PQconnectdbParams(names.data(), values.data(), 1);
+  try {
+    if (PQstatus(handle_) != CONNECTION_OK || PQsetnonblocking(handle_, 1) != 0) {
+      lose(first_line(PQerrorMessage(handle_)));
+    }
+    PQsetNoticeReceiver(
+        handle_,
+        [](void* self, const PGresult* notice) {
+          // Unlike its text, a warning's source is not translated.
+          const char* source = PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION);
+          static_cast<pg_session*>(self)->unreplicated_ |=
+              source != nullptr && std::string_view(source) == "SyncRepWaitForLSN";
+        },
+        this);
+    script(session_settings, after_seconds(setup_seconds));
+  } catch (const failure& cause) {
+    PQfinish(handle_);
+    throw failure(cause.problem());
+  }
+}
+
+pg_session::~pg_session() { PQfinish(handle_); }
+
+pg_rows pg_session::run(const char* sql, const std::vector<pg_value>& values, deadline until) {
+  std::vector<Oid> types;
+  std::vector<const char*> starts;
+  std::vector<int> sizes;
+  for (const auto& value : values) {
+    types.push_back(value.type);
+    starts.push_back(value.bytes.data());
+    sizes.push_back(static_cast<int>(value.bytes.size()));
+  }
+  const std::vector<int> formats(values.size(), binary_format);
+  const auto count = static_cast<int>(values.size());
+  if (!prepared_.contains(sql)) {
+    const auto name = fmt::format("memactor_{}", prepared_.size());
+    finish(PQsendPrepare(handle_, name.c_str(), sql, count, types.data()), until);
+    prepared_[sql] = name;
+  }
+  return finish(PQsendQueryPrepared(handle_, prepared_[sql].c_str(), count, starts.data(),
+                                    sizes.data(), formats.data(), binary_format),
+                until);
+}
+
+void pg_session::script(const std::string& sql, deadline until) {
+  finish(PQsendQuery(handle_, sql.c_str()), until);
+}
+
+pg_rows pg_session::finish(int sent, deadline until) {
+  if (sent != 1) {
+    lose(first_line(PQerrorMessage(handle_)));
+  }
+  while (PQflush(handle_) == 1) {
+    await(POLLIN | POLLOUT, until);
+  }
+  pg_rows last;
+  for (bool more = true; more;) {
+    while (PQisBusy(handle_) == 1) {
+      await(POLLIN, until);
+    }
+    auto* next = PQgetResult(handle_);
+    more = next != nullptr;
+    last = more ? pg_rows(next) : last;
+  }
+  const auto* result = last.result_.get();
+  const auto status = PQresultStatus(result);
+  if (unreplicated_) {
+    lose("the wait for its standby was cancelled");
+  }
+  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) {
+    return last;
+  }
+  // An error's detail may quote a row, so only its first line is passed on.
+  const auto cause = first_line(PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY));
+  const auto state = first_line(PQresultErrorField(result, PG_DIAG_SQLSTATE));
+  const bool demoted = state == "25006";
+  if (first_line(PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED)) != "ERROR" || demoted) {
+    lose(cause.empty() ? first_line(PQerrorMessage(handle_)) : cause);
+  }
+  const bool damaged = state.starts_with("23") || state.starts_with("XX");
+  throw pg_failure(
+      state.starts_with("40") ? pg_failure::kind::raced : pg_failure::kind::refused,
+      {damaged ? error_code::corrupt : error_code::unavailable, "the database refused: " + cause});
+}
+
+void pg_session::await(short events, deadline until) {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - deadline::clock::now());
+  pollfd watched{PQsocket(handle_), events, 0};
+  const int ready =
+      ::poll(&watched, 1, static_cast<int>(std::clamp<std::int64_t>(left.count(), 0, 60'000)));
+  if (ready == 0 && deadline::clock::now() >= until) {
+    lose("it did not answer in time");
+  }
+  if (PQconsumeInput(handle_) != 1) {
+    lose(first_line(PQerrorMessage(handle_)));
+  }
+}
+
+void pg_session::lose(std::string_view cause) {
+  lost_ = true;
+  throw pg_failure(pg_failure::kind::unknown,
+                   {error_code::unavailable, fmt::format("cannot reach the database: {}", cause)});
+}
+
+bool pg_session::usable() {
+  // A server says nothing to an idle client but goodbye.
+  pollfd watched{PQsocket(handle_), POLLIN, 0};
+  return !lost_ && PQstatus(handle_) == CONNECTION_OK && ::poll(&watched, 1, 0) == 0;
+}
+
+std::string pg_session::place() const {
+  return fmt::format("{}:{}/{}", PQhost(handle_), PQport(handle_), PQdb(handle_));
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "persistence/postgres/session.hpp"
+
+namespace memactor::detail {
+
+/// Makes the schema `memactor`, or brings it up to date. Fails, having written nothing, on one that
+/// is someone else's or newer. Returns the store's salt.
+std::string prepare_tables(pg_session& db);
+
+std::uint64_t newest_table_format();
+
+} // namespace memactor::detail

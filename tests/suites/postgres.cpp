@@ -1,0 +1,113 @@
+#define CAF_SUITE postgres
+
+// What is particular to PostgreSQL. Other suites run on it too; see tests/CMakeLists.txt.
+
+#include "tests/support/process.hpp"
+
+#include <memactor/migrate.hpp>
+
+#include <libpq-fe.h>
+
+CAF_TEST_FIXTURE_SCOPE(postgres_tests, fixture)
+
+CAF_TEST(a store moves there and back with its ids and hashes) {
+  const auto database = std::exchange(settings.store, folder.path("first.db"));
+  settings.embed = [](const strings& texts) {
+    return std::vector(texts.size(), std::vector{1.0F});
+  };
+  const auto kept = note("kept", R"({"session":"s"})");
+  const auto erased = note("zqx");
+  call("copy", R"({"ids":[$,$],"to":"a"})", kept, erased);
+  call("append", R"({"bank":"gone","items":[{"content":"zqx"}]})");
+  call("forget", R"({"bank":"gone","all":true})");
+  call("append", R"({"bank":"gone","key":"k","items":[{"content":"again"}]})");
+  call("forget", R"({"ids":[$]})", erased);
+  call("grant", R"({"bank":"*","grantee":"ann","role":"read"})");
+  call("reindex");
+  const auto token = call("create_token", R"({"grantee":"ann"})").at("token");
+  const auto picture = [&] {
+    auto banks = pluck(call("banks").at("banks"), "/hash");
+    std::ranges::sort(banks, {}, text_of);
+    return write_json(with("[$,$,$,$,$,$]", banks, call("list", R"({"agent":"ann"})"),
+                           call("list", R"({"bank":"a"})"), call("verify", R"({"bank":null})"),
+                           call("identify", R"({"token":$})", token), call("reindex")));
+  };
+  const auto before = picture();
+  for (const auto& next : {database, folder.path("second.db")}) {
+    CHECK_HAS(run({"migrate", "--store", settings.store, next}).output, "banks: 5");
+    restart();
+    settings.store = next;
+    CAF_CHECK_EQUAL(picture(), before);
+  }
+  // The copy is still tied to its original.
+  call("forget", R"({"ids":[$]})", kept);
+  CHECK_JSON(listed(R"({"bank":"a"})"), "[]");
+  CHECK_HAS(migrate(database, settings.store).error().message,
+            "holds records that the source has not");
+  CAF_CHECK_EQUAL(must(migrate(settings.store, database)).banks, 5U);
+  restart();
+  settings.store = database;
+  CHECK_JSON(listed(), "[]");
+  CAF_CHECK(verifies());
+}
+
+CAF_TEST(a forget ends at hidden and says why) {
+  const auto done = call("forget", R"({"ids":[$]})", note("zqx"));
+  CHECK_JSON(done.at("state"), R"("hidden")");
+  CHECK_HAS(write_json(done.at("waiting_for")), "write-ahead log");
+  CHECK_JSON(call("doctor").at("healthy"), "true");
+  CAF_CHECK_EQUAL(sql("ANALYZE records; SELECT count(*) FROM pg_stats WHERE attname = 'payload'"),
+                  "0");
+  CHECK_LACKS(stored_bytes(), "zqx");
+}
+
+CAF_TEST(the feed skips no commit that overtook an open transaction) {
+  note("first");
+  const auto cursor = call("changes").at("cursor");
+  const std::unique_ptr<PGconn, decltype(&PQfinish)> slow(PQconnectdb(settings.store.c_str()),
+                                                          PQfinish);
+  PQclear(PQexec(slow.get(), "BEGIN; SELECT pg_current_xact_id()"));
+  const auto second = note("second");
+  const auto held = call("changes", R"({"cursor":$})", cursor);
+  CHECK_JSON(held.at("events"), "[]");
+  PQclear(PQexec(slow.get(), "COMMIT"));
+  CAF_CHECK_EQUAL(text_of(json::value(call("changes", R"({"cursor":$})", held.at("cursor")))
+                              .at_pointer("/events/0/ids/0")),
+                  second);
+}
+
+CAF_TEST(the feed goes on after a restore into a younger server) {
+  note("first");
+  sql("UPDATE records SET position = position + (1::bigint << 50)");
+  const auto cursor = call("changes").at("cursor");
+  note("second");
+  CAF_CHECK_EQUAL(call("changes", R"({"cursor":$})", cursor).at("events").as_array().size(), 1U);
+}
+
+CAF_TEST(other schemas and bad URLs are refused clearly) {
+  note("x");
+  sql("UPDATE store SET format = 99");
+  CHECK_HAS(runtime::open(settings).error().message, "has store format 99");
+  sql("DROP TABLE store");
+  CHECK_HAS(runtime::open(settings).error().message, "is not a memactor store");
+  for (const auto& url :
+       {"postgresql://u:hunter2%zz@/db", "postgresql://u:hunter2@/db?host=/nonexistent"}) {
+    CHECK_LACKS(runtime::open({.store = url}).error().message, "hunter2");
+  }
+}
+
+CAF_TEST(processes that start together make one store and one chain) {
+  std::vector<std::unique_ptr<process>> writers;
+  for (int i = 0; i < 4; ++i) {
+    writers.push_back(std::make_unique<process>(strings{"batch", "--store", settings.store}));
+    writers.back()->send(repeated(R"({"op":"append","bank":"b","items":[{"content":"x"}]})"
+                                  "\n",
+                                  50));
+  }
+  for (const auto& writer : writers) {
+    CHECK_LACKS(writer->finish().output, "error");
+  }
+  CHECK_JSON(call("verify"), R"({"ok":true,"valid":true,"records":200})");
+}
+
+CAF_TEST_FIXTURE_SCOPE_END()
