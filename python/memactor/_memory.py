@@ -11,7 +11,13 @@ from memactor._events import EventStream, Subscription, wanted
 from memactor._gemini import prepare
 from memactor._handle import Handle
 from memactor._operations import AsyncOperations, Operations
+from memactor._values import in_unit_of
 from memactor.results import TraceEvent
+
+
+def _request(bank: str | None, fields: dict[str, Any]) -> dict[str, Any]:
+    request = {name: in_unit_of(name, value) for name, value in fields.items()}
+    return request if bank is None else request | {"bank": bank}
 
 
 class _OpenStore:
@@ -52,8 +58,7 @@ class Memory(_OpenStore, Operations):
         return self._run(op, None, fields)
 
     def _run(self, op: str, bank: str | None, fields: Any) -> dict[str, Any]:
-        if bank is not None:
-            fields["bank"] = bank
+        fields = _request(bank, fields)
         pauses = None
         while True:
             try:
@@ -88,8 +93,7 @@ class AsyncMemory(_OpenStore, AsyncOperations):
         return await self._run(op, None, fields)
 
     async def _run(self, op: str, bank: str | None, fields: Any) -> dict[str, Any]:
-        if bank is not None:
-            fields["bank"] = bank
+        fields = _request(bank, fields)
         pauses = None
         while True:
             try:

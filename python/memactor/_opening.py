@@ -11,7 +11,7 @@ from memactor._callbacks import Embedder, Reranker, Summariser, TokenCounter, na
 from memactor._errors import InvalidArgument
 from memactor._handle import Handle
 from memactor._memory import AsyncMemory, Memory
-from memactor._values import simplify
+from memactor._values import in_unit_of, simplify
 
 _Path = str | os.PathLike[str]
 
@@ -28,7 +28,10 @@ class Options(TypedDict, total=False):
 
 def _spelt(name: str, value: object) -> str:
     if isinstance(value, list | tuple):
-        return ",".join(_spelt(name, each) for each in value)
+        parts = [_spelt(name, each) for each in value]
+        if any("," in part for part in parts):
+            raise InvalidArgument(f"a value in the list '{name}' cannot hold a comma")
+        return ",".join(parts)
     if isinstance(value, str | int | float) and not isinstance(value, enum.Enum):
         return str(value)
     if not isinstance(value, Mapping):
@@ -43,7 +46,7 @@ def _assignments(settings: Mapping[str, Any], prefix: str = "") -> Iterator[byte
             yield from _assignments(value, f"{prefix}{name}.")
         elif value is not None:
             path = f"{prefix}{name}"
-            yield os.fsencode(f"{path}={_spelt(path, value)}")
+            yield os.fsencode(f"{path}={_spelt(path, in_unit_of(path, value))}")
 
 
 def _path(what: str, path: object) -> str | None:

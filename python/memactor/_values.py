@@ -2,6 +2,7 @@
 
 import datetime
 import enum
+import math
 import os
 import uuid
 from collections.abc import Mapping, Sequence, Set
@@ -41,6 +42,13 @@ def simplify(value: Any) -> object:
     if isinstance(value, Sequence):
         return list(value)
     raise _refusal(value)
+
+
+def in_unit_of(name: str, value: Any) -> Any:
+    """`simplify` gives a duration in seconds, which is wrong where the name says milliseconds."""
+    if isinstance(value, datetime.timedelta) and name.endswith("_ms"):
+        return math.ceil(value / datetime.timedelta(milliseconds=1))
+    return value
 
 
 def _refusal(value: object) -> TypeError:

@@ -2,6 +2,7 @@
 
 import collections
 import copy
+import asyncio
 import datetime
 import enum
 import importlib.util
@@ -211,3 +212,19 @@ def test_settings_override_variables_which_override_the_file(tmp_path, monkeypat
 def test_bad_options_are_refused(options, cause):
     with pytest.raises(memactor.InvalidArgument, match=cause):
         memactor.open(":memory:", **options)
+
+
+def test_a_duration_takes_the_unit_of_its_field_or_setting():
+    minute = datetime.timedelta(minutes=1)
+    settings = {"limits": {"timeout_ms": minute}, "search.recency_half_life_seconds": minute}
+    with memactor.open(":memory:", settings=settings) as memory:
+        assert memory.settings["limits"]["timeout_ms"] == 60_000
+        assert memory.settings["search"]["recency_half_life_seconds"] == 60
+        memory.log_event("team", cycle="c1", type="tool_run", elapsed_ms=minute)
+        asyncio.run(memory.aio.log_event("team", cycle="c1", type="tool_run", elapsed_ms=minute))
+        assert [each.elapsed_ms for each in memory.audit("team", cycle="c1").events] == [60_000] * 2
+
+
+def test_a_comma_does_not_split_a_value_in_a_list_setting():
+    with pytest.raises(memactor.InvalidArgument, match="'telemetry.headers' cannot hold a comma"):
+        memactor.open(":memory:", settings={"telemetry.headers": ["baggage=a=1,b=2"]})
