@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from memactor._errors import InvalidArgument, NotFound
+from memactor._errors import Denied, InvalidArgument, NotFound
 from memactor._memory import Memory
 
 Json = dict[str, Any]
@@ -40,6 +40,13 @@ class Bank:
             raise InvalidArgument(f"'max_sensitivity' must be one of {', '.join(_LEVELS)}")
         if not isinstance(self.max_characters, int) or self.max_characters < 1:
             raise InvalidArgument("'max_characters' must be 1 or more")
+
+    def require_owner(self) -> None:
+        """An agent that loses its grant hears of no more forgets, so the service would keep all."""
+        try:
+            self.memory.call("list_tokens")
+        except Denied as cause:
+            raise Denied(f"a mirror needs the owner's token to catch up: {cause}") from cause
 
     # These two read past the ceiling: a secret value that replaces a fact must retire the old one.
     def get(self, id: str) -> Json | None:

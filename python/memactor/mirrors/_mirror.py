@@ -73,6 +73,8 @@ class Mirror:
 
         With `full`, it compares the whole bank with its state instead of relying on the log.
         """
+        if not self._store_checked:
+            self._bank.require_owner()
         with opened_state(self._state) as state:
             # A digest, since a forget of the whole bank erases its name too.
             target = json.dumps([self._bank.name, self._service.name, self._service.place])

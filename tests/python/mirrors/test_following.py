@@ -151,3 +151,14 @@ def test_it_follows_a_server(chroma, serve):
         assert [hit.item.content for hit in mirror.recall("puppy")] == ["the dog barks"]
         remote.forget("team", all=True)
         assert mirror.catch_up() == Progress(sent=0, removed=1)
+
+
+def test_an_agents_token_is_refused_before_anything_leaves(chroma, serve):
+    server = serve()
+    server.call("append", bank="team", items=[{"content": "the dog barks"}])
+    server.call("grant", bank="team", grantee="scout", role="read", clearance="restricted")
+    token = server.call("create_token", grantee="scout")["token"]
+    refusal = pytest.raises(memactor.Denied, match="owner's token")
+    with memactor.open(server.url, token=token) as remote, refusal:
+        chroma.mirror(memory=remote).catch_up()
+    assert chroma.texts() == []
