@@ -45,6 +45,16 @@ def check_installation(folder):
     assert "its 'embed' extra" in lacking.stderr
 
 
+def check_licences(site):
+    [licences] = site.glob("memactor-*.dist-info/licenses/bundled")
+    assert "Boost Software License" in (licences / "libboost1.81-dev/copyright").read_text()
+    assert "GNU LESSER" in (licences / "common-licenses/LGPL-3").read_text()
+    libraries = [re.sub(r"-[0-9a-f]{8}", "", each.name) for each in site.glob("memactor.libs/*")]
+    assert libraries
+    for owner in run("dpkg-query", "-S", *libraries, folder=site).splitlines():
+        assert (licences / owner.partition(":")[0] / "copyright").exists(), owner
+
+
 def test_the_wheel_is_self_contained(tmp_path):
     run(ROOT / "dev", "wheel", folder=ROOT)
     [wheel] = (ROOT / "build/dist").glob("*.whl")
@@ -52,6 +62,7 @@ def test_the_wheel_is_self_contained(tmp_path):
     check_installation(tmp_path)
 
     [package] = tmp_path.glob("env/lib/*/site-packages/memactor")
+    check_licences(package.parent)
     for binary in (*package.glob("_native*.so"), package / "bin/memactor"):
         needed = re.findall(r"(lib[\w+-]+)\S* => (\S+)", run("ldd", binary, folder=tmp_path))
         outside = {name for name, path in needed if not path.startswith(str(tmp_path))}
