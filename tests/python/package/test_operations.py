@@ -1,8 +1,8 @@
 """Operations, the values they take, the results they give, and their errors."""
 
+import asyncio
 import collections
 import copy
-import asyncio
 import datetime
 import enum
 import importlib.util

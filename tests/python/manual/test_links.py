@@ -1,0 +1,32 @@
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from pages import PAGES, ROOT, anchors_of, links_of
+
+
+def broken_links(page):
+    for link in links_of(page.read_text()):
+        parts = urlsplit(link)
+        if parts.scheme:
+            continue
+        target = page.parent / unquote(parts.path) if parts.path else page
+        if not target.exists() or (
+            parts.fragment and unquote(parts.fragment) not in anchors_of(target.read_text())
+        ):
+            yield link
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_and_anchors_resolve(page):
+    assert list(broken_links(ROOT / page)) == []
+
+
+def test_a_broken_link_is_noticed(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("# The `C++` API\n[a](#the-c-api) [b](page.md#api) ![c](gone.png) `[d](code)`")
+    assert list(broken_links(page)) == ["page.md#api", "gone.png"]
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {urlsplit(link).path for link in links_of((ROOT / "README.md").read_text())}
+    assert set(PAGES) - linked == {"README.md"}
