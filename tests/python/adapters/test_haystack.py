@@ -107,6 +107,20 @@ async def test_a_hook_is_serialised_with_its_store(store):
     assert store.items("haystack", session=session_of(compacted), kind="summary")
 
 
+@pytest.mark.parametrize(
+    ("opened", "saved"),
+    [
+        ("postgresql://app:zebra@db:5432/memory", "postgresql://app@db:5432/memory"),
+        ("postgres://db:1/m?password=zebra&user=app&sslpassword=z", "postgres://db:1/m?user=app"),
+        ("a:b@c?password=.db", "a:b@c?password=.db"),
+    ],
+)
+async def test_a_saved_compactor_holds_no_password(store, monkeypatch, opened, saved):
+    with monkeypatch.context() as patch:
+        patch.setattr("memactor.Memory.settings", {"store": opened})
+        assert MemactorCompactor(store.memory).to_dict()["init_parameters"]["store"] == saved
+
+
 async def test_messages_come_back_unchanged(store):
     image = ImageContent(PNG_BASE64, "image/png", detail="low", meta={"page": 1})
     calls = [ToolCall("track", {"order": "é"}, name, extra={"signed": "x"}) for name in "abc"]
