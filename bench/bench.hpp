@@ -24,7 +24,20 @@ std::vector<boost::json::value> read_json_lines(const std::filesystem::path& fil
 double median(std::vector<double> values);
 double seconds_for(const std::function<void()>& work);
 
-void appends();
+/// Calls `work` with each number below `count`, all at once, and waits for them.
+void on_threads(std::size_t count, const std::function<void(std::size_t)>& work);
+
+/// Fails unless a contender did the work that it was timed for.
+void require(bool holds, std::string_view what);
+
+std::vector<std::string> strings_in(const boost::json::value& list);
+
+// Figures for bench/peers, which sends the job and judges the reply.
+boost::json::value measure_appends(const boost::json::value& job);
+boost::json::value measure_background(const boost::json::value& job);
+boost::json::value measure_bm25(const boost::json::value& job);
+boost::json::value list_stop_words(const boost::json::value& job);
+
 void conversations();
 void recall();
 void recall_with_models();

@@ -1,6 +1,7 @@
 #include "bench/bench.hpp"
 
 #include <fstream>
+#include <iostream>
 #include <map>
 
 namespace memactor::bench {
@@ -54,15 +55,58 @@ double seconds_for(const std::function<void()>& work) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+void on_threads(std::size_t count, const std::function<void(std::size_t)>& work) {
+  std::vector<std::future<void>> running(count);
+  for (std::size_t number = 0; number < count; ++number) {
+    running[number] = std::async(std::launch::async, work, number);
+  }
+  for (auto& each : running) {
+    each.get();
+  }
+}
+
+void require(bool holds, std::string_view what) {
+  if (!holds) {
+    throw std::runtime_error(fmt::format("it is not so that {}", what));
+  }
+}
+
+std::vector<std::string> strings_in(const boost::json::value& list) {
+  std::vector<std::string> strings;
+  for (const auto& each : list.as_array()) {
+    strings.emplace_back(each.as_string());
+  }
+  return strings;
+}
+
+namespace {
+
+/// Reads a job from standard input and prints its figures, each as one line of JSON.
+template <boost::json::value (*Measure)(const boost::json::value&)>
+void serve_job() {
+  std::string line;
+  std::getline(std::cin, line);
+  fmt::print("{}\n", write_json(Measure(must(parse_json(line)))));
+}
+
+} // namespace
 } // namespace memactor::bench
 
 int main(int count, char** arguments) {
   using namespace memactor::bench;
-  const std::map<std::string, void (*)()> benchmarks{
-      {"appends", appends}, {"conversations", conversations},
-      {"recall", recall},   {"recall-models", recall_with_models},
-      {"tokens", tokens},   {"vectors", vectors}};
-  const std::vector<std::string> chosen(arguments + 1, arguments + count);
+  using table = std::map<std::string, void (*)()>;
+  const table own{{"conversations", conversations},
+                  {"recall", recall},
+                  {"recall-models", recall_with_models},
+                  {"tokens", tokens},
+                  {"vectors", vectors}};
+  const table jobs{{"appends", serve_job<measure_appends>},
+                   {"background", serve_job<measure_background>},
+                   {"bm25", serve_job<measure_bm25>},
+                   {"stop-words", serve_job<list_stop_words>}};
+  const bool for_peers = count == 3 && std::string_view(arguments[1]) == "--job";
+  const auto& benchmarks = for_peers ? jobs : own;
+  const std::vector<std::string> chosen(arguments + (for_peers ? 2 : 1), arguments + count);
   for (const auto& name : chosen) {
     if (!benchmarks.contains(name)) {
       fmt::print(stderr, "there is no benchmark '{}'\n", name);
@@ -75,7 +119,9 @@ int main(int count, char** arguments) {
   }
   for (const auto& [name, run] : benchmarks) {
     if (chosen.empty() || std::ranges::count(chosen, name) != 0) {
-      fmt::print("\n## {}\n", name);
+      if (!for_peers) {
+        fmt::print("\n## {}\n", name);
+      }
       try {
         run();
       } catch (const std::exception& problem) {

@@ -1,0 +1,1 @@
+"""The side-by-side benchmarks. docs/benchmarks.md describes each one."""
