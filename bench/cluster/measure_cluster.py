@@ -1,0 +1,17 @@
+"""What `./dev bench cluster` runs, with examples/cluster on its import path.
+
+measure_cluster.py PATH_OF_MEMACTOR
+"""
+
+import sys
+
+import failover
+import throughput
+from local_cluster import exit_on_signals
+
+if __name__ == "__main__":
+    exit_on_signals()
+    print("## cluster\n")
+    failover.report(sys.argv[1])
+    print()
+    throughput.report(sys.argv[1])
