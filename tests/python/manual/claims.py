@@ -18,6 +18,7 @@ OTHER_SUITES = {
 
 # Mathematics, by its first word.
 FORMULAS = {
+    ("docs/cluster.md", "database_cores"),
     ("docs/format.md", "hash[0]"),
     ("docs/recall.md", "score"),
     ("docs/trust.md", "current_confidence"),

@@ -20,6 +20,7 @@ TEAM = 'memactor append --bank team "Acme renewal: revenue is up" --source analy
 
 PAGES = {
     "README.md": Page(prints=("25.2B", "valid: true", "token: memactor_")),
+    "docs/cluster.md": Page(prints=("lease_seconds_left", "The launch moved to May", "banks: 1")),
     "docs/conversations.md": Page(prints=("text: Booking ZFA04Y must not be refunded.\n",)),
     "docs/mcp.md": Page(
         before="export MEMACTOR_TOKEN=$(openssl rand -hex 24); memactor serve --store team.db",
