@@ -13,19 +13,22 @@ from local_cluster import HOST, free_port
 class Trap:
     """Springs once, on a request that holds `marker` or on the reply to it.
 
-    `action(proxy)` runs while those bytes wait. It returns "pass" to send them on, "drop" to hang
-    up instead, or None to send them on and stay armed.
+    `action()` runs while those bytes wait. It returns "hold" to keep them until `released`,
+    "drop" to hang up instead, or None to send them on and stay armed.
     """
 
     marker: bytes
     on: str
     action: Callable
     sprung: threading.Event = field(default_factory=threading.Event)
+    released: threading.Event = field(default_factory=threading.Event)
 
-    def drops(self, proxy):
-        verdict = None if self.sprung.is_set() else self.action(proxy)
+    def drops(self):
+        verdict = None if self.sprung.is_set() else self.action()
         if verdict:
             self.sprung.set()
+        if verdict == "hold":
+            self.released.wait()
         return verdict == "drop"
 
 
@@ -106,7 +109,7 @@ class Proxy:
     def _trapped(self, connection, way, data):
         if way == "reply":
             trap, connection.awaited = connection.awaited, None
-            return trap and trap.drops(self)
+            return trap and trap.drops()
         if not (trap := self.trap):
             return False
         seen = connection.tail + data
@@ -114,6 +117,6 @@ class Proxy:
         if trap.marker not in seen:
             return False
         if trap.on == "request":
-            return trap.drops(self)
+            return trap.drops()
         connection.awaited = trap
         return False

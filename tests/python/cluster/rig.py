@@ -70,21 +70,18 @@ class Rig(Cluster):
         wait_for("the nodes to forward", lambda: all(map(forwards, self.nodes)))
         return self.owner(bank)
 
-    def behind(self, proxy):
-        return next(node for node, own in self.to_database.items() if own is proxy)
-
-    def set_trap(self, trap):
-        for proxy in self.to_database.values():
-            proxy.trap = trap
-
     def stored(self, text):
         """How many records in the database hold this text."""
         query = f"SELECT count(*) FROM memactor.records WHERE position('{text}' IN payload) > 0"
         return int(self.database.sql(query))
 
-    def epoch(self, bank):
-        query = f"SELECT epoch FROM memactor.banks WHERE substr(name, 17) = '{bank}'"
-        return int(self.database.sql(query))
+    def await_handover(self, bank, former):
+        """Until another node has written to the bank as its owner."""
+        query = (
+            "SELECT 1 FROM memactor.banks JOIN memactor.nodes ON nodes.id = owner "
+            f"WHERE substr(name, 17) = '{bank}' AND address <> '{former.address}'"
+        )
+        wait_for("a new owner's write", lambda: self.database.sql(query))
 
     def promote(self):
         # libpq tries the next host after a refusal, but not after one that accepts and hangs up.

@@ -1,7 +1,6 @@
 """One cluster meets each fault in turn, under load. After each, its whole history is checked."""
 
 import signal
-import threading
 
 import pytest
 from history import History, read_chains, violations
@@ -35,13 +34,17 @@ def insist(work, *arguments):
 
 
 def write_into_trap(rig, load, on, action):
-    """Writes through a node that must forward, and runs `action(writing node, text)` on the way."""
-    text = fresh_text("trapped")
-    trap = Trap(text.encode(), on, lambda proxy: action(rig.behind(proxy), text))
-    rig.set_trap(trap)
-    writing = load.begin(load.write, BANK, text, rig.others(rig.owner(BANK))[0])
-    wait_for("the trap to spring", trap.sprung.is_set)
-    return writing
+    """Writes through a node that must forward, and runs `action(owner, text)` at the database."""
+
+    def attempt():
+        owner, text = rig.owner(BANK), fresh_text("trapped")
+        trap = rig.to_database[owner].trap = Trap(text.encode(), on, lambda: action(owner, text))
+        writing = load.begin(load.write, BANK, text, rig.others(owner)[0])
+        wait_for("the trap, or the receipt", lambda: trap.sprung.is_set() or writing.done())
+        # While its link is down, a node writes as a guest and passes the trap by.
+        return (owner, trap, writing) if trap.sprung.is_set() else None
+
+    return wait_for("the trap to spring", attempt)
 
 
 def plant_secret(load, node):
@@ -57,27 +60,20 @@ def plant_secret(load, node):
     return erase_through
 
 
-def await_handover(rig, load, victim, epoch):
-    rig.await_members(rig.others(victim))
-    wait_for("another node to write as the owner", lambda: rig.epoch(BANK) > epoch)
-    load.await_service(rig.others(victim))
-
-
 def kill_around_commit(rig, load, on, stored):
-    killed = []
-
-    def kill(node, text):
+    def kill(owner, text):
         # An append that lost a race was no commit.
         if rig.stored(text) != stored:
             return None
-        killed.append((node, rig.epoch(BANK)))
-        node.kill()
+        owner.kill()
         return "drop"
 
-    write_into_trap(rig, load, on, kill).result()
-    [(victim, epoch)] = killed
+    victim, _, writing = write_into_trap(rig, load, on, kill)
+    writing.result()
     assert victim.process.returncode == -signal.SIGKILL
-    await_handover(rig, load, victim, epoch)
+    rig.await_members(rig.others(victim))
+    rig.await_handover(BANK, victim)
+    load.await_service(rig.others(victim))
     victim.start()
 
 
@@ -92,34 +88,25 @@ def kill_the_owner_after_commit(rig, load):
 def stop_the_owner_past_its_lease(rig, load):
     """Its last append is held up too, and reaches the database after the bank has moved."""
     erase_through = plant_secret(load, rig.owner(BANK))
-    stopped = []
 
-    def stop(node, _):
-        # Another node will make the same write meanwhile.
-        rig.set_trap(None)
-        node.process.send_signal(signal.SIGSTOP)
-        stopped.append((node, rig.epoch(BANK)))
-        trapped.set()
-        resumed.wait()
-        return "pass"
+    def stop(owner, _):
+        owner.process.send_signal(signal.SIGSTOP)
+        return "hold"
 
-    trapped, resumed = threading.Event(), threading.Event()
-    writing = load.begin(write_into_trap, rig, load, "request", stop)
-    wait_for("the owner's append", trapped.is_set)
-    [(victim, epoch)] = stopped
+    victim, trap, writing = write_into_trap(rig, load, "request", stop)
     try:
         survivors = load.nodes = rig.others(victim)
         rig.await_members(survivors)
         erase_through(survivors[0])
-        wait_for("another node to write as the owner", lambda: rig.epoch(BANK) > epoch)
+        rig.await_handover(BANK, victim)
         # These wait in its socket, and are among the first things that it sees on waking.
         reads = [load.begin(insist, each, victim, BANK) for each in (load.read, load.search)]
         load.write(BANK, fresh_text("note"), survivors[1])
     finally:
         load.nodes = rig.nodes
-        resumed.set()
+        trap.released.set()
         victim.process.send_signal(signal.SIGCONT)
-    for task in (writing.result(), *reads):
+    for task in (writing, *reads):
         task.result()
 
 
@@ -144,14 +131,13 @@ def cut_the_owner_off_from_its_peers(rig, load):
 def cut_the_owner_off_from_the_database(rig, load):
     victim = rig.owner(BANK)
     erase_through = plant_secret(load, victim)
-    epoch = rig.epoch(BANK)
     rig.to_database[victim].blackhole()
     try:
         reads = [load.begin(insist, load.read, victim, BANK)]
         rig.await_members(rig.others(victim))
         erase_through(rig.others(victim)[0])
         reads += [load.begin(insist, each, victim, BANK) for each in (load.read, load.search)]
-        wait_for("another node to write as the owner", lambda: rig.epoch(BANK) > epoch)
+        rig.await_handover(BANK, victim)
         assert rig.to_database[victim].held["request"] > 0
         assert victim.request("GET", "/readyz")[0] == 503
     finally:
@@ -164,7 +150,8 @@ def drop_the_reply_to_a_commit(rig, load):
     def drop(_, text):
         return "drop" if rig.stored(text) == 1 else None
 
-    write_into_trap(rig, load, "reply", drop).result()
+    *_, writing = write_into_trap(rig, load, "reply", drop)
+    writing.result()
     assert any("may have been stored" in str(error) for _, error in load.failures)
 
 

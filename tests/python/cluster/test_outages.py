@@ -39,8 +39,8 @@ def test_calls_fail_in_time_and_in_bounded_memory_until_it_returns(cleanup, prog
     for op, fields in [("append", {"items": note("During"), "key": "k"}), ("list", {})] * 2:
         began = time.monotonic()
         assert outcome(node, op, timeout_ms=1000, **fields) == "unavailable"
-        # Generous, but short of the five seconds after which a connection is given up.
-        assert time.monotonic() - began < 4.5
+        # Generous, but short of the ten seconds after which a connection is given up.
+        assert time.monotonic() - began < 8
     assert node.request("GET", "/readyz")[0] == 503
     assert node.request("GET", "/healthz")[0] == 200
 

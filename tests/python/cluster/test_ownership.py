@@ -85,4 +85,11 @@ def test_a_new_node_takes_banks_from_the_others_and_moves_no_more(rig):
     after = rig.owners(added)
     moved = [bank for bank in before if after[bank] is not before[bank]]
     assert {after[bank] for bank in moved} == {added}
+
+    def epoch():
+        banks = added.call("cluster", limit=1000)["banks"]
+        return next(each["epoch"] for each in banks if each["name"] == moved[0])
+
+    old_epoch = epoch()
     assert rig.await_routing(moved[0]) is added
+    assert epoch() > old_epoch
