@@ -11,7 +11,8 @@ completion_thread::ticket completion_thread::expect(deadline until,
     thread_ = std::thread([state = state_] { serve(*state); });
   }
   const ticket issued{until, ++state_->issued};
-  if (state_->waiting.emplace(issued, std::move(on_timeout)).first == state_->waiting.begin()) {
+  state_->waiting.emplace(issued, std::move(on_timeout));
+  if (until < state_->wakes_at) {
     state_->changed.notify_one();
   }
   return issued;
@@ -48,8 +49,9 @@ void completion_thread::serve(shared_state& state) {
       state.ready.push_back(std::move(state.waiting.extract(state.waiting.begin()).mapped()));
     }
     if (state.ready.empty()) {
-      state.changed.wait_until(lock,
-                               std::min(next, deadline::clock::now() + std::chrono::hours(1)));
+      state.wakes_at = std::min(next, deadline::clock::now() + std::chrono::hours(1));
+      state.changed.wait_until(lock, deadline(state.wakes_at));
+      state.wakes_at = deadline::min();
       continue;
     }
     auto work = std::move(state.ready.front());

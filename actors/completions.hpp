@@ -40,6 +40,8 @@ private:
     std::deque<std::function<void()>> ready;
     std::uint64_t issued = 0;
     bool stopping = false;
+    /// While the thread sleeps: when it will look at the deadlines by itself.
+    deadline wakes_at = deadline::min();
   };
   static void serve(shared_state& state);
 

@@ -13,92 +13,90 @@ struct live_bank {
   deadline last_used;
 };
 
-struct directory_state {
-  /// Most recently used first.
-  std::list<live_bank> banks;
-  std::unordered_map<std::string_view, std::list<live_bank>::iterator> by_name;
-  /// Those that are retiring too.
-  std::size_t ledgers = 0;
-  bool retiring = false;
-};
-using directory_self = self_with<directory_actor, directory_state>;
-
 /// Starts, supervises and retires ledgers. A bank may briefly have a retiring ledger and a new one,
-/// which is as safe as two processes.
+/// which is as safe as two processes. Thread-safe.
 class directory {
 public:
-  directory(directory_self self, environment& env, writer_actor writer)
-      : self_(self), state_(self->state), env_(env), writer_(std::move(writer)) {}
+  directory(caf::actor_system& system, environment& env, writer_actor writer)
+      : system_(system), env_(env), writer_(std::move(writer)) {}
 
   template <class Order>
-  void route(Order order) const {
-    const auto known = state_.by_name.find(order->bank);
-    const auto bank = known != state_.by_name.end() ? known->second : start(order->bank);
+  void route(Order order, const directory_actor& supervisor) {
+    std::unique_lock lock(mutex_);
+    const auto known = by_name_.find(order->bank);
+    const auto bank = known != by_name_.end() ? known->second : start(order->bank, supervisor);
     if (!order->background) {
       bank->last_used = deadline::clock::now();
-      state_.banks.splice(state_.banks.begin(), state_.banks, bank);
+      banks_.splice(banks_.begin(), banks_, bank);
     }
-    tell(bank->ledger, std::move(order));
+    // The lock keeps this ahead of any order to retire. If the ledger has crashed, the order is
+    // dropped and answers its caller, who may route another: that must wait for the unlock.
+    tell(bank->ledger, order);
+    lock.unlock();
   }
 
-  live_banks survey() const {
+  live_banks survey() {
+    const std::scoped_lock lock(mutex_);
     evict();
     live_banks live;
-    for (const auto& bank : state_.banks) {
+    for (const auto& bank : banks_) {
       live.names.push_back(bank.name);
     }
-    env_.gauges.live_banks = state_.banks.size();
+    env_.gauges.live_banks = banks_.size();
     return live;
   }
 
-  void on_down(const caf::down_msg& down) const {
+  /// Each of these two is true once every ledger has stopped for good.
+  bool on_down(const caf::down_msg& down) {
+    const std::scoped_lock lock(mutex_);
     const auto crashed = std::ranges::find_if(
-        state_.banks, [&](const live_bank& bank) { return down.source == bank.ledger; });
-    if (crashed != state_.banks.end()) {
+        banks_, [&](const live_bank& bank) { return down.source == bank.ledger; });
+    if (crashed != banks_.end()) {
       // The next order starts a new ledger, which rebuilds the bank from the store.
       env_.trace->publish({.type = trace_type::restart, .time = env_.now(), .bank = crashed->name});
       forget(crashed);
     }
-    --state_.ledgers;
-    stop_if_done();
+    return --ledgers_ == 0 && retiring_;
   }
 
-  void retire_all() const {
-    state_.retiring = true;
-    while (!state_.banks.empty()) {
+  bool retire_all() {
+    const std::scoped_lock lock(mutex_);
+    retiring_ = true;
+    while (!banks_.empty()) {
       retire_oldest();
     }
-    stop_if_done();
+    return ledgers_ == 0;
   }
 
 private:
-  std::list<live_bank>::iterator start(const std::string& name) const {
+  std::list<live_bank>::iterator start(const std::string& name, const directory_actor& supervisor) {
     evict();
-    while (state_.banks.size() >= env_.settings.memory.live_banks) {
+    while (banks_.size() >= env_.settings.memory.live_banks) {
       retire_oldest();
     }
     auto gauge = std::make_shared<std::atomic<std::size_t>>(0);
-    auto ledger = spawn_ledger(self_->system(), env_, writer_, name, gauge);
-    self_->monitor(ledger);
-    ++state_.ledgers;
-    env_.gauges.live_banks = state_.banks.size() + 1;
-    state_.banks.push_front({name, std::move(ledger), std::move(gauge), deadline::clock::now()});
-    return state_.by_name[state_.banks.front().name] = state_.banks.begin();
+    auto ledger = spawn_ledger(system_, env_, writer_, name, gauge);
+    release_this_thread();
+    tell(supervisor, watch_order{caf::actor_cast<caf::actor>(ledger)});
+    ++ledgers_;
+    banks_.push_front({name, std::move(ledger), std::move(gauge), deadline::clock::now()});
+    env_.gauges.live_banks = banks_.size();
+    return by_name_[banks_.front().name] = banks_.begin();
   }
 
-  void evict() const {
+  void evict() {
     const auto& limits = env_.settings.memory;
     std::size_t bytes = 0;
-    for (const auto& bank : state_.banks) {
+    for (const auto& bank : banks_) {
       bytes += *bank.gauge;
     }
-    while (!state_.banks.empty()) {
-      const auto& oldest = state_.banks.back();
+    while (!banks_.empty()) {
+      const auto& oldest = banks_.back();
       const std::chrono::duration<double> idle = deadline::clock::now() - oldest.last_used;
       // A bank that is over the budget all by itself stays, or it would be loaded for every
       // request.
       if (idle.count() < limits.idle_seconds &&
-          (bytes <= limits.bank_bytes || state_.banks.size() == 1)) {
+          (bytes <= limits.bank_bytes || banks_.size() == 1)) {
         break;
       }
       bytes -= std::min<std::size_t>(bytes, *oldest.gauge);
@@ -107,46 +105,52 @@ private:
     env_.gauges.bank_bytes = bytes;
   }
 
-  void retire_oldest() const {
-    tell(state_.banks.back().ledger, retire{});
-    forget(std::prev(state_.banks.end()));
+  void retire_oldest() {
+    tell(banks_.back().ledger, retire{});
+    forget(std::prev(banks_.end()));
   }
 
-  void forget(std::list<live_bank>::iterator bank) const {
-    state_.by_name.erase(bank->name);
-    state_.banks.erase(bank);
+  void forget(std::list<live_bank>::iterator bank) {
+    by_name_.erase(bank->name);
+    banks_.erase(bank);
   }
 
-  void stop_if_done() const {
-    if (state_.retiring && state_.ledgers == 0) {
-      self_->quit();
-    }
-  }
-
-  directory_self self_;
-  directory_state& state_;
+  caf::actor_system& system_;
   environment& env_;
-  writer_actor writer_;
+  const writer_actor writer_;
+  std::mutex mutex_;
+  /// Most recently used first.
+  std::list<live_bank> banks_;
+  std::unordered_map<std::string_view, std::list<live_bank>::iterator> by_name_;
+  /// Those that are retiring too.
+  std::size_t ledgers_ = 0;
+  bool retiring_ = false;
 };
 
-directory_actor::behavior_type host_directory(directory_self self, environment* env,
-                                              const writer_actor& writer) {
+directory_actor::behavior_type host_directory(directory_actor::pointer self,
+                                              const std::shared_ptr<directory>& banks) {
   silence(self);
-  const directory banks(self, *env, writer);
-  self->set_down_handler([banks](caf::down_msg& down) { banks.on_down(down); });
+  const auto quit_if = [self](bool done) {
+    if (done) {
+      self->quit();
+    }
+  };
+  self->set_down_handler([=](caf::down_msg& down) { quit_if(banks->on_down(down)); });
   return {
-      [banks](write_ptr& order) { banks.route(std::move(order)); },
-      [banks](view_order_ptr& order) { banks.route(std::move(order)); },
-      [banks](live_banks_query) { return banks.survey(); },
-      [banks](retire) { banks.retire_all(); },
+      [=](const watch_order& order) { self->monitor(order.ledger); },
+      [=](live_banks_query) { return banks->survey(); },
+      [=](retire) { quit_if(banks->retire_all()); },
   };
 }
 
 } // namespace
 
-directory_actor spawn_directory(caf::actor_system& system, environment& env,
-                                const writer_actor& writer) {
-  return system.spawn(host_directory, &env, writer);
+running_directory spawn_directory(caf::actor_system& system, environment& env,
+                                  const writer_actor& writer) {
+  const auto banks = std::make_shared<directory>(system, env, writer);
+  const auto actor = system.spawn(host_directory, banks);
+  const auto route = [banks, actor](auto order) { banks->route(std::move(order), actor); };
+  return {actor, route, route};
 }
 
 } // namespace memactor::detail

@@ -3,7 +3,42 @@
 #include "core/codec/canonical.hpp"
 #include "core/codec/shape.hpp"
 
+#include <semaphore.h>
+
 namespace memactor::detail {
+namespace {
+
+/// A `std::promise` makes two system calls where this makes one, on the ledger's time.
+class awaited_answer {
+public:
+  awaited_answer() { ::sem_init(&given_, 0, 0); }
+  awaited_answer(const awaited_answer&) = delete;
+  awaited_answer& operator=(const awaited_answer&) = delete;
+  ~awaited_answer() { ::sem_destroy(&given_); }
+
+  void give(result<parcel> outcome) {
+    outcome_ = std::move(outcome);
+    ::sem_post(&given_);
+  }
+
+  std::optional<result<parcel>> take(deadline until) {
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(until.time_since_epoch());
+    const timespec time{seconds.count(),
+                        std::chrono::nanoseconds(until.time_since_epoch() - seconds).count()};
+    while (::sem_clockwait(&given_, CLOCK_MONOTONIC, &time) != 0) {
+      if (errno != EINTR) {
+        return std::nullopt;
+      }
+    }
+    return std::move(outcome_);
+  }
+
+private:
+  sem_t given_{};
+  result<parcel> outcome_;
+};
+
+} // namespace
 result<parcel> edge_call::reply_from(std::string_view text) const {
   return attempt([&] {
     const auto envelope = unwrap(parse_reply(text));
@@ -43,13 +78,13 @@ result<parcel> backend::call_blocking(edge_call call) {
   // The store gives up at the deadline too, and its reason is worth a moment more.
   constexpr std::chrono::milliseconds grace(50);
   const auto until = pass->until + grace;
-  const auto promise = std::make_shared<std::promise<result<parcel>>>();
-  auto answer = promise->get_future();
-  serve(std::move(call), *std::move(pass), [promise](result<parcel> outcome, permit allowed) {
+  const auto answer = std::make_shared<awaited_answer>();
+  serve(std::move(call), *std::move(pass), [answer](result<parcel> outcome, permit allowed) {
     allowed.reset();
-    promise->set_value(std::move(outcome));
+    answer->give(std::move(outcome));
   });
-  return answer.wait_until(until) == std::future_status::ready ? answer.get() : overdue();
+  auto outcome = answer->take(until);
+  return outcome ? *std::move(outcome) : overdue();
 }
 
 void backend::call_untimed(edge_call call, completion<parcel> done) {

@@ -44,7 +44,7 @@ public:
     }
     env.actors = this;
     compressor_ = spawn_compressor(system_, env);
-    sweeper_ = spawn_sweeper(system_, env, directory_);
+    sweeper_ = spawn_sweeper(system_, env, directory_.actor);
     release_this_thread();
   }
 
@@ -61,7 +61,7 @@ public:
     };
     stop_and_wait(sweeper_);
     stop_and_wait(compressor_);
-    retire_and_wait(directory_);
+    retire_and_wait(directory_.actor);
     for (const auto* pool : {&retrievers_, &consultants_}) {
       for (const auto& each : *pool) {
         stop_and_wait(each.actor);
@@ -72,8 +72,8 @@ public:
     retire_and_wait(bus_);
   }
 
-  void send(write_ptr order) override { tell(directory_, std::move(order)); }
-  void send(view_order_ptr order) override { tell(directory_, std::move(order)); }
+  void send(write_ptr order) override { directory_.route_write(std::move(order)); }
+  void send(view_order_ptr order) override { directory_.route_view(std::move(order)); }
   void to_writer(chore work) override { tell(writer_, std::move(work)); }
 
   void send(compact_order_ptr order) override { tell(compressor_, std::move(order)); }
@@ -105,7 +105,7 @@ private:
   caf::actor_system system_{settings_};
   trace_bus_actor bus_;
   writer_actor writer_;
-  directory_actor directory_;
+  running_directory directory_;
   std::vector<retriever> retrievers_;
   /// Retrievers kept for work that waits on a model, so that it holds up no read.
   std::vector<retriever> consultants_;

@@ -32,7 +32,7 @@ void drop_overdue_from(Orders& orders, deadline now) {
 void ledger::advance() {
   try {
     drop_overdue();
-    while (!waking_ && (!views_.empty() || may_decide())) {
+    while (!waking_ && !asleep_in_flight_ && (!views_.empty() || may_decide())) {
       const auto before = std::pair(views_.size() + writes_.size(), doubts_head_);
       take_orders();
       if (std::pair(views_.size() + writes_.size(), doubts_head_) == before) {
@@ -77,6 +77,13 @@ void ledger::take_orders() {
   const bool looks = !state_ || doubts_head_ || !views_.empty();
   if (looks) {
     const auto head = env_.store->head(bank_);
+    const bool stays_asleep = may_stay_asleep(head);
+    has_served_ = true;
+    if (stays_asleep) {
+      decide(state_without_past(head.bank, head.seq, head.hash), {}, true);
+      asleep_in_flight_ = in_flight_.has_value();
+      return;
+    }
     if (in_flight_ ? head != head_of(*state_) && head != head_of(*in_flight_->state())
                    : !catch_up(head)) {
       return;
@@ -88,12 +95,18 @@ void ledger::take_orders() {
     waiting_.push_back({std::move(order), state_->head(), wildcard});
   }
   if (may_decide()) {
-    decide(wildcard, looks);
+    decide(*state_, wildcard, looks);
   }
 }
 
-void ledger::decide(const grant_table& wildcard, bool head_is_checked) {
-  auto& batch = in_flight_.emplace(env_, bank_, *state_, wildcard, erased_originals_, writes_);
+bool ledger::may_stay_asleep(const bank_head& head) const {
+  // A small bank wakes in no time, and waking checks its chain.
+  return !has_served_ && head.seq > segment::max_records && views_.empty() &&
+         std::ranges::all_of(writes_, [](const write_ptr& order) { return order->ignores_past; });
+}
+
+void ledger::decide(const bank_state& state, const grant_table& wildcard, bool head_is_checked) {
+  auto& batch = in_flight_.emplace(env_, bank_, state, wildcard, erased_originals_, writes_);
   if (!batch.writes_nothing()) {
     const bool owns =
         !std::exchange(fenced_, false) && env_.cluster != nullptr && env_.cluster->owns(bank_);
@@ -163,6 +176,10 @@ void ledger::on_appended(append_outcome outcome) {
   in_flight_.reset();
   batch.append()->precedence.reset();
   doubts_head_ = outcome.status != append_status::committed;
+  if (std::exchange(asleep_in_flight_, false) && !doubts_head_) {
+    batch.acknowledge();
+    return;
+  }
   switch (outcome.status) {
   case append_status::committed:
     committed(batch.state(), batch.records());

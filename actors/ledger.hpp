@@ -51,7 +51,8 @@ private:
   bool may_decide() const;
   void take_orders();
   bool needs_wildcard() const;
-  void decide(const grant_table& wildcard, bool head_is_checked);
+  bool may_stay_asleep(const bank_head& head) const;
+  void decide(const bank_state& state, const grant_table& wildcard, bool head_is_checked);
   void replay_to(seq_t seq);
   bool catch_up(const bank_head& head);
   void committed(state_ptr state, std::span<const record_ptr> records);
@@ -71,6 +72,10 @@ private:
   bool waking_ = false;
   bool publishing_ = false;
   bool retiring_ = false;
+  /// The append in flight was decided without waking. Only a ledger's first one is, so that a bank
+  /// in steady use is indexed as it grows.
+  bool asleep_in_flight_ = false;
+  bool has_served_ = false;
   /// The last append did not commit, so the next decision must look at the store first.
   bool doubts_head_ = false;
   /// The store has said that another node owns the bank, before this node knew.

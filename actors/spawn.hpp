@@ -14,6 +14,15 @@ enum class threading : std::uint8_t { detached, scheduled };
 /// What a ledger tells its directory without a message.
 using memory_gauge = std::shared_ptr<std::atomic<std::size_t>>;
 
+/// The directory's table is shared, so that an order goes straight to its ledger: a hop through a
+/// mailbox would cost a lone writer a tenth of its time.
+struct running_directory {
+  directory_actor actor;
+  /// Any thread may call these. They start the ledger if need be.
+  std::function<void(write_ptr)> route_write;
+  std::function<void(view_order_ptr)> route_view;
+};
+
 struct tier_actors {
   working_actor working;
   session_actor session;
@@ -22,8 +31,8 @@ struct tier_actors {
 
 writer_actor spawn_writer(caf::actor_system& system, environment& env, threading mode);
 retriever_actor spawn_retriever(caf::actor_system& system, threading mode);
-directory_actor spawn_directory(caf::actor_system& system, environment& env,
-                                const writer_actor& writer);
+running_directory spawn_directory(caf::actor_system& system, environment& env,
+                                  const writer_actor& writer);
 ledger_actor spawn_ledger(caf::actor_system& system, environment& env, const writer_actor& writer,
                           const std::string& bank, const memory_gauge& gauge);
 /// They end with their last handle.

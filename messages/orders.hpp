@@ -57,6 +57,8 @@ struct write_order : bank_order {
   digest request;
   decision decide;
   reply_to<commit> reply;
+  /// Its decision looks at nothing that the bank holds.
+  bool ignores_past = false;
 };
 using write_ptr = std::shared_ptr<write_order>;
 

@@ -37,14 +37,17 @@ struct semantic_part {
 struct job_done {
   compact_order_ptr order;
 };
+struct watch_order {
+  caf::actor ledger;
+};
 struct live_banks_query {};
 struct live_banks {
   std::vector<std::string> names;
 };
 
 using directory_actor = protocol<
-    // Go on to the bank's ledger, which is started if need be.
-    takes<write_ptr>, takes<view_order_ptr>,
+    // Has it supervise a ledger that was just started.
+    takes<watch_order>,
     // Retires the banks that have been idle too long, and names the rest.
     answers<live_banks_query, live_banks>,
     // Stops once every ledger has.
@@ -105,5 +108,6 @@ CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::trace_notice)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::turn)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::view_order_ptr)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::wake_report)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::watch_order)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::working_part)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::write_ptr)

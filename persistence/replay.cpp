@@ -2,6 +2,8 @@
 
 #include "core/ledger/verifier.hpp"
 
+#include <malloc.h>
+
 namespace memactor::detail {
 namespace {
 
@@ -77,6 +79,13 @@ woken_bank wake_bank(log_store& store, const bank_head& head, const config& sett
   woken.working.advance(state, 1);
   woken.session.advance(state, 1);
   woken.state = std::make_shared<bank_state>(std::move(state));
+#ifdef __GLIBC__
+  // The buffers that a large bank passed through lie between what it keeps, and would stay
+  // resident.
+  if (head.seq > 16 * segment::max_records) {
+    ::malloc_trim(0);
+  }
+#endif
   return woken;
 }
 

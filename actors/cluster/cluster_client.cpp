@@ -68,13 +68,18 @@ public:
       throw failure(problem.value_or(
           error{error_code::invalid_argument, "a cluster's URL is cluster://HOST:PORT,..."}));
     }
-    survey();
-    peers_->settle(after_seconds(1));
+    // A seed may be another name for a node, whose new link holds only once the seed's has ended.
+    for (int round = 0; round < 3; ++round) {
+      survey(round == 0 ? fresh_listing : "");
+      peers_->settle(after_seconds(1));
+    }
     events_->connect([fan = fan_](const trace_port::bus_message& message) { fan->take(message); });
     surveyor_ = std::thread([this, stopped = stop_.get_future()] {
       while (stopped.wait_for(survey_interval) != std::future_status::ready) {
         survey();
-        follow_all();
+        if (following_) {
+          follow_all();
+        }
       }
     });
   }
@@ -84,10 +89,10 @@ public:
 
   subscription subscribe(trace_callback callback, trace_filter filter) override {
     auto subscribed = events_->subscribe(std::move(callback), std::move(filter));
-    following_ = true;
     if (const auto allowed = gate_->admit_background()) {
       follow_all();
     }
+    following_ = true;
     return subscribed;
   }
 
@@ -121,16 +126,11 @@ private:
   }
 
   /// The seeds are dialled only while no node answers, since they may be other names for the nodes.
-  void survey() {
+  void survey(std::string_view listing = "") {
     for (const auto& link : peers_->open_links()) {
-      if (const auto listed = link->ask(list_nodes_op); listed && !trimmed(*listed).empty()) {
-        const auto nodes = parts_of(*listed, '\n');
-        const bool reaches_one = std::ranges::any_of(
-            nodes, [&](const auto& each) { return peers_->find(each) != nullptr; });
-        if (!reaches_one) {
-          peers_->keep({});
-        }
-        peers_->keep(nodes);
+      if (const auto listed = link->ask(list_nodes_op, listing);
+          listed && !trimmed(*listed).empty()) {
+        peers_->keep(parts_of(*listed, '\n'));
         return;
       }
     }
@@ -138,21 +138,22 @@ private:
   }
 
   void follow_all() {
-    if (!following_) {
-      return;
-    }
+
     const std::scoped_lock lock(following_mutex_);
-    const auto gone = std::erase_if(followed_, [](const std::weak_ptr<peer_link>& each) {
+    auto changed = std::erase_if(followed_, [](const std::weak_ptr<peer_link>& each) {
       const auto link = each.lock();
       return !link || !link->open();
     });
-    if (gone > 0) {
-      fan_->deliver("");
-    }
+
     for (const auto& link : peers_->open_links()) {
       if (!followed_.contains(link) && link->ask(dialling_system::subscribe_op)) {
         followed_.insert(link);
+        ++changed;
       }
+    }
+    // A node that left or came may have had events that did not reach this process.
+    if (changed > 0 && following_) {
+      fan_->deliver("");
     }
   }
 

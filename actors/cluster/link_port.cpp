@@ -32,6 +32,12 @@ link_port::~link_port() {
   system_.reset();
 }
 
+bool link_port::has_peers() {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(visitors_,
+                             [](const visitor& each) { return !each.done && !each.id.empty(); });
+}
+
 void link_port::accept_all() {
   while (!stopping_) {
     auto connected = listener_.accept(after_seconds(1));

@@ -17,6 +17,8 @@ public:
   link_port& operator=(const link_port&) = delete;
   ~link_port();
 
+  bool has_peers();
+
 private:
   struct visitor {
     explicit visitor(net::socket connected) : peer(std::move(connected)) {}

@@ -25,10 +25,10 @@ membership::membership(node_registry& registry, node_row self, double lease_seco
   registry_.join(self_, lease_seconds_);
   renew();
   thread_ = std::thread([this] {
-    const auto pause = std::min(lease_seconds_ / renewals_per_lease, max_renewal_seconds);
     std::unique_lock lock(mutex_);
     for (; !stopping_; lock.lock()) {
-      woken_.wait_until(lock, after_seconds(pause), [this] { return stopping_ || doubted_; });
+      woken_.wait_until(lock, after_seconds(pause_seconds()),
+                        [this] { return stopping_ || doubted_; });
       doubted_ = false;
       const bool stopping = stopping_;
       lock.unlock();
@@ -48,6 +48,10 @@ membership::~membership() {
   thread_.join();
   // If the store is away, the lease lapses by itself.
   static_cast<void>(attempt([&] { return registry_.leave(id_), true; }));
+}
+
+double membership::pause_seconds() const {
+  return std::min(lease_seconds_ / renewals_per_lease, max_renewal_seconds);
 }
 
 void membership::renew() {
@@ -94,7 +98,11 @@ std::optional<std::string> membership::other_owner(std::string_view bank) const 
 std::vector<std::string> membership::addresses() const {
   const auto nodes = picture();
   std::vector<std::string> all;
-  std::ranges::transform(*nodes, std::back_inserter(all), &node_row::address);
+  for (const auto& each : *nodes) {
+    if (each.takes_banks()) {
+      all.push_back(each.address);
+    }
+  }
   return all;
 }
 

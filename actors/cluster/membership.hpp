@@ -24,16 +24,19 @@ public:
   bool owns(std::string_view bank) const;
   /// The address of the bank's owner, unless that is this node or there is none.
   std::optional<std::string> other_owner(std::string_view bank) const;
-  /// Those of all live nodes.
+  /// How long it waits between renewals.
+  double pause_seconds() const;
+  /// Those of the nodes that take banks.
   std::vector<std::string> addresses() const;
 
   /// For when the store has shown the picture to be old.
   void look_again();
+  /// Extends the lease and reads the nodes, at once.
+  void renew();
   /// Gives its banks to the others.
   void drain();
 
 private:
-  void renew();
   std::shared_ptr<const std::vector<node_row>> picture() const;
 
   node_registry& registry_;

@@ -12,6 +12,8 @@ namespace memactor::detail {
 namespace {
 
 constexpr double first_dial_seconds = 1;
+/// Also covers a client's survey.
+constexpr double drain_margin_seconds = 0.6;
 
 std::string advertised(const cluster_config& settings, const net::listener& listener) {
   const auto own =
@@ -74,6 +76,11 @@ void cluster_node::open() {
 
 void cluster_node::drain() {
   members_->drain();
+  // Calls keep coming until the others have looked again, and must not be cut off.
+  if (port_->has_peers()) {
+    std::this_thread::sleep_for(
+        std::chrono::duration<double>(members_->pause_seconds() + drain_margin_seconds));
+  }
   const std::unique_lock lock(taking_);
   takes_calls_ = false;
 }
@@ -100,6 +107,9 @@ void cluster_node::take_call(const std::string& op, const std::string& request,
     return;
   }
   if (op == list_nodes_op) {
+    if (request == fresh_listing) {
+      members_->renew();
+    }
     reply(fmt::format("{}\n", fmt::join(members_->addresses(), "\n")));
     return;
   }

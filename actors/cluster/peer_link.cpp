@@ -80,6 +80,11 @@ peer_link::~peer_link() {
 
 bool peer_link::open() const { return calls_->open; }
 
+bool peer_link::busy() const {
+  const std::scoped_lock lock(calls_->mutex);
+  return !calls_->waiting.empty();
+}
+
 void peer_link::send(std::string_view op, std::string request, awaited_reply done) {
   std::unique_lock lock(calls_->mutex);
   if (!calls_->open) {
@@ -114,10 +119,10 @@ void peer_link::forward(const edge_call& call, deadline until,
        });
 }
 
-std::optional<std::string> peer_link::ask(std::string_view op) {
+std::optional<std::string> peer_link::ask(std::string_view op, std::string_view request) {
   const auto promise = std::make_shared<std::promise<std::optional<std::string>>>();
   auto reply = promise->get_future();
-  send(op, "", [promise](std::optional<std::string> text) {
+  send(op, std::string(request), [promise](std::optional<std::string> text) {
     promise->set_value(text == "" ? std::nullopt : std::move(text));
   });
   return reply.wait_until(after_seconds(dial_seconds)) == std::future_status::ready ? reply.get()

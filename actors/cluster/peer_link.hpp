@@ -10,6 +10,8 @@ namespace memactor::detail {
 
 /// The call that asks a node for the addresses of all, one a line.
 inline constexpr std::string_view list_nodes_op = "link.nodes";
+/// As its request, makes the node ask the store first.
+inline constexpr std::string_view fresh_listing = "fresh";
 
 /// Marks a call that a node has sent to its bank's owner, so that it is not forwarded again.
 inline constexpr std::string_view routed_prefix = "routed.";
@@ -25,6 +27,8 @@ public:
   ~peer_link();
 
   bool open() const;
+  /// Whether any call awaits its reply.
+  bool busy() const;
 
   /// Gives nothing if the call may safely be made elsewhere: the node did not take it, or the link
   /// broke and the call is a read or has a key.
@@ -32,7 +36,7 @@ public:
                std::function<void(std::optional<result<parcel>>)> done);
 
   /// One of the link's own calls. Nothing if it has no answer within a few seconds.
-  std::optional<std::string> ask(std::string_view op);
+  std::optional<std::string> ask(std::string_view op, std::string_view request = "");
 
 private:
   /// Gets nothing if the link broke, and an empty reply if the call was not taken.

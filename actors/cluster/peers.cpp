@@ -6,16 +6,21 @@ peer_set::peer_set(tunnel_options options, std::function<void(const std::string&
     : options_(std::move(options)), on_event_(std::move(on_event)), diallers_(16) {}
 
 void peer_set::keep(const std::vector<std::string>& addresses) {
-  // Ending a link runs its callers' code, so that happens after the lock is released.
+  // Ending a link waits for its thread, so that happens after the lock is released.
   std::vector<link_ptr> dropped;
   const std::scoped_lock lock(mutex_);
   std::erase_if(links_, [&](const auto& each) {
     const bool drop = !each.second->open() || std::ranges::count(addresses, each.first) == 0;
     if (drop) {
-      dropped.push_back(each.second);
+      parting_.push_back(each.second);
     }
     return drop;
   });
+  // Whoever else holds one may be about to call.
+  const auto done = std::ranges::partition(
+      parting_, [](const link_ptr& each) { return each.use_count() > 1 || each->busy(); });
+  std::ranges::move(done, std::back_inserter(dropped));
+  parting_.erase(done.begin(), done.end());
   for (const auto& address : addresses) {
     if (!links_.contains(address) && dialling_.insert(address).second) {
       diallers_.run([this, address] { dial(address); });

@@ -36,6 +36,8 @@ private:
   std::mutex mutex_;
   std::condition_variable dialled_;
   std::map<std::string, link_ptr> links_;
+  /// Those no longer wanted, until their last replies have come.
+  std::vector<link_ptr> parting_;
   std::set<std::string> dialling_;
   std::optional<error> last_failure_;
   thread_pool diallers_;

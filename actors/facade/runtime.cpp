@@ -18,21 +18,28 @@ task<parcel> perform_erased(flow& context, const void* request) {
   co_return std::make_shared<Reply>(std::move(reply));
 }
 
+template <class Reply>
+concept has_receipt = requires { &Reply::receipt; };
+
 template <class Reply, class Request>
 edge_call erase_type(std::string_view op, Request request) {
   static const Request* const defaults = new Request{};
   const auto owned = std::make_shared<Request>(std::move(request));
-  edge_call call{op, shape_of<Request>(), owned, defaults, owned->call, {},
-                 perform_erased<Reply, Request>, shape_of<Reply>(),
+  edge_call call{op,
+                 shape_of<Request>(),
+                 owned,
+                 defaults,
+                 owned->call,
+                 {},
+                 perform_erased<Reply, Request>,
+                 shape_of<Reply>(),
                  []() -> parcel { return std::make_shared<Reply>(); },
-                 requires(Reply reply){reply.receipt;
+                 has_receipt<Reply>};
+  if constexpr (requires { owned->bank; }) {
+    call.bank = owned->bank;
+  }
+  return call;
 }
-}; // namespace
-if constexpr (requires { owned->bank; }) {
-  call.bank = owned->bank;
-}
-return call;
-} // namespace memactor
 
 template <class Reply>
 result<Reply> typed(const result<parcel>& outcome) {

@@ -24,8 +24,12 @@ step<commit> flow::submit(const std::string& bank, const call_options& call, age
                           decision decide) {
   return step<commit>(
       [this, &bank, &call, needs, decide = std::move(decide)](reply_to<commit> reply) {
-        env.actors->send(std::make_shared<write_order>(write_order{
-            {bank, op_, call, needs, until_, background_}, body_, decide, std::move(reply)}));
+        env.actors->send(
+            std::make_shared<write_order>(write_order{{bank, op_, call, needs, until_, background_},
+                                                      body_,
+                                                      decide,
+                                                      std::move(reply),
+                                                      ignores_past_}));
       });
 }
 

@@ -36,6 +36,9 @@ public:
     return on(&switchboard::to_consultant, std::move(work));
   }
 
+  /// Says that its write refers to no earlier record, so a sleeping bank need not wake for it.
+  void ignore_past() { ignores_past_ = true; }
+
   /// After a wait for a model, so that its answer is not thrown away.
   void renew_deadline() { until_ = env.deadline_for(call_); }
 
@@ -89,6 +92,7 @@ private:
   deadline until_;
   digest body_;
   bool background_ = false;
+  bool ignores_past_ = false;
 };
 
 inline const item_filter no_filter{};

@@ -64,6 +64,13 @@ task<append_reply> perform(flow& context, const append_request& request) {
   for (const auto& each : request.items) {
     drafts.push_back(draft_note(each.content, each.with, context.env.settings));
   }
+  const auto stands_alone = [](const new_item& each) {
+    return !each.with.session && each.with.derived_from.empty();
+  };
+  if (!request.call.agent && !request.call.key &&
+      std::ranges::all_of(request.items, stands_alone)) {
+    context.ignore_past();
+  }
   const auto done =
       co_await context.write(request.bank, agent_role::write, [&](transaction& writing) {
         for (const auto& draft : drafts) {

@@ -13,7 +13,8 @@ from .workshop import BANK, Workshop
 
 
 def recall(memory: memactor.Memory, question: str) -> list[memactor.results.RecallHit]:
-    return memory.recall(BANK, query=question, k=HITS).hits
+    hits: list[memactor.results.RecallHit] = memory.recall(BANK, query=question, k=HITS).hits
+    return hits
 
 
 def over_many_questions(shop: Workshop, memory: memactor.Memory) -> Figure:

@@ -6,6 +6,8 @@
 #include <openssl/pem.h>
 #include <openssl/rand.h>
 #include <pthread.h>
+// Most of what is hashed is one short word, for which a call into the library costs as much again.
+#define XXH_INLINE_ALL
 #include <xxhash.h>
 
 #include <charconv>
@@ -84,11 +86,11 @@ std::string random_bytes(std::size_t count) {
 
 std::string to_hex(std::string_view bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
-  std::string text;
-  text.reserve(bytes.size() * 2);
+  std::string text(bytes.size() * 2, '0');
+  auto* next = text.data();
   for (const unsigned char byte : bytes) {
-    text += digits[byte >> 4U];
-    text += digits[byte & 15U];
+    *next++ = digits[byte >> 4U];
+    *next++ = digits[byte & 15U];
   }
   return text;
 }

@@ -23,7 +23,9 @@ struct builder {
   static constexpr std::size_t max_key_size = json::string::max_size();
   static constexpr std::size_t max_string_size = json::string::max_size();
 
-  json::value_stack stack;
+  /// Spares most documents the stack's allocations.
+  alignas(json::value) std::array<unsigned char, 2048> scratch;
+  json::value_stack stack{{}, scratch.data(), scratch.size()};
 
   bool on_document_begin(status&) {
     stack.reset();

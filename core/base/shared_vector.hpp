@@ -58,6 +58,17 @@ public:
     std::size_t index_ = 0;
   };
 
+  /// One of this size whose elements must never be looked at. Only those added later exist.
+  static shared_vector skipping(std::size_t size) {
+    shared_vector made;
+    made.size_ = size;
+    made.tail_ = std::make_shared<leaf>((size - 1) % width + 1);
+    while ((size - 1) / width * width > width << made.shift_) {
+      made.shift_ += bits;
+    }
+    return made;
+  }
+
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   iterator begin() const { return {this, 0}; }
@@ -84,6 +95,16 @@ public:
         shift_ += bits;
       }
       slot_of(size_ - 1) = std::move(tail_);
+    }
+    // A chunk has room for no more than it can come to hold, and is copied only once.
+    const auto* old = static_cast<const leaf*>(tail_.get());
+    if (old != nullptr && (tail_.use_count() > 1 || old->size() == old->capacity())) {
+      auto grown = std::make_shared<leaf>();
+      grown->reserve(size_ >= 2 * width ? width : std::min(width, 2 * old->size()));
+      grown->assign(old->begin(), old->end());
+      tail_ = std::move(grown);
+    } else if (old == nullptr && size_ >= 2 * width) {
+      unshare<leaf>(tail_).reserve(width);
     }
     unshare<leaf>(tail_).push_back(std::move(value));
     ++size_;

@@ -8,6 +8,8 @@
 #include <array>
 #include <numeric>
 
+#include <cstring>
+
 namespace memactor::detail {
 namespace {
 
@@ -39,7 +41,22 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 } // namespace
 
+bool is_all_ascii(std::string_view text) {
+  std::uint64_t seen = 0;
+  for (std::uint64_t word = 0; text.size() >= sizeof(word); text.remove_prefix(sizeof(word))) {
+    std::memcpy(&word, text.data(), sizeof(word));
+    seen |= word;
+  }
+  for (const unsigned char byte : text) {
+    seen |= byte;
+  }
+  return (seen & 0x8080808080808080U) == 0;
+}
+
 std::optional<std::size_t> invalid_utf8_at(std::string_view text) {
+  if (is_all_ascii(text)) {
+    return std::nullopt;
+  }
   for (std::size_t at = 0; at < text.size();) {
     if (static_cast<unsigned char>(text[at]) < 0x80) {
       ++at;

@@ -14,6 +14,8 @@ inline bool is_letter(char32_t c) { return is_lower(c) || is_upper(c); }
 inline bool is_alnum(char32_t c) { return is_letter(c) || is_digit(c); }
 inline bool is_blank(char32_t c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
+bool is_all_ascii(std::string_view text);
+
 /// Where the first byte that is not valid UTF-8 stands.
 std::optional<std::size_t> invalid_utf8_at(std::string_view text);
 

@@ -32,8 +32,6 @@ json::value sorted(const json::value& value) {
 
 } // namespace
 
-std::string canonical_json(const json::value& value) { return write_json(sorted(value)); }
-
 digest request_digest(std::string_view op, json::value request, const json::value& defaults) {
   auto& fields = request.as_object();
   fields.erase("timeout_ms");
@@ -43,7 +41,7 @@ digest request_digest(std::string_view op, json::value request, const json::valu
       fields.erase(name);
     }
   }
-  return sha256({op, canonical_json(request)});
+  return sha256({op, write_json(sorted(request))});
 }
 
 } // namespace memactor::detail

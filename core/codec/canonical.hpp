@@ -6,9 +6,6 @@
 
 namespace memactor::detail {
 
-/// JSON text in which every object's keys are sorted, so that equal values give equal text.
-std::string canonical_json(const boost::json::value& value);
-
 /// Identifies a request's body. Fields at their default are left out, so a version that adds one
 /// still recognises a request that an older version stored.
 digest request_digest(std::string_view op, boost::json::value request,

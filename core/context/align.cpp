@@ -50,6 +50,29 @@ bool holds_own_block(message sent, bank_id bank) {
   return !strip_own_blocks(sent, bank) || sent.original != given;
 }
 
+/// A caller's list from some place on. Most of it is known already, and needs only its
+/// fingerprints, so a message is parsed when it is looked at.
+class sent_list {
+public:
+  sent_list(message_format format, const boost::json::array& given, std::size_t first)
+      : format_(format), given_(given), first_(first) {}
+
+  message_format format() const { return format_; }
+  std::size_t size() const { return given_.size() - first_; }
+  bool empty() const { return size() == 0; }
+  std::uint64_t fingerprint(std::size_t index) const {
+    return fingerprint_of(given_[first_ + index]);
+  }
+  message operator[](std::size_t index) const {
+    return parse_given(format_, given_, first_ + index);
+  }
+
+private:
+  message_format format_;
+  const boost::json::array& given_;
+  std::size_t first_;
+};
+
 struct aligned_stretch {
   std::size_t length = 0;
   /// Whether any message really matched, and did not just fall on a place that is gone.
@@ -60,9 +83,9 @@ struct aligned_stretch {
 
 class aligner {
 public:
-  aligner(const reader& bank, std::span<const message> list) : bank_(bank), list_(list) {
-    for (const auto& each : list) {
-      fingerprints_.push_back(fingerprint_of(each.original));
+  aligner(const reader& bank, const sent_list& list) : bank_(bank), list_(list) {
+    for (std::size_t index = 0; index < list.size(); ++index) {
+      fingerprints_.push_back(list.fingerprint(index));
     }
   }
 
@@ -94,16 +117,17 @@ public:
 private:
   bool is_gone(const prompt_slot& slot) const {
     const auto hidden = [&](seq_t seq) {
-      return !bank_.state().at(seq).standing() || bank_.state().at(seq).expires_at <= bank_.now() ||
+      return !bank_.state().at(seq).standing() ||
+             bank_.state().at(seq).expires_at() <= bank_.now() ||
              !bank_.rights().cleared_for(bank_.state().at(seq));
     };
     return (slot.turn != 0 && hidden(slot.turn)) || std::ranges::any_of(slot.sources, hidden);
   }
 
   bool matches(const prompt_slot& slot, std::size_t index) const {
-    const auto& sent = list_[index];
     if (const auto stored = message_traits::of(bank_.state().at(std::max<seq_t>(slot.turn, 1)));
-        slot.check == 0 && stored.format != sent.format) {
+        slot.check == 0 && stored.format != list_.format()) {
+      const auto sent = list_[index];
       // The history may have been read in another format.
       const auto full = stored.role == sent.role ? bank_.load(slot.turn) : nullptr;
       const auto converted = full ? render_message(sent.format, parse_stored(bank_.state(), *full))
@@ -134,20 +158,20 @@ private:
   }
 
   const reader& bank_;
-  std::span<const message> list_;
+  const sent_list& list_;
   std::vector<std::uint64_t> fingerprints_;
 };
 
 void require_own(const reader& bank, seq_t seq, const std::optional<std::string>& agent) {
   const auto& turn = bank.state().at(seq);
-  if (turn.standing() && turn.author != hash_name(bank.state().id, agent.value_or(""))) {
+  if (turn.standing() && turn.author() != hash_name(bank.state().id, agent.value_or(""))) {
     fail(
         error_code::conflict,
         "the list departs from the history, and following it would drop another author's messages");
   }
 }
 
-aligned_stretch best_stretch(const reader& bank, std::span<const message> list, alignment mode,
+aligned_stretch best_stretch(const reader& bank, const sent_list& list, alignment mode,
                              const std::optional<std::string>& agent) {
   const aligner lining_up(bank, list);
   const auto along_history = lining_up.along({});
@@ -161,18 +185,21 @@ aligned_stretch best_stretch(const reader& bank, std::span<const message> list, 
         best = stretch;
       }
     }
-    const bool from_a_prompt = !list.empty() && holds_own_block(list.front(), bank.state().id);
+    const bool from_a_prompt = !list.empty() && holds_own_block(list[0], bank.state().id);
     if (!from_a_prompt || (best.anchored && best.first_left == 0)) {
       break;
     }
+  }
+  if (best.anchored) {
+    return best;
   }
   const auto& turns = bank.view().histories[bank.session()].turns;
   const auto author = hash_name(bank.state().id, agent.value_or(""));
   const bool nothing_to_match = std::none_of(turns.begin(), turns.end(), [&](seq_t seq) {
     return bank.shows(seq) ||
-           (bank.state().at(seq).standing() && bank.state().at(seq).author != author);
+           (bank.state().at(seq).standing() && bank.state().at(seq).author() != author);
   });
-  if (best.anchored || (mode != alignment::whole && !nothing_to_match)) {
+  if (mode != alignment::whole && !nothing_to_match) {
     return best;
   }
   if (mode != alignment::whole && !list.empty() && along_history.length == list.size()) {
@@ -233,27 +260,33 @@ session_update plan_update(const reader& bank, message_format format, const new_
   const auto& state = bank.state();
   const auto& history = bank.view().histories[bank.session()];
   session_update update{state.id, bank.session(), state.sessions[bank.session()].changed_at};
-  auto list = parse_messages(format, given.messages);
+
   std::vector<message> preamble;
   if (given.system && *given.system != "") {
     preamble.push_back(parse_message(format, wrap_system(*given.system)));
   }
   const bool aligns = mode == alignment::automatic || mode == alignment::whole;
-  if (aligns || history.turns.empty()) {
-    const auto first_turn = std::ranges::find_if(
-        list, [](const message& each) { return each.role != message_role::system; });
-    std::move(list.begin(), first_turn, std::back_inserter(preamble));
-    list.erase(list.begin(), first_turn);
+  std::size_t first_turn = 0;
+  for (; (aligns || history.turns.empty()) && first_turn < given.messages.size(); ++first_turn) {
+    auto leading = parse_given(format, given.messages, first_turn);
+    if (leading.role != message_role::system) {
+      break;
+    }
+    preamble.push_back(std::move(leading));
   }
+  const sent_list sent(format, given.messages, first_turn);
 
   aligned_stretch best;
   if (aligns) {
-    best = best_stretch(bank, list, mode, agent);
-    if (best.first_left != 0 && (mode == alignment::whole || best.length < list.size())) {
+    best = best_stretch(bank, sent, mode, agent);
+    if (best.first_left != 0 && (mode == alignment::whole || best.length < sent.size())) {
       update.superseded = branch_from(bank, best.first_left, agent);
     }
   }
-  list.erase(list.begin(), list.begin() + static_cast<std::ptrdiff_t>(best.length));
+  std::vector<message> list;
+  for (auto index = best.length; index < sent.size(); ++index) {
+    list.push_back(sent[index]);
+  }
   for (auto* messages : {&preamble, &list}) {
     std::vector<message> left;
     for (auto& each : *messages) {

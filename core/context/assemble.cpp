@@ -57,7 +57,7 @@ private:
         shown_.push_back(seq);
       }
       preamble_changed_at_ = std::max(
-          {preamble_changed_at_, seq, state_.at(seq).retracted_at, state_.at(seq).erased_at});
+          {preamble_changed_at_, seq, state_.at(seq).retracted_at(), state_.at(seq).erased_at()});
     }
     if (request_.prompt.facts_in == facts_place::system) {
       const auto facts = facts_about(bank_, request_.prompt.facts);
@@ -238,12 +238,13 @@ private:
       messages.push_back(note.messages.front());
       total_ += note.tokens;
     }
-    for (const auto& [index, block] : chosen_.units) {
-      std::ranges::copy(block.messages, std::back_inserter(messages));
+    // The units are selected anew before any second rendering.
+    for (auto& [index, block] : chosen_.units) {
+      std::ranges::move(block.messages, std::back_inserter(messages));
       turns.insert(outline_.units[index].turns.begin(), outline_.units[index].turns.end());
     }
     settle_call_ids(format_, messages);
-    wire_ = to_wire(format_, messages);
+    wire_ = to_wire(format_, std::move(messages));
     memo_.slots.clear();
     for (const auto& each : wire_) {
       const auto turn =

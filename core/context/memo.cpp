@@ -82,7 +82,7 @@ std::vector<prompt_memo> recent_memos(const reader& bank, const std::optional<st
   for (std::size_t back = 1;
        back <= std::min(prompts.size(), max_memos_searched) && memos.size() < limit; ++back) {
     const auto seq = prompts[prompts.size() - back];
-    if (auto memo = bank.state().at(seq).author == author ? load_memo(bank, seq) : std::nullopt) {
+    if (auto memo = bank.state().at(seq).author() == author ? load_memo(bank, seq) : std::nullopt) {
       memos.push_back(*std::move(memo));
     }
   }

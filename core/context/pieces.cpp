@@ -91,7 +91,12 @@ std::optional<message> turn_message(const reader& bank, seq_t seq) {
   const auto& turn = bank.state().at(seq);
   if (turn.type == record_type::message && bank.shows(seq)) {
     const auto full = bank.load(seq);
-    return full ? std::optional(parse_stored(bank.state(), *full)) : std::nullopt;
+    if (!full) {
+      return std::nullopt;
+    }
+    auto parsed = parse_stored(bank.state(), *full);
+    parsed.counted = bank.counts_like(full->body.value()) ? full->body.value().tokens : 0;
+    return parsed;
   }
   const auto shown = bank.read(seq);
   // The place of a result is kept by the placeholder that its call gets.

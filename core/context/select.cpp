@@ -39,10 +39,15 @@ public:
         std::min(limits_->room / 4, maker_.of_text(omission_note(session_, max_seq)).tokens);
     const auto limit = pinned + limits_->room;
     take_essentials(limit);
-    const auto essential_units = units_;
+    std::vector<std::size_t> essential;
+    for (const auto& [index, block] : units_) {
+      essential.push_back(index);
+    }
     const auto essential_tokens = used_;
     const auto start_over = [&] {
-      units_ = essential_units;
+      std::erase_if(units_, [&](const auto& each) {
+        return !std::ranges::binary_search(essential, each.first);
+      });
       used_ = essential_tokens;
       summaries_.clear();
     };

@@ -131,6 +131,9 @@ std::uint64_t cost_of_built_in(std::string_view type) {
 } // namespace
 
 std::uint64_t cost_of(message_format format, const message& parsed, const token_counter& counter) {
+  if (parsed.counted != 0 && parsed.is_verbatim_in(format)) {
+    return parsed.counted;
+  }
   auto cost = per_message;
   for (const auto& each : parsed.parts) {
     cost += cost_of_part(format, each, counter);

@@ -39,7 +39,12 @@ struct message {
   boost::json::value original{};
   /// Whether `parts` no longer match `original`.
   bool edited = false;
+  /// Its cost in its own format, if that is known without counting. It holds until it is edited.
+  std::uint32_t counted = 0;
 
+  bool is_verbatim_in(message_format wanted) const {
+    return format == wanted && !edited && !original.is_null();
+  }
   bool has(part_kind kind) const {
     return std::ranges::any_of(parts, [&](const part& each) { return each.kind == kind; });
   }

@@ -1,7 +1,9 @@
+#include "core/base/crypto.hpp"
 #include "core/base/failure.hpp"
 #include "core/base/text.hpp"
-#include "core/codec/canonical.hpp"
 #include "core/formats/message.hpp"
+
+#include <memactor/json.hpp>
 
 namespace memactor::detail {
 namespace {
@@ -174,14 +176,15 @@ message_role role_named(message_format format, std::string_view name) {
 
 void read_openai_extras(const json::value& given, message& parsed) {
   if (parsed.role == message_role::tool) {
-    parsed.parts = {result_part(text_at(given, "tool_call_id"), text_at(given, "name"),
-                                value_at(given, "content"))};
+    parsed.parts.push_back(result_part(text_at(given, "tool_call_id"), text_at(given, "name"),
+                                       value_at(given, "content")));
   }
   const auto* calls = value_at(given, "tool_calls");
   if (calls != nullptr && !calls->is_array()) {
     invalid("'tool_calls' must be a list");
   }
-  for (const auto& call : calls != nullptr ? calls->get_array() : json::array()) {
+  static const json::array none;
+  for (const auto& call : calls != nullptr ? calls->get_array() : none) {
     const auto* function = either_at(call, "function", "custom");
     const auto& named = function != nullptr ? *function : call;
     parsed.parts.push_back({.kind = part_kind::call,
@@ -211,22 +214,45 @@ void read_response_item(const json::value& item, message& parsed) {
   parsed.parts = {std::move(only)};
 }
 
-void drop_noise(json::value& value) {
-  if (auto* object = value.if_object()) {
-    for (auto member = object->begin(); member != object->end();) {
-      drop_noise(member->value());
-      member = member->value().is_null() || member->key() == "cache_control" ? object->erase(member)
-                                                                             : member + 1;
-    }
-    // Clients turn text into a list of one block in order to put a cache mark on it.
-    auto* content = object->if_contains("content");
-    if (content != nullptr && content->is_array() && content->get_array().size() == 1 &&
-        string_at(content->at(0), "type") == "text" && content->at(0).get_object().size() == 2) {
-      *content = text_at(content->at(0), "text");
-    }
-  } else if (auto* array = value.if_array()) {
-    std::ranges::for_each(*array, drop_noise);
+bool is_noise(const json::key_value_pair& member) {
+  return member.value().is_null() || member.key() == "cache_control";
+}
+
+/// Clients turn text into a list of one block in order to put a cache mark on it.
+const json::value& plain_content(const json::value& content) {
+  const auto* only = content.is_array() && content.get_array().size() == 1
+                         ? &content.get_array().front()
+                         : nullptr;
+  const bool wraps = only != nullptr && string_at(*only, "type") == "text" &&
+                     value_at(*only, "text") != nullptr &&
+                     std::ranges::count_if(only->get_object(), std::not_fn(is_noise)) == 2;
+  return wraps ? only->at("text") : content;
+}
+
+/// It is stored, so it must never change. An object's members are summed, which ignores their
+/// order.
+std::uint64_t shape_hash(const json::value& value) {
+  if (const auto* text = value.if_string()) {
+    return quick_hash(*text, 1);
   }
+  if (!value.is_structured()) {
+    return quick_hash(write_json(value), 2);
+  }
+  std::uint64_t hash = 0;
+  if (const auto* array = value.if_array()) {
+    for (const auto& element : *array) {
+      hash = quick_hash(",", hash + shape_hash(element));
+    }
+    return quick_hash("[]", hash);
+  }
+  for (const auto& member : value.get_object()) {
+    hash += is_noise(member)
+                ? 0
+                : quick_hash(member.key(),
+                             shape_hash(member.key() == "content" ? plain_content(member.value())
+                                                                  : member.value()));
+  }
+  return quick_hash("{}", hash);
 }
 
 } // namespace
@@ -295,10 +321,6 @@ std::string text_of(const message& parsed) {
   return text;
 }
 
-std::uint64_t fingerprint_of(const json::value& json) {
-  auto plain = json;
-  drop_noise(plain);
-  return quick_hash(canonical_json(plain)) | 1U;
-}
+std::uint64_t fingerprint_of(const json::value& json) { return shape_hash(json) | 1U; }
 
 } // namespace memactor::detail

@@ -223,8 +223,7 @@ private:
 } // namespace
 
 std::vector<json::value> render_message(message_format format, const message& parsed) {
-  if (parsed.format == format && !parsed.edited && !parsed.original.is_null() &&
-      unwrap_system(parsed.original) == nullptr) {
+  if (parsed.is_verbatim_in(format) && unwrap_system(parsed.original) == nullptr) {
     return std::vector<json::value>(1, parsed.original);
   }
   return renderer(format, parsed).run();

@@ -58,6 +58,10 @@ bool says_nothing(const message& parsed) {
 } // namespace
 
 void pair_calls(message_format format, std::vector<sourced_message>& unit) {
+  if (unit.size() == 1 && unit.front().parsed.parts.size() == 1 &&
+      unit.front().parsed.has(part_kind::text) && unit.front().parsed.role != message_role::tool) {
+    return;
+  }
   // The Responses API refuses reasoning without the item that it led to.
   while (format == message_format::openai_responses && !unit.empty() &&
          unit.back().parsed.parts.size() == 1 && unit.back().parsed.has(part_kind::reasoning)) {
@@ -119,6 +123,9 @@ void settle_call_ids(message_format format, std::span<sourced_message> messages)
   std::map<std::string, std::deque<std::pair<std::string, std::string>>> unanswered;
   for (auto& [parsed, sources] : messages) {
     for (auto& each : parsed.parts) {
+      if (each.kind != part_kind::call && each.kind != part_kind::result) {
+        continue;
+      }
       const auto key = each.call_id.empty() ? each.name : each.call_id;
       if (each.kind == part_kind::call) {
         auto id = each.call_id.empty() ? "call" : each.call_id;
@@ -136,19 +143,24 @@ void settle_call_ids(message_format format, std::span<sourced_message> messages)
   }
 }
 
-std::vector<wire_message> to_wire(message_format format,
-                                  std::span<const sourced_message> messages) {
+std::vector<wire_message> to_wire(message_format format, std::vector<sourced_message> messages) {
   std::vector<wire_message> wire;
-  for (const auto& [parsed, sources] : messages) {
+  wire.reserve(messages.size());
+  for (auto& [parsed, sources] : messages) {
     const bool refused_empty = format == message_format::anthropic ||
                                format == message_format::gemini || parsed.parts.empty();
     if (refused_empty && says_nothing(parsed)) {
       continue;
     }
-    for (auto& rendered : render_message(format, parsed)) {
+    const bool verbatim = parsed.is_verbatim_in(format);
+    std::vector<json::value> forms;
+    if (verbatim && unwrap_system(parsed.original) == nullptr) {
+      forms.push_back(std::move(parsed.original));
+    } else {
+      forms = render_message(format, parsed);
+    }
+    for (auto& rendered : forms) {
       if (wire.empty() || !joins(format, wire.back().json, rendered)) {
-        const bool verbatim =
-            parsed.format == format && !parsed.edited && !parsed.original.is_null();
         wire.push_back({std::move(rendered), sources, verbatim});
         continue;
       }

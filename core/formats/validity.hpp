@@ -32,6 +32,6 @@ void pair_calls(message_format format, std::vector<sourced_message>& unit);
 void settle_call_ids(message_format format, std::span<sourced_message> messages);
 
 /// Renders, and joins the neighbours that the format wants joined.
-std::vector<wire_message> to_wire(message_format format, std::span<const sourced_message> messages);
+std::vector<wire_message> to_wire(message_format format, std::vector<sourced_message> messages);
 
 } // namespace memactor::detail

@@ -17,33 +17,41 @@ void mark(item_marks& marks, record_type type) {
   marks.stale = marks.stale || type == record_type::stale;
 }
 
-std::shared_ptr<const entry_extra> extra_of(const header& head, const labels& known) {
+shared_value<entry_profile> profile_of(const entry_profile& wanted) {
+  thread_local std::array<shared_value<entry_profile>, 1024> recent;
+  auto& slot = recent[((wanted.source + 3 * wanted.author) >> 1U ^
+                       std::bit_cast<std::uint64_t>(wanted.confidence) >> 40U) %
+                      recent.size()];
+  return *slot == wanted ? slot : slot = shared_value(wanted);
+}
+
+shared_value<entry_extra> extra_of(const header& head, const labels& known) {
   if (head.refs.empty() && known.tags.empty() &&
       (known.cycle | known.identity | head.anchor | head.version | known.traits) == 0) {
-    return nullptr;
+    return {};
   }
   const bool is_fact = head.type == record_type::fact;
-  return std::make_shared<entry_extra>(
-      entry_extra{head.refs, known.tags, known.cycle, known.subject, known.identity,
-                  is_fact ? head.committed_at : timestamp{}, head.valid_from, head.anchor,
-                  head.version, known.traits});
+  return shared_value(entry_extra{head.refs, known.tags, known.cycle, known.subject, known.identity,
+                                  is_fact ? head.committed_at : timestamp{}, head.valid_from,
+                                  head.anchor, head.version, known.traits});
 }
 
 /// Makes an entry what a replay would make of its header alone.
-void strip(entry& erased) {
+void strip(entry& erased, seq_t erased_at) {
   erased.time = {};
-  erased.confidence = 1;
-  erased.source = erased.author = 0;
+  erased.profile = profile_of({.expires_at = erased.expires_at(),
+                               .retracted_at = erased.retracted_at(),
+                               .erased_at = erased_at});
   erased.tokens = 0;
   erased.blank = true;
   erased.born_pinned = erased.marks.pinned = false;
   if (erased.rare) {
     const auto& old = *erased.rare;
-    erased.rare = std::make_shared<entry_extra>(entry_extra{.refs = old.refs,
-                                                            .committed_at = old.committed_at,
-                                                            .valid_from = old.valid_from,
-                                                            .anchor = old.anchor,
-                                                            .version = old.version});
+    erased.rare = shared_value(entry_extra{.refs = old.refs,
+                                           .committed_at = old.committed_at,
+                                           .valid_from = old.valid_from,
+                                           .anchor = old.anchor,
+                                           .version = old.version});
   }
 }
 
@@ -147,7 +155,9 @@ private:
 
   void retract() {
     for (const auto target : head_.refs) {
-      edit(state_, target).retracted_at = head_.seq;
+      auto retracted = *state_.at(target).profile;
+      retracted.retracted_at = head_.seq;
+      edit(state_, target).profile = profile_of(retracted);
     }
     for (const auto target : head_.refs) {
       const auto undone = state_.at(target);
@@ -169,7 +179,7 @@ private:
     auto& session = state_.sessions.edit(number);
     session.closed_at = session.cleared_at = 0;
     for (const auto seq : state_.marks) {
-      if (state_.at(seq).session == number && state_.at(seq).retracted_at == 0) {
+      if (state_.at(seq).session == number && state_.at(seq).retracted_at() == 0) {
         bound(session, seq);
       }
     }
@@ -183,8 +193,7 @@ private:
     if (!erased.blank && erased.type == record_type::fact) {
       unname(state_.facts.edit(erased.extra().anchor), state_.fact_numbers);
     }
-    strip(erased);
-    erased.erased_at = head_.seq;
+    strip(erased, head_.seq);
     settle(target);
   }
 
@@ -247,10 +256,7 @@ void apply(bank_state& state, const outline& next) {
   const bool follows = head.session != 0 && is_turn(head.type);
   state.entries.push_back({
       .time = known.time,
-      .expires_at = head.expires_at,
-      .confidence = known.confidence,
-      .source = known.source,
-      .author = known.author,
+      .profile = profile_of({head.expires_at, known.confidence, known.source, known.author}),
       .rare = extra_of(head, known),
       .transaction = head.transaction,
       .session = head.session,
@@ -278,7 +284,7 @@ item_marks marks_at(const bank_state& state, seq_t seq, seq_t at) {
   auto each = std::upper_bound(state.marks.begin(), state.marks.end(), seq);
   for (; each != state.marks.end() && *each <= at; ++each) {
     const auto& control = state.at(*each);
-    const bool in_force = control.retracted_at == 0 || control.retracted_at > at;
+    const bool in_force = control.retracted_at() == 0 || control.retracted_at() > at;
     if (in_force && std::ranges::binary_search(control.extra().refs, seq)) {
       mark(marks, control.type);
     }
@@ -291,7 +297,7 @@ bool withdrawn_at(const bank_state& state, seq_t seq, seq_t at) {
   if (at >= state.head()) {
     return subject.withdrawn();
   }
-  return (subject.retracted_at != 0 && subject.retracted_at <= at) ||
+  return (subject.retracted_at() != 0 && subject.retracted_at() <= at) ||
          marks_at(state, seq, at).superseded;
 }
 

@@ -1,11 +1,24 @@
 #pragma once
 
 #include "core/base/shared_map.hpp"
+#include "core/base/shared_value.hpp"
 #include "core/ledger/outline.hpp"
 
 #include <memactor/rights.hpp>
 
 namespace memactor::detail {
+
+/// The fields that many records share. Equal ones are mostly kept once.
+struct entry_profile {
+  timestamp expires_at = never;
+  double confidence = 1;
+  name_hash source = 0;
+  name_hash author = 0;
+  seq_t retracted_at = 0;
+  seq_t erased_at = 0;
+
+  bool operator==(const entry_profile&) const = default;
+};
 
 /// The fields that few records have.
 struct entry_extra {
@@ -35,17 +48,12 @@ struct item_marks {
 /// What a bank remembers of one record without reading the store.
 struct entry {
   timestamp time{};
-  timestamp expires_at = never;
-  double confidence = 1;
-  name_hash source = 0;
-  name_hash author = 0;
-  std::shared_ptr<const entry_extra> rare{};
+  shared_value<entry_profile> profile{};
+  shared_value<entry_extra> rare{};
   seq_t transaction = 0;
   seq_t session = 0;
   /// The turn before this one in its session.
   seq_t previous = 0;
-  seq_t retracted_at = 0;
-  seq_t erased_at = 0;
   /// The standing summary or merged note that was made from it.
   seq_t covered_by = 0;
   std::uint32_t tokens = 0;
@@ -59,11 +67,14 @@ struct entry {
   bool has_vector : 1 = false;
   bool ever_marked : 1 = false;
 
-  const entry_extra& extra() const {
-    static const entry_extra none;
-    return rare ? *rare : none;
-  }
-  bool withdrawn() const { return retracted_at != 0 || marks.superseded; }
+  timestamp expires_at() const { return profile->expires_at; }
+  double confidence() const { return profile->confidence; }
+  name_hash source() const { return profile->source; }
+  name_hash author() const { return profile->author; }
+  seq_t retracted_at() const { return profile->retracted_at; }
+  seq_t erased_at() const { return profile->erased_at; }
+  const entry_extra& extra() const { return *rare; }
+  bool withdrawn() const { return retracted_at() != 0 || marks.superseded; }
   /// Part of the bank's present, as far as the log says. Readers also check the clock.
   bool standing() const { return !blank && !withdrawn() && !marks.expired; }
 };
@@ -127,6 +138,12 @@ struct bank_state {
   seq_t transaction_end(seq_t first) const;
 };
 using state_ptr = std::shared_ptr<const bank_state>;
+
+/// A bank of which only the head is known. It can take only records that refer to nothing before
+/// them: no session, source item, fact, key or grant.
+inline bank_state state_without_past(bank_id id, seq_t head, const digest& hash) {
+  return {.id = id, .hash = hash, .entries = shared_vector<entry>::skipping(head)};
+}
 
 /// Moves the state on by one record. The caller keeps `hash` current.
 void apply(bank_state& state, const outline& next);

@@ -34,7 +34,7 @@ seq_t require_standing(const bank_state& state, const access& rights, std::strin
                        timestamp now) {
   const auto seq = find_record(state, rights, id);
   if (seq == 0 || !has_lineage(state.at(seq).type) || !state.at(seq).standing() ||
-      state.at(seq).expires_at <= now) {
+      state.at(seq).expires_at() <= now) {
     no_such_item(id);
   }
   return seq;

@@ -14,8 +14,8 @@ bool displaces(const bank_state& state, seq_t next, seq_t holder) {
   const auto& challenger = state.at(next);
   const auto& held = state.at(holder);
   return challenger.trust >= held.trust || next < holder ||
-         held.expires_at <= challenger.extra().committed_at ||
-         (held.erased_at != 0 && held.erased_at < next);
+         held.expires_at() <= challenger.extra().committed_at ||
+         (held.erased_at() != 0 && held.erased_at() < next);
 }
 
 } // namespace

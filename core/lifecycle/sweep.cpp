@@ -107,7 +107,7 @@ sweep_proposal propose_sweep(const reader& bank, bool consolidate) {
     if (!is_item(each.type) || !each.standing() || !bank.rights().cleared_for(each)) {
       return;
     }
-    if (each.expires_at <= bank.now()) {
+    if (each.expires_at() <= bank.now()) {
       proposal.expired.push_back(seq);
     } else if (!each.marks.stale && is_stale(bank, each) && bank.shows(seq)) {
       proposal.stale.push_back(seq);
@@ -140,7 +140,7 @@ void accept_sweep(transaction& writing, const sweep_proposal& proposal) {
   mark(record_type::expire, proposal.expired);
   const auto unchanged = [&](const std::string& id) {
     const auto seq = find_record(state, writing.rights(), id);
-    return seq != 0 && state.at(seq).standing() && state.at(seq).expires_at > writing.now() &&
+    return seq != 0 && state.at(seq).standing() && state.at(seq).expires_at() > writing.now() &&
            is_loose_note(state.at(seq));
   };
   auto stale = proposal.stale;

@@ -16,7 +16,7 @@ bool may_see(const reader& bank, const entry& each) {
     // A forget stays on record even when its own reason was erased.
     return is_erasure(each.type);
   }
-  return each.type != record_type::prompt && each.expires_at > bank.now() &&
+  return each.type != record_type::prompt && each.expires_at() > bank.now() &&
          bank.rights().cleared_for(each);
 }
 
@@ -74,7 +74,7 @@ audit_event describe(const reader& bank, std::span<const seq_t> group) {
   event.id = item_id(state.id, group.front());
   event.type = is_item(first.type) ? "write" : to_string(first.type);
   event.transaction = transaction_id(state.id, first.transaction);
-  event.retracted = first.retracted_at != 0;
+  event.retracted = first.retracted_at() != 0;
   event.ids = cleared_ids(state, bank.rights(),
                           is_item(first.type) ? group : std::span(first.extra().refs));
   const auto full = bank.load_header(group.front());

@@ -92,7 +92,7 @@ lineage_reply trace_lineage(const reader& bank, const lineage_request& request) 
   require_bank(state, request.bank);
   const auto seq = find_record(state, bank.rights(), request.id);
   const auto gone = [&](seq_t each) {
-    return state.at(each).blank || state.at(each).expires_at <= bank.now();
+    return state.at(each).blank || state.at(each).expires_at() <= bank.now();
   };
   if (seq == 0 || !has_lineage(state.at(seq).type) || gone(seq)) {
     no_such_item(request.id);

@@ -52,7 +52,7 @@ sight reader::see(seq_t seq) const {
 
 bool reader::stands(seq_t seq, const entry& subject) const {
   return is_item(subject.type) && !subject.blank && !subject.marks.expired &&
-         subject.expires_at > now() &&
+         subject.expires_at() > now() &&
          (head_ == state().head() ? !subject.withdrawn() : !withdrawn_at(state(), seq, head_)) &&
          (subject.type != record_type::fact || filter_.include_superseded || is_current_fact(seq));
 }
@@ -72,7 +72,7 @@ bool reader::matches_inside(const entry& subject) const {
     return std::ranges::count(subject.extra().tags, tag) != 0;
   };
   return (!filter_.min_trust || subject.trust >= *filter_.min_trust) &&
-         (source_ == 0 || subject.source == source_) && std::ranges::all_of(tags_, tagged) &&
+         (source_ == 0 || subject.source() == source_) && std::ranges::all_of(tags_, tagged) &&
          (!filter_.min_confidence || current_confidence(subject) >= *filter_.min_confidence);
 }
 
@@ -186,7 +186,7 @@ std::uint32_t reader::tokens_of(const payload& body) const {
 }
 
 double reader::current_confidence(const entry& subject) const {
-  return subject.confidence *
+  return subject.confidence() *
          decay(subject.time, now(), settings_.lifecycle.confidence_half_life_seconds);
 }
 

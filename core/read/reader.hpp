@@ -59,6 +59,8 @@ public:
   std::optional<item> read(seq_t seq) const;
   item to_item(const record& full) const;
 
+  /// Whether the stored count was made by the counter in force.
+  bool counts_like(const payload& body) const { return body.counter == counter_; }
   std::uint32_t tokens_of(const payload& body) const;
   double current_confidence(const entry& subject) const;
   const fact_timeline& timeline(seq_t line) const;

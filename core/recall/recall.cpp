@@ -60,7 +60,7 @@ private:
   double prior_of(const entry& subject, const reader& bank) const {
     const bool stale = bank.current_confidence(subject) < bank.settings().lifecycle.stale_threshold;
     return (0.85 + 0.15 * trust_share(subject.trust)) * (0.97 + 0.03 * recency_of(subject, bank)) *
-           (0.85 + 0.15 * subject.confidence) * (stale ? 0.99 : 1);
+           (0.85 + 0.15 * subject.confidence()) * (stale ? 0.99 : 1);
   }
 
   std::size_t pool_size() const {
@@ -105,7 +105,21 @@ private:
                    ? static_cast<float>(prior_of(subject, bank) * timely)
                    : 0.0F;
       };
-      for (const auto& each : top_matches(*bank.view().index, asked_.words, pool_size(), prior)) {
+      const auto bound = [&](const segment_extremes& within) {
+        if (within.earliest > within.latest) {
+          return 1.0F;
+        }
+        const entry best{.time = within.latest, .trust = within.most_trust};
+        double near = 0;
+        for (const auto& span : asked_.spans) {
+          near = std::max(
+              near, nearness(std::clamp(span.since, within.earliest, within.latest), {&span, 1}));
+        }
+        return static_cast<float>(prior_of(best, bank) *
+                                  (asked_.spans.empty() ? 1 : (1 + near) / 2));
+      };
+      for (const auto& each :
+           top_matches(*bank.view().index, asked_.words, pool_size(), prior, bound)) {
         pool_.add(bank, each.seq);
       }
       // A question may give a time and nothing else to go on.

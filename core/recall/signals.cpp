@@ -44,7 +44,7 @@ constexpr double opening_factor = 1.15;
 constexpr double feedback_weight = 0.35;
 
 bool other_speaker(const entry& a, const entry& b) {
-  return a.source != b.source || message_traits::of(a).role != message_traits::of(b).role;
+  return a.source() != b.source() || message_traits::of(a).role != message_traits::of(b).role;
 }
 
 bool asks(const candidate& turn) {
@@ -63,7 +63,7 @@ named_sources sources_named(candidate_pool& pool) {
   named_sources named{std::vector<bool>(terms.size()), {}};
   std::set<name_hash> seen;
   for (const auto& each : pool.all()) {
-    const auto full = seen.size() < read_leaders && seen.insert(each.known().source).second
+    const auto full = seen.size() < read_leaders && seen.insert(each.known().source()).second
                           ? each.bank->load(each.seq)
                           : nullptr;
     if (!full || full->body.value().source == "unknown") {
@@ -74,7 +74,7 @@ named_sources sources_named(candidate_pool& pool) {
       if (const auto asked = std::ranges::find(terms, word.id, &query_term::id);
           asked != terms.end() && word.role == token_role::word) {
         named.terms[static_cast<std::size_t>(asked - terms.begin())] = true;
-        named.sources.insert(each.known().source);
+        named.sources.insert(each.known().source());
       }
     }
   }
@@ -84,6 +84,29 @@ named_sources sources_named(candidate_pool& pool) {
 } // namespace
 
 seq_t turn_at(const reader& bank, seq_t seq, int offset) {
+  const auto& state = bank.state();
+  const auto& own = state.at(seq);
+  const auto is_spoken = [](const entry& each) {
+    return is_turn(each.type) && !message_traits::of(each).preamble;
+  };
+  if (own.session == 0 || !is_spoken(own)) {
+    return 0;
+  }
+  // A session's turns mostly stand side by side in the log, which saves looking its history up.
+  for (auto near = seq; offset != 0; seq = near) {
+    near = offset > 0 ? near + 1 : state.at(near).previous;
+    if (near == 0) {
+      return 0;
+    }
+    if (near > state.head() || state.at(near).session != own.session ||
+        !is_spoken(state.at(near))) {
+      break;
+    }
+    offset -= offset > 0 ? 1 : -1;
+  }
+  if (offset == 0) {
+    return seq;
+  }
   const auto& turns = bank.view().histories[bank.state().at(seq).session].turns;
   const auto place = std::lower_bound(turns.begin(), turns.end(), seq);
   const auto index = place - turns.begin() + offset;
@@ -172,7 +195,7 @@ void score_session(candidate_pool& pool, double unit) {
 
 void score_source(candidate_pool& pool) {
   for (auto& each : pool.all()) {
-    if (pool.named_sources.contains(each.known().source)) {
+    if (pool.named_sources.contains(each.known().source())) {
       each.scale(recall_signal::source, source_factor);
     }
   }
@@ -299,6 +322,9 @@ void score_feedback(candidate_pool& pool) {
                           ? static_cast<float>(each->relevance())
                           : 0;
     }
+  }
+  if (shared.empty()) {
+    return;
   }
   std::vector<query_term> terms;
   terms.reserve(shared.size());

@@ -30,16 +30,20 @@ bool is_unspaced(char32_t c) {
          within(c, 0xF900, 0xFAFF) || within(c, 0x20000, 0x3FFFF);
 }
 
-character_class classify(std::string_view text, std::size_t& at) {
+character_class classify_wide(std::string_view text, std::size_t& at) {
   const auto c = next_code_point(text, at);
-  if (c < 0x80) {
-    return is_alnum(c) ? character_class::word : character_class::other;
-  }
   const auto category = utf8proc_category(static_cast<utf8proc_int32_t>(c));
   if (category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_NO) {
     return is_unspaced(c) ? character_class::unspaced : character_class::word;
   }
   return category == UTF8PROC_CATEGORY_SO ? character_class::symbol : character_class::other;
+}
+
+inline character_class classify(std::string_view text, std::size_t& at) {
+  if (static_cast<unsigned char>(text[at]) >= 0x80) {
+    return classify_wide(text, at);
+  }
+  return is_alnum(text[at++]) ? character_class::word : character_class::other;
 }
 
 bool starts(character_class wanted, std::string_view text, std::size_t at) {
@@ -150,7 +154,7 @@ analyser& analyser::of(const std::string& language) {
 
 void analyser::analyse(std::string_view text, std::vector<token>& tokens) {
   std::string folded;
-  if (!std::ranges::all_of(text, is_ascii)) {
+  if (!is_all_ascii(text)) {
     text = folded = fold(text);
   }
   for (std::size_t at = 0; at < text.size();) {
@@ -167,6 +171,9 @@ void analyser::analyse(std::string_view text, std::vector<token>& tokens) {
 }
 
 std::size_t analyser::word_end(std::string_view text, std::size_t at) const {
+  while (at < text.size() && is_lower(text[at])) {
+    ++at;
+  }
   for (auto next = at; at < text.size(); at = next) {
     const bool contraction =
         english_ && text[at] == '\'' && at + 1 < text.size() && is_letter(text[at + 1]);
@@ -184,12 +191,16 @@ void analyser::add_compound(std::string_view text, std::size_t& at, std::vector<
   for (bool joined = true; joined; ++parts) {
     const auto end = word_end(text, at);
     add_word(text.substr(at, end - at), tokens);
-    joined = end < text.size() && joiners.find(text[end]) != std::string_view::npos &&
+    joined = end < text.size() && text[end] != ' ' &&
+             joiners.find(text[end]) != std::string_view::npos &&
              starts(character_class::word, text, end + 1);
     at = joined ? end + 1 : end;
   }
   // C++, C# and A+ are not C and A.
-  const auto signs = std::min(text.find_first_not_of("+#", at), text.size()) - at;
+  std::size_t signs = 0;
+  while (at + signs < text.size() && (text[at + signs] == '+' || text[at + signs] == '#')) {
+    ++signs;
+  }
   const bool signed_name =
       signs > 0 && signs <= 2 && !starts(character_class::word, text, at + signs);
   at += signed_name ? signs : 0;

@@ -45,6 +45,89 @@ private:
   std::vector<match> heap_;
 };
 
+void prefetch(const segment& part, std::span<const query_term> terms) {
+  for (const auto& each : terms) {
+    part.prefetch_bucket(each.id);
+  }
+  for (const auto& each : terms) {
+    part.prefetch_slot(each.id);
+  }
+  // GCC would otherwise find that this function does nothing, and drop its calls.
+  asm volatile("");
+}
+
+/// Adds up one query's scores, a segment at a time.
+class segment_scorer {
+public:
+  explicit segment_scorer(const weighted_query& query) : query_(query), lists_(query.terms.size()) {
+    for (std::size_t length = 0; length < once_.size(); ++length) {
+      once_[length] = saturation(1, static_cast<float>(length), query.average_length);
+    }
+  }
+
+  /// The documents that score more than `least`, with their scores, newest first.
+  std::span<const std::pair<std::size_t, float>> above(const segment& part, float least) {
+    found_.clear();
+    prefetch(part, query_.terms);
+    float ceiling = 0;
+    for (std::size_t i = 0; i < lists_.size(); ++i) {
+      lists_[i] = part.find(query_.terms[i].id);
+      __builtin_prefetch(lists_[i].postings.data());
+      ceiling += query_.terms[i].weight *
+                 saturation(lists_[i].max_frequency, lists_[i].min_length, query_.average_length);
+    }
+    if (ceiling > least) {
+      add_up(part.lengths(), least);
+    }
+    return found_;
+  }
+
+private:
+  void add_up(std::span<const std::uint16_t> lengths, float least) {
+    std::size_t postings = 0;
+    // A score only grows, so a document is noted at the moment that it passes.
+    for (std::size_t i = 0; i < lists_.size(); ++i) {
+      const auto weight = query_.terms[i].weight;
+      for (const auto each : lists_[i].postings) {
+        const auto length = lengths[each.document()];
+        const auto earned =
+            each.step() == 0 && length < once_.size()
+                ? once_[length]
+                : saturation(posting::frequencies[each.step()], length, query_.average_length);
+        const auto before = scores_[each.document()];
+        const auto after = scores_[each.document()] = before + weight * earned;
+        if (after > least && before <= least) {
+          found_.emplace_back(each.document(), 0);
+        }
+      }
+      postings += lists_[i].postings.size();
+    }
+    std::ranges::sort(found_, std::greater());
+    for (auto& [document, score] : found_) {
+      score = scores_[document];
+    }
+    if (postings * floats_per_posting > lengths.size()) {
+      std::fill_n(scores_.begin(), lengths.size(), 0.0F);
+      return;
+    }
+    for (const auto& list : lists_) {
+      for (const auto each : list.postings) {
+        scores_[each.document()] = 0;
+      }
+    }
+  }
+
+  /// Clearing one score by its posting costs as much as clearing so many in a row.
+  static constexpr std::size_t floats_per_posting = 16;
+
+  const weighted_query& query_;
+  std::vector<posting_list> lists_;
+  /// What a term earns by occurring once, for each length.
+  std::array<float, 256> once_{};
+  std::vector<float> scores_ = std::vector<float>(segment::max_records);
+  std::vector<std::pair<std::size_t, float>> found_;
+};
+
 } // namespace
 
 std::vector<query_term> query_terms(std::span<const token> tokens) {
@@ -73,6 +156,7 @@ weighted_query weigh(std::vector<query_term> terms, std::span<const visible_inde
     for (const auto& part : *segments) {
       documents += static_cast<double>(part->totals_up_to(ceiling).documents);
       length += static_cast<double>(part->totals_up_to(ceiling).length);
+      prefetch(*part, terms);
       for (std::size_t i = 0; i < terms.size(); ++i) {
         holders[i] += static_cast<double>(part->holders(terms[i].id, ceiling));
       }
@@ -98,36 +182,20 @@ float saturation(float frequency, float length, float average_length) {
 }
 
 std::vector<match> top_matches(const search_index& index, const weighted_query& query,
-                               std::size_t limit, const prior_function& prior) {
+                               std::size_t limit, const prior_function& prior,
+                               const prior_bound& bound) {
+  // Keeps a rounding error in a bound from ruling out a document that would just make the cut.
+  constexpr float margin = 1.0001F;
   best_matches best(std::max<std::size_t>(limit, 1));
-  std::vector<posting_list> lists(query.terms.size());
-  std::vector<float> scores;
+  segment_scorer scorer(query);
   // Newest first, so that a later document with an equal score never has to displace one.
   for (auto each = index.rbegin(); each != index.rend(); ++each) {
     const auto& part = **each;
-    float ceiling = 0;
-    for (std::size_t i = 0; i < lists.size(); ++i) {
-      lists[i] = part.find(query.terms[i].id);
-      ceiling += query.terms[i].weight *
-                 saturation(lists[i].max_frequency, lists[i].min_length, query.average_length);
-    }
-    if (ceiling <= best.threshold()) {
-      continue;
-    }
-    const auto lengths = part.lengths();
-    scores.assign(lengths.size(), 0);
-    for (std::size_t i = 0; i < lists.size(); ++i) {
-      for (std::size_t p = 0; p < lists[i].documents.size(); ++p) {
-        const auto document = lists[i].documents[p];
-        scores[document] +=
-            query.terms[i].weight *
-            saturation(lists[i].frequencies[p], lengths[document], query.average_length);
-      }
-    }
-    for (auto document = scores.size(); document-- > 0;) {
-      if (scores[document] > best.threshold()) {
+    const auto most = bound ? std::min(1.0F, bound(part.extremes()) * margin) : 1;
+    for (const auto& [document, score] : scorer.above(part, best.threshold() / most)) {
+      if (score * most > best.threshold()) {
         const auto seq = part.first() + static_cast<seq_t>(document);
-        best.offer({seq, scores[document], prior(seq)});
+        best.offer({seq, score, prior(seq)});
       }
     }
   }

@@ -51,9 +51,13 @@ struct match {
 /// From 0, which rules a document out, to 1.
 using prior_function = std::function<float(seq_t)>;
 
+/// The most that the prior can be for any document within these extremes.
+using prior_bound = std::function<float(const segment_extremes&)>;
+
 /// The best `limit` matches, best first and the newer first among equals. It skips what cannot make
 /// the cut, and gives what scoring every document would give.
 std::vector<match> top_matches(const search_index& index, const weighted_query& query,
-                               std::size_t limit, const prior_function& prior);
+                               std::size_t limit, const prior_function& prior,
+                               const prior_bound& bound = nullptr);
 
 } // namespace memactor::detail

@@ -35,7 +35,9 @@ void analyse_record(analyser& words, const record& full, std::vector<token>& tok
   if (!full.body || !is_item(full.head.type)) {
     return;
   }
-  words.analyse(searchable_text(*full.body), tokens);
+  words.analyse(full.body->text_is_object ? std::string_view(searchable_text(*full.body))
+                                          : full.body->text,
+                tokens);
   if (full.body->text.find('?') != std::string::npos) {
     tokens.push_back({question_mark(), token_role::variant});
   }

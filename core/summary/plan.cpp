@@ -45,7 +45,7 @@ public:
     std::vector<seq_t> turns;
     for (const auto seq : bank_.view().histories[bank_.session()].roots) {
       const auto& root = state_.at(seq);
-      if (root.expires_at <= bank_.now()) {
+      if (root.expires_at() <= bank_.now()) {
         continue;
       }
       if (root.type == record_type::summary) {
@@ -245,7 +245,7 @@ bool retire_stopgaps(transaction& writing, const compaction_plan& plan) {
   for (const auto& each : plan.summaries) {
     if (each.replaces != 0) {
       if (!each.text || each.stopgap || !state.at(each.replaces).standing() ||
-          state.at(each.replaces).expires_at <= writing.now()) {
+          state.at(each.replaces).expires_at() <= writing.now()) {
         return false;
       }
       replaced.push_back(each.replaces);
@@ -370,7 +370,7 @@ void accept_summaries(transaction& writing, const compaction_plan& plan,
   }
   const auto open = [&](seq_t seq) {
     return seq != 0 && state.at(seq).standing() && state.at(seq).covered_by == 0 &&
-           state.at(seq).expires_at > writing.now();
+           state.at(seq).expires_at() > writing.now();
   };
   std::vector<seq_t> added(plan.summaries.size());
   for (std::size_t index = 0; index < added.size(); ++index) {

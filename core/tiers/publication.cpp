@@ -6,8 +6,12 @@ namespace memactor::detail {
 
 std::vector<seq_t> touched_since(const bank_state& state, seq_t first) {
   std::vector<seq_t> touched;
+  touched.reserve(state.head() + 1 - first);
   for (auto seq = first; seq <= state.head(); ++seq) {
     touched.push_back(seq);
+  }
+  if (first <= 1) {
+    return touched;
   }
   // The longest reach is a rollback, its mark, that mark's summary, and the summary's sources.
   constexpr int reach = 3;

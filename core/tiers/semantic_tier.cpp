@@ -5,7 +5,13 @@
 namespace memactor::detail {
 namespace {
 
-constexpr std::uint64_t checkpoint_version = 1;
+constexpr std::uint64_t checkpoint_version = 2;
+
+segment_extremes extremes_of(const outline& brief) {
+  return brief.known && is_item(brief.head.type)
+             ? segment_extremes{brief.known->time, brief.known->time, brief.head.trust}
+             : segment_extremes();
+}
 
 } // namespace
 
@@ -20,8 +26,8 @@ void semantic_tier::absorb(bank_id bank, std::span<const record_ptr> records) {
     const auto& head = each->head;
     tokens.clear();
     analyse_record(words, *each, tokens);
-    building.add(tokens, head.sensitivity);
     open_.push_back(outline_of(bank, *each));
+    building.add(tokens, head.sensitivity, extremes_of(open_.back()));
     const bool full = room_.take(head);
     if (full || head.type == record_type::erase || &each == &records.back()) {
       add_segment(std::exchange(building, segment::builder(head.seq + 1)).build());
@@ -103,7 +109,9 @@ bool semantic_tier::restore(bank_state& state, std::string_view bytes) {
     next.hash = in.fixed<digest>();
     auto part = segment::read(in);
     while (!in.done()) {
-      apply(next, read_outline(in));
+      const auto brief = read_outline(in);
+      apply(next, brief);
+      part.widen(extremes_of(brief));
     }
     if (part.first() != state.head() + 1 || part.end() != next.head() + 1 ||
         part.lengths().empty()) {

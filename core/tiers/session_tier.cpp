@@ -19,6 +19,7 @@ bool is_root(const entry& each) {
 void session_tier::advance(const bank_state& state, seq_t first) {
   // The sessions whose older roots changed, each with the older records that became roots.
   std::map<seq_t, std::vector<seq_t>> reshaped;
+  std::pair<seq_t, session_history*> edited{};
   for (const auto seq : touched_since(state, first)) {
     const auto& touched = state.at(seq);
     if (touched.session == 0) {
@@ -31,7 +32,10 @@ void session_tier::advance(const bank_state& state, seq_t first) {
       }
       continue;
     }
-    auto& history = histories_.edit(touched.session);
+    if (edited.first != touched.session) {
+      edited = {touched.session, &histories_.edit(touched.session)};
+    }
+    auto& history = *edited.second;
     if (is_turn(touched.type)) {
       (message_traits::of(touched).preamble ? history.preambles : history.turns).push_back(seq);
     } else if (touched.type == record_type::prompt) {

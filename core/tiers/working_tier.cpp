@@ -8,9 +8,11 @@ namespace memactor::detail {
 
 void working_tier::advance(const bank_state& state, seq_t first) {
   std::unordered_map<seq_t, std::vector<seq_t>> pinned_by_session;
+  seq_t last_session = 0;
   for (const auto seq : touched_since(state, first)) {
     const auto& touched = state.at(seq);
-    if (touched.session == 0) {
+    if (touched.session == 0 || (std::exchange(last_session, touched.session) == touched.session &&
+                                 !touched.marks.pinned)) {
       continue;
     }
     auto& pinned = pinned_by_session.try_emplace(touched.session, windows_[touched.session].pinned)
@@ -49,7 +51,11 @@ window working_tier::fill(const bank_state& state, seq_t session, std::vector<se
     }
     filled.members.push_back(seq);
   }
-  std::ranges::sort(filled.members);
+  std::ranges::reverse(filled.members);
+  if (!std::ranges::is_sorted(filled.members)) {
+    std::ranges::sort(filled.members);
+  }
+  filled.members.shrink_to_fit();
   return filled;
 }
 

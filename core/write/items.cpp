@@ -161,7 +161,7 @@ void inherit(header& head, const bank_state& state, std::vector<seq_t> sources) 
     const auto& source = state.at(seq);
     head.trust = std::min(head.trust, source.trust);
     head.sensitivity = std::max(head.sensitivity, source.sensitivity);
-    head.expires_at = std::min(head.expires_at, source.expires_at);
+    head.expires_at = std::min(head.expires_at, source.expires_at());
   }
   head.refs = std::move(sources);
 }
@@ -201,7 +201,7 @@ void check_fact_version(const transaction& writing, const set_fact_request& requ
   const auto& state = writing.state();
   const auto line = state.fact_numbers[hash_fact_key(state.id, request.subject, request.name)];
   const auto stands = [&](seq_t seq) {
-    return seq != 0 && state.at(seq).standing() && state.at(seq).expires_at > writing.now();
+    return seq != 0 && state.at(seq).standing() && state.at(seq).expires_at() > writing.now();
   };
   auto holder = holder_at(state, state.facts[line].timeline, writing.now());
   // A checked write wins its race even if it does not become current, or both writers would win.

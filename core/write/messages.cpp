@@ -27,17 +27,12 @@ message parse_stored(const bank_state& state, const record& full) {
                        unwrap(parse_json(full.body.value().detail)));
 }
 
-std::vector<message> parse_messages(message_format format, const boost::json::array& given) {
-  std::vector<message> parsed;
-  parsed.reserve(given.size());
-  for (const auto& each : given) {
-    try {
-      parsed.push_back(parse_message(format, each));
-    } catch (const failure& cause) {
-      invalid("messages[{}]: {}", parsed.size(), cause.what());
-    }
+message parse_given(message_format format, const boost::json::array& given, std::size_t index) {
+  try {
+    return parse_message(format, given[index]);
+  } catch (const failure& cause) {
+    invalid("messages[{}]: {}", index, cause.what());
   }
-  return parsed;
 }
 
 } // namespace memactor::detail

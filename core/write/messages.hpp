@@ -40,7 +40,7 @@ item_draft draft_message(const message& parsed, const item_attributes& with, boo
 
 message parse_stored(const bank_state& state, const record& full);
 
-/// Parses a caller's list, naming the message that is at fault.
-std::vector<message> parse_messages(message_format format, const boost::json::array& given);
+/// Parses one of a caller's list, naming it if it is at fault.
+message parse_given(message_format format, const boost::json::array& given, std::size_t index);
 
 } // namespace memactor::detail

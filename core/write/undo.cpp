@@ -18,7 +18,7 @@ std::vector<seq_t> seqs_between(seq_t first, seq_t end) {
 }
 
 std::vector<seq_t> unerased(const bank_state& state, std::vector<seq_t> seqs) {
-  std::erase_if(seqs, [&](seq_t seq) { return state.at(seq).erased_at != 0; });
+  std::erase_if(seqs, [&](seq_t seq) { return state.at(seq).erased_at() != 0; });
   return seqs;
 }
 
@@ -42,7 +42,7 @@ std::vector<seq_t> selected(const bank_state& state, const access& rights,
   }
   if (request.source) {
     const auto source = hash_name(state.id, *request.source);
-    return select_entries(state, [&](const entry& each) { return each.source == source; });
+    return select_entries(state, [&](const entry& each) { return each.source() == source; });
   }
   if (request.subject) {
     const auto subject = hash_name(state.id, *request.subject);
@@ -78,13 +78,13 @@ std::vector<seq_t> plan_rollback(const bank_state& state, const access& rights,
     const auto agent = hash_name(state.id, request.call.agent.value_or(""));
     const auto signed_records = unerased(state, seqs);
     if (signed_records.empty() || std::ranges::any_of(signed_records, [&](seq_t seq) {
-          return state.at(seq).author != agent;
+          return state.at(seq).author() != agent;
         })) {
       fail(error_code::denied, "a writer may roll back only its own transactions");
     }
   }
   seqs = with_descendants(state, std::move(seqs));
-  std::erase_if(seqs, [&](seq_t seq) { return state.at(seq).retracted_at != 0; });
+  std::erase_if(seqs, [&](seq_t seq) { return state.at(seq).retracted_at() != 0; });
   return seqs;
 }
 

@@ -37,6 +37,8 @@ std::optional<std::string> web_guard::foreign_origin(const web_request& head) co
 
 std::optional<caller> web_guard::identify(const web_request& head) const {
   constexpr std::string_view scheme = "bearer ";
+  // The body, which holds the caller's own deadline, has not been read yet.
+  constexpr std::uint64_t identify_timeout_ms = 3000;
   const auto given = head.header("authorization").value_or("");
   const auto token =
       lower(given).starts_with(scheme) ? trim(std::string_view(given).substr(scheme.size())) : "";
@@ -45,7 +47,10 @@ std::optional<caller> web_guard::identify(const web_request& head) const {
   }
   if (!token.empty()) {
     const auto known =
-        memory_.identify_async({std::string(token), {.traceparent = untraced}}).get();
+        memory_
+            .identify_async(
+                {std::string(token), {.timeout_ms = identify_timeout_ms, .traceparent = untraced}})
+            .get();
     if (known) {
       return caller{known->grantee};
     }

@@ -263,4 +263,22 @@ CAF_TEST(the estimate knows scripts and identifiers) {
   CAF_CHECK_EQUAL(estimate_tokens(""), 0U);
 }
 
+CAF_TEST(a large bank takes a plain note without waking and loses nothing by it) {
+  for (const std::size_t count : {4097, 4127, 4128, 33'792}) {
+    const auto bank = std::to_string(count);
+    must(memory().append({bank, std::vector<new_item>(count, {"old"})}));
+    restart();
+    const auto added = must(memory().append({bank, std::vector<new_item>(70, {"new"})}));
+    CAF_CHECK_EQUAL(added.receipt.seq, count + 70);
+    CAF_CHECK_EQUAL(must(memory().get({bank, added.ids.back()})).item.seq, count + 70);
+    CAF_CHECK_EQUAL(must(memory().recall({.bank = bank, .query = "new", .k = 99})).hits.size(),
+                    70U);
+    CAF_CHECK(must(memory().verify({.bank = bank})).valid);
+  }
+  // Only a bank that is not woken can be written to despite this.
+  sql("DELETE FROM derived; UPDATE records SET header = x'00' WHERE seq = 1");
+  CAF_CHECK_EQUAL(error_of("append", R"({"bank":"4097","items":[{"content":"x"}]})"), "ok");
+  CHECK_HAS(error_of("list", R"({"bank":"4097"})"), "corrupt");
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()

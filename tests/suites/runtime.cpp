@@ -89,6 +89,16 @@ CAF_TEST(work keeps its permit after its caller gave up) {
   CHECK_LACKS(write_json(listed()), "3");
 }
 
+CAF_TEST(a deadline is kept when it is earlier than the last) {
+  auto& store = open_faulty();
+  must(memory().append_async({"b", {{"1"}}}).get());
+  store.stalled = true;
+  auto patient = memory().append_async({"b", {{"2"}}});
+  auto hasty = memory().append_async({"b", {{"3"}}, {.timeout_ms = 20}});
+  CAF_CHECK(hasty.wait_for(20s) == std::future_status::ready);
+  store.resume();
+}
+
 CAF_TEST(admission counts bytes too) {
   settings.limits.pending_bytes = 1000;
   auto& store = open_faulty();

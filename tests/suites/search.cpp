@@ -132,6 +132,12 @@ CAF_TEST(skipping gives what exhaustive scoring gives) {
   using namespace detail;
   std::mt19937 random(7);
   const auto word = [&] { return term{random() % (1 + random() % 300)}; };
+  static constexpr auto trust_at = [](seq_t seq) {
+    return static_cast<trust_level>((seq - 1) / 100 % 4);
+  };
+  static constexpr auto trust_factor = [](trust_level trust) {
+    return 0.4F + 0.2F * static_cast<float>(trust);
+  };
   std::vector<std::vector<token>> documents(3000);
   search_index index;
   for (std::size_t first = 0; first < documents.size(); first += 100) {
@@ -139,11 +145,18 @@ CAF_TEST(skipping gives what exhaustive scoring gives) {
     for (auto& document : std::span(documents).subspan(first, 100)) {
       document.resize(1 + random() % 20);
       std::ranges::generate(document, [&] { return token{word()}; });
-      building.add(document);
+      building.add(document, sensitivity_level::public_, {.most_trust = trust_at(first + 1)});
     }
-    index.push_back(std::make_shared<segment>(std::move(building).build()));
+    auto built = std::move(building).build();
+    if (first % 300 == 200) {
+      built = segment::merged(*index.back(), built);
+      index.pop_back();
+    }
+    index.push_back(std::make_shared<segment>(std::move(built)));
   }
-  const auto prior = [](seq_t seq) { return static_cast<float>(seq % 4) / 3; };
+  const auto prior = [](seq_t seq) {
+    return static_cast<float>(seq % 4) / 3 * trust_factor(trust_at(seq));
+  };
   for (int round = 0; round < 40; ++round) {
     const std::array indexes{visible_index{&index}};
     const auto query =
@@ -159,7 +172,9 @@ CAF_TEST(skipping gives what exhaustive scoring gives) {
       all.emplace_back(score * prior(seq), seq);
     }
     std::ranges::sort(all, std::greater());
-    const auto found = top_matches(index, query, 10, prior);
+    const auto found = top_matches(index, query, 10, prior, [](const segment_extremes& within) {
+      return trust_factor(within.most_trust);
+    });
     CAF_REQUIRE_EQUAL(found.size(), 10U);
     for (std::size_t rank = 0; rank < found.size(); ++rank) {
       CAF_CHECK_EQUAL(found[rank].seq, all[rank].second);

@@ -219,17 +219,20 @@ CAF_TEST(erasing half of five thousand leaves no marker nor stem nor term) {
     for (auto at = bytes.find("zqa"); at != std::string::npos; at = bytes.find("zqa", at + 1)) {
       texts.insert(std::string_view(bytes).substr(at, stem_bytes));
     }
-    std::unordered_set<detail::term> terms;
-    for (std::size_t at = 0; at + sizeof(detail::term) <= bytes.size(); ++at) {
+    // The index stores a term as 48 bits of a hash: four high bytes, then two low ones.
+    std::unordered_set<std::uint64_t> keys;
+    for (std::size_t at = 0; at + 6 <= bytes.size(); ++at) {
       if (bytes[at] != 0 || bytes[at + 1] != 0 || bytes[at + 2] != 0) {
-        terms.insert(detail::byte_reader(std::string_view(bytes).substr(at)).fixed<detail::term>());
+        detail::byte_reader in(std::string_view(bytes).substr(at));
+        const std::uint64_t high = in.fixed<std::uint32_t>();
+        keys.insert(high << 16U | in.fixed<std::uint16_t>());
       }
     }
     std::size_t wrong = 0;
     std::size_t indexed = 0;
     for (std::size_t i = 0; i < stems.size(); ++i) {
-      const bool has_term =
-          terms.contains(detail::analyser::of("english").analyse(stems[i] + "ing").at(0).id);
+      const auto term = detail::analyser::of("english").analyse(stems[i] + "ing").at(0).id;
+      const bool has_term = keys.contains(term * 0x9E3779B97F4A7C15U >> 16U);
       const auto hits = must(memory().recall({.bank = "b", .query = stems[i]})).hits;
       const bool whole = hits.size() == 1 && hits[0].item.id == ids[i] &&
                          hits[0].item.content.text().starts_with(stems[i]);
