@@ -179,7 +179,8 @@ int run_export(const runtime& memory, const json::object& fields, export_format 
   }
   // The file is private like the store, and replaces an older one only when it is whole.
   auto draft = *path + ".XXXXXX";
-  const std::shared_ptr<std::FILE> file(::fdopen(::mkstemp(draft.data()), "w"),
+  const int descriptor = ::mkstemp(draft.data());
+  const std::shared_ptr<std::FILE> file(descriptor < 0 ? nullptr : ::fdopen(descriptor, "w"),
                                         [&](std::FILE* opened) {
                                           if (opened != nullptr) {
                                             std::fclose(opened);
