@@ -1,6 +1,8 @@
 // Builds the command line from the operation table. CLI11 is slow to compile, so it stays here.
 
 #include "frontends/cli/commands.hpp"
+#include "frontends/cli/completions.hpp"
+#include "frontends/cli/render.hpp"
 #include "frontends/cli/serve.hpp"
 #include "frontends/support.hpp"
 
@@ -49,6 +51,46 @@ name_list positional_fields(std::string_view op) {
   return found == fields.end() ? name_list{} : found->second;
 }
 
+/// As in `oldest|newest`, for a field or a list's members. Empty if any value will do.
+std::string enum_words(const json::value& schema) {
+  const auto& words =
+      member(member(schema, "items").is_null() ? schema : schema.at("items"), "enum");
+  std::string joined;
+  for (const auto& word : words.is_array() ? words.get_array() : json::array()) {
+    joined += (joined.empty() ? "" : "|") + std::string(word.as_string());
+  }
+  return joined;
+}
+
+/// The words that an option's help offers as its value.
+std::vector<std::string> choices_of(const CLI::Option& option) {
+  const auto shown = option.get_type_name();
+  const auto words = split(shown, '|');
+  return shown == lower(shown) ? std::vector<std::string>(words.begin(), words.end())
+                               : std::vector<std::string>();
+}
+
+void allow_only(CLI::Option& option, const std::string& words) {
+  const auto each = split(words, '|');
+  option.type_name(words)->check(
+      CLI::IsMember(std::vector<std::string>(each.begin(), each.end())).description(""));
+}
+
+command_syntax syntax_of(const CLI::App& command) {
+  command_syntax syntax{replaced(command.get_name(), '_', '-'), command.get_description(), {}, {}};
+  for (const auto* option : command.get_options()) {
+    const auto choices = choices_of(*option);
+    if (option->get_positional()) {
+      syntax.choices.insert(syntax.choices.end(), choices.begin(), choices.end());
+    }
+    if (!option->get_lnames().empty()) {
+      syntax.flags.push_back({"--" + option->get_lnames().front(), option->get_description(),
+                              option->get_items_expected_max() > 0, choices});
+    }
+  }
+  return syntax;
+}
+
 /// The flags for a schema's fields, and what was given for them.
 class field_flags {
 public:
@@ -89,12 +131,8 @@ private:
   };
 
   static std::string value_name(const flag& each) {
-    if (const auto* words = each.schema.if_contains("enum")) {
-      std::string joined;
-      for (const auto& word : words->as_array()) {
-        joined += (joined.empty() ? "" : "|") + std::string(word.as_string());
-      }
-      return joined;
+    if (auto words = enum_words(each.schema); !words.empty()) {
+      return words;
     }
     if (each.is("integer") || each.is("number")) {
       return "NUMBER";
@@ -159,19 +197,29 @@ public:
                 [this](CLI::App& command) { return export_command(command); });
     add_command("trace", "Follow the writes that any process makes",
                 [this](CLI::App& command) { return trace_command(command); });
+    add_command("completions", "Print the script that completes commands in bash, zsh or fish",
+                [this](CLI::App& command) { return completions_command(command); });
   }
 
   int run(int count, char** arguments) {
     try {
       app_.parse(count, arguments);
+    } catch (const CLI::ExtrasError&) {
+      fmt::print(stderr, "memactor: {}\n", explain_extra_word());
+      return usage_status;
     } catch (const CLI::ParseError& problem) {
       return app_.exit(problem) == 0 ? 0 : usage_status;
     }
-    if (!chosen_ && !storeless_) {
+    if (!chosen_ && !storeless_ && !shell_) {
       std::fputs(app_.help().c_str(), stderr);
       return usage_status;
     }
     try {
+      // A shell runs this as it starts, so a mistake in the settings must not stop it.
+      if (shell_) {
+        print(completion_script(*shell_, program().syntax()));
+        return 0;
+      }
       if (store_) {
         settings_.push_back("store=" + *store_);
       }
@@ -196,6 +244,23 @@ private:
 
   output_style style() const { return json_ ? output_style::json : output_style::readable; }
 
+  /// CLI11's own message lists every word after the mistake too, and backwards.
+  std::string explain_extra_word() const {
+    auto words = app_.remaining(true);
+    std::erase(words, "--");
+    const auto word = harmless(words.empty() ? "--" : words.front());
+    // The flags of a command are unknown before its name.
+    const auto misplaced = word.starts_with('-') && app_.remaining_size() > 0;
+    const auto named = misplaced ? std::vector<CLI::App*>() : app_.get_subcommands();
+    const auto command = named.empty() ? "" : named.front()->get_name() + ' ';
+    const auto* advice =
+        word.starts_with('-') ? "unknown flag '{}'; see 'memactor {}--help'"
+        : named.empty()
+            ? "unknown command '{}'; see 'memactor {}--help'"
+            : "unexpected argument '{}'; quote text that has spaces, or see 'memactor {}--help'";
+    return fmt::format(fmt::runtime(advice), word, command);
+  }
+
   void add_common_options(CLI::App& command) {
     const auto* group = "Common options";
     command
@@ -219,10 +284,23 @@ private:
     if (name.find('_') != std::string_view::npos) {
       command->alias(replaced(std::string(name), '_', '-'));
     }
-    command->preparse_callback([this, command, build](std::size_t) {
+    const auto& add_flags = flag_builders_.emplace_back([this, command, build] {
       chosen_ = build(*command);
       add_common_options(*command);
     });
+    command->preparse_callback([&add_flags](std::size_t) { add_flags(); });
+  }
+
+  /// Builds every subcommand's flags, after which this object can no longer `run`.
+  program_syntax syntax() && {
+    for (const auto& add_flags : flag_builders_) {
+      add_flags();
+    }
+    program_syntax whole{syntax_of(app_).flags, {}};
+    for (const auto* command : app_.get_subcommands([](const CLI::App*) { return true; })) {
+      whole.commands.push_back(syntax_of(*command));
+    }
+    return whole;
   }
 
   action operation_command(CLI::App& command, const operation& op) {
@@ -280,7 +358,7 @@ private:
         .add_option("--backup-folder", serve_.routes.backup_folder,
                     "Where backup may write; else the store's folder")
         ->check(CLI::ExistingDirectory);
-    command.add_option("--max-connections", serve_.limits.connections)
+    command.add_option("--max-connections", serve_.limits.connections, "Open at one time")
         ->check(CLI::Range(1, 100'000))
         ->capture_default_str();
     command
@@ -344,19 +422,20 @@ private:
                        "The bank's name; else those in the file, or its own less its extension");
     command.add_option("--session", import_.reading.session,
                        "For transcripts and pyagent's JSON; else the file's name");
-    command.add_option("--format", import_.reading.format,
-                       "For transcripts; else told from the messages");
+    command
+        .add_option("--format", import_.reading.format,
+                    "For transcripts; else told from the messages")
+        ->type_name(enum_words(json_schema<sync_request>().at("properties").at("format")));
     command.add_option("--encoding", import_.reading.encoding,
                        "For a file that is not in Unicode, as in windows-1251");
-    command
-        .add_option_function<std::string>(
-            "--date-order",
-            [this](const std::string& order) {
-              import_.reading.dates =
-                  order == "dmy" ? date_order::day_first : date_order::month_first;
-            },
-            "How to read 01/02/2024")
-        ->check(CLI::IsMember({"dmy", "mdy"}));
+    allow_only(*command.add_option_function<std::string>(
+                   "--date-order",
+                   [this](const std::string& order) {
+                     import_.reading.dates =
+                         order == "dmy" ? date_order::day_first : date_order::month_first;
+                   },
+                   "How to read 01/02/2024"),
+               "dmy|mdy");
     command.add_option("--agent", import_.call.agent, "Whose rights apply");
     command.add_option("--cycle", import_.call.cycle, "The audit trail's name");
     command.add_option("--key", import_.call.key, "Makes the import safe to repeat after a crash");
@@ -365,14 +444,13 @@ private:
 
   action export_command(CLI::App& command) {
     command.add_option("-o,--output", output_, "A file to write, instead of standard output");
-    command
-        .add_option_function<std::string>(
-            "--format",
-            [this](const std::string& name) {
-              export_format_ = name == "json" ? export_format::json : export_format::jsonl;
-            },
-            "jsonl, the default, is one item a line; json is one indented array")
-        ->check(CLI::IsMember({"jsonl", "json"}));
+    allow_only(*command.add_option_function<std::string>(
+                   "--format",
+                   [this](const std::string& name) {
+                     export_format_ = name == "json" ? export_format::json : export_format::jsonl;
+                   },
+                   "jsonl, the default, is one item a line; json is one indented array"),
+               "jsonl|json");
     flags_.add(
         command, json_schema<list_request>(), {},
         {"order", "limit", "cursor", "key", "redact", "redaction_text", "include_superseded"});
@@ -383,14 +461,22 @@ private:
 
   action trace_command(CLI::App& command) {
     flags_.add(command, json_schema<changes_request>(), {}, {"limit", "key", "cycle"});
-    command.add_option("--type", trace_.types, "Only events of these types");
+    command.add_option("--type", trace_.types, "Only events of these types")
+        ->type_name(enum_words(json_schema<trace_filter>().at("properties").at("types")));
     command.add_flag("--once", trace_.once, "Stop at the end, instead of waiting for more");
     return [this](const runtime& memory) {
       return run_trace(memory, flags_.given(), trace_, style());
     };
   }
 
+  action completions_command(CLI::App& command) {
+    allow_only(*command.add_option("shell", shell_, "The shell")->required(), "bash|zsh|fish");
+    return nullptr;
+  }
+
   CLI::App app_{"One shared, trustworthy memory for a team of agents", "memactor"};
+  std::list<std::function<void()>> flag_builders_;
+  std::optional<std::string> shell_;
   std::optional<std::string> store_;
   std::optional<std::string> config_file_;
   std::vector<std::string> settings_;
