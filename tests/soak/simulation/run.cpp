@@ -1,0 +1,372 @@
+#include "tests/soak/simulation/run.hpp"
+
+#include "tests/soak/simulation/stage.hpp"
+#include "tests/soak/simulation/witness.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <list>
+#include <sstream>
+
+namespace simulation {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int calls_per_run = 40;
+constexpr std::size_t pending_limit = 12;
+/// Each admitted call and background job has a few messages under way at most.
+constexpr std::size_t mail_limit = 8 * pending_limit;
+constexpr std::array<std::string_view, 2> bank_names{"a", "b"};
+
+using on_success = std::function<void(const json::value& reply, moment began)>;
+
+class run {
+public:
+  run(std::uint64_t seed, const run_options& options, tally& counts)
+      : options_(options), counts_(counts), dice_(seed),
+        real_(open_store(options.folder + "/store.db", after_seconds(60))) {
+    settings_.limits = {.pending_requests = pending_limit, .timeout_ms = 10'000};
+    settings_.memory.live_banks = 1 + dice_.below(2);
+    settings_.working.max_items = 3;
+    settings_.compaction.fresh_tail = 2;
+    settings_.compaction.leaf_tokens = 150;
+    settings_.compaction.fan_in = 2;
+    settings_.lifecycle.sweep_interval_seconds = 5;
+    settings_.models.breaker_seconds = 20;
+    settings_.language_model = [this](const model_prompt& prompt) { return summarise(prompt); };
+    start_node();
+    start_node();
+    stage_.mark_supervised();
+  }
+
+  verdict play() {
+    set_faults(false);
+    for (const auto bank : bank_names) {
+      ask(nodes_.front(), "grant",
+          {{"bank", bank}, {"grantee", "reader"}, {"role", "read"}, {"clearance", "internal"}});
+    }
+    set_faults(true);
+    for (int call = 0; call < calls_per_run; ++call) {
+      make_call();
+      for (auto steps = dice_.below(24); steps > 0 && stage_.step(); --steps) {
+        if (dice_.one_in(50)) {
+          stage_.crash_one();
+        }
+      }
+      disturb();
+      seen_.require(stage_.mail() <= mail_limit, 8, "the mailboxes keep growing");
+    }
+    recover();
+    check_chain();
+    check_replay();
+    for (auto& each : nodes_) {
+      each.close();
+    }
+    stage_.settle();
+    return {seen_.breaches, fingerprint_};
+  }
+
+private:
+  node& start_node() {
+    stores_.push_back(std::make_shared<faulty_store>(real_, dice_, counts_, options_.bug));
+    return nodes_.emplace_back(
+        stage_.system(), settings_, stores_.back(), [this](const trace_event& event) {
+          const auto text = write_json(to_json(event));
+          note(text);
+          seen_.check_cleared(text, "a trace");
+          seen_.require(text.find(open_mark) == std::string::npos, 5, "a trace holds text");
+        });
+  }
+
+  node& any_node() { return dice_.one_in(2) ? nodes_.front() : *std::next(nodes_.begin()); }
+
+  void set_faults(bool faulty) {
+    for (const auto& each : stores_) {
+      each->faulty = faulty;
+    }
+  }
+
+  void note(std::string_view text) {
+    fingerprint_ = quick_hash(text, fingerprint_);
+    if (options_.prints_calls) {
+      fmt::print("{}\n", text.substr(0, 2000));
+    }
+  }
+
+  /// Keeps every marker, so that a summary shows what it was made from.
+  std::string summarise(const model_prompt& prompt) {
+    seen_.check_cleared(prompt.user, "the model");
+    if (dice_.one_in(6)) {
+      ++counts_["summarisers that timed out"];
+      pass_time(61s);
+      throw std::runtime_error("no answer");
+    }
+    std::string summary = "Seen:";
+    for (const auto& item : seen_.items) {
+      summary += prompt.user.find(item.marker) != std::string::npos ? ' ' + item.marker : "";
+    }
+    return summary;
+  }
+
+  /// A keyed call that may have had no effect is made again later.
+  void send(const std::string& op, const json::object& request, const on_success& then) {
+    auto& server = any_node();
+    const auto began = seen_.now();
+    ++unanswered_;
+    ++counts_["calls"];
+    note(op + ' ' + write_json(request));
+    server.call(op, request, [=, this](const node::reply& reply) {
+      --unanswered_;
+      const auto text = reply ? write_json(*reply) : reply.error().message;
+      note(fmt::format("reply to {} of {}: {}", op, began, text));
+      if (request.contains("agent")) {
+        seen_.check_cleared(text, "a reader");
+      }
+      if (reply) {
+        ++counts_["successes of " + op];
+        const auto checked = attempt([&] { return then(*reply, began), true; });
+        seen_.require(checked.ok(), 0, "a reply has the wrong form:", text);
+        return;
+      }
+      const auto code = reply.error().code;
+      ++counts_[fmt::format("refusals as {}", to_string(code))];
+      const bool passing = code == error_code::unavailable || code == error_code::timeout ||
+                           code == error_code::overloaded;
+      seen_.require(passing || code == error_code::not_found ||
+                        (code == error_code::conflict && op == "compact"),
+                    0, "an error that no fault explains:", text);
+      if (passing && request.contains("key")) {
+        retries_.emplace_back([=, this] { send(op, request, then); });
+      }
+    });
+    seen_.require(server.env.gate->pending().first <= pending_limit, 8, "too many are admitted");
+  }
+
+  json::value ask(node& server, std::string_view op, const json::object& request) {
+    node::reply answer = error{error_code::timeout, "no reply"};
+    // A ledger learns of an idle tier's crash only from the next call, which it then fails.
+    for (int tries = 0; tries < 2 && !answer; ++tries) {
+      server.call(op, request, [&](node::reply reply) { answer = std::move(reply); });
+      stage_.settle();
+    }
+    seen_.require(answer.ok(), 0,
+                  "a call without faults failed:", answer ? "" : answer.error().message);
+    return answer ? *answer : json::value();
+  }
+
+  written_item* stored_item(std::string_view bank) {
+    auto* item = seen_.items.empty() ? nullptr : &seen_.items[dice_.below(seen_.items.size())];
+    return item != nullptr && item->bank == bank && item->stored != not_yet ? item : nullptr;
+  }
+
+  void make_call() {
+    const std::string bank(bank_names[dice_.one_in(5) ? 1 : 0]);
+    json::object request{{"bank", bank}};
+    const auto roll = dice_.below(100);
+    auto* target = stored_item(bank);
+    if (roll < 50) {
+      write(bank, std::move(request), roll < 18, target);
+    } else if (roll < 64 && target != nullptr) {
+      undo(std::move(request), *target, roll < 57);
+    } else if (roll < 76) {
+      request["limit"] = 1000;
+      send("list", request, [this, bank](const json::value& reply, moment began) {
+        seen_.check_listing(bank, began, reply.at("items").as_array());
+      });
+    } else if (roll < 94) {
+      const std::uint64_t budget = 200 + dice_.below(300);
+      request.insert({{"session", "s"}, {"budget", budget}});
+      if (roll < 80) {
+        request["agent"] = "reader";
+      }
+      send(roll < 90 ? "context" : "compact", request,
+           [=, this](const json::value& reply, moment began) {
+             if (roll < 90) {
+               seen_.check_prompt(bank, began, budget, reply);
+             }
+           });
+    } else {
+      request.insert({{"query", "harbour"}, {"agent", "reader"}});
+      send("recall", request, [](const json::value&, moment) {});
+    }
+  }
+
+  void write(const std::string& bank, json::object request, bool as_note,
+             const written_item* source) {
+    const bool secret = dice_.one_in(5);
+    auto& item = seen_.items.emplace_back(
+        bank, fmt::format("{}{}x", secret ? secret_mark : open_mark, seen_.items.size()));
+    const auto* level = secret ? "restricted" : "internal";
+    auto text = item.marker + " is the ship.";
+    for (auto more = dice_.below(12); more > 0; --more) {
+      text += " The harbour was calm that day.";
+    }
+    request["key"] = std::to_string(seen_.items.size());
+    if (as_note) {
+      // Enough bytes close a checkpoint of the index.
+      if (dice_.one_in(200)) {
+        const std::string padding(4U << 20U, '.');
+        send("log_event", {{"bank", bank}, {"type", "bulk"}, {"output", padding}, {"cycle", "c"}},
+             [](const json::value&, moment) {});
+      }
+      json::object added{{"content", text}, {"sensitivity", level}};
+      item.source = source;
+      if (source != nullptr) {
+        added["derived_from"] = json::array(1, json::string(source->id));
+      }
+      request["items"] = json::array(1, added);
+    } else {
+      json::array messages(1, json::object{{"role", "user"}, {"content", text}});
+      if (dice_.one_in(3)) {
+        const auto id = fmt::format("call{}", seen_.items.size());
+        const json::object function{{"name", "look"}, {"arguments", "{}"}};
+        const json::object call{{"id", id}, {"type", "function"}, {"function", function}};
+        messages[0] = {
+            {"role", "assistant"}, {"content", text}, {"tool_calls", json::array(1, call)}};
+        messages.push_back({{"role", "tool"}, {"tool_call_id", id}, {"content", "It is there."}});
+      }
+      request.insert({{"session", "s"}, {"sensitivity", level}, {"messages", messages}});
+    }
+    send(as_note ? "append" : "add_messages", request,
+         [this, &item](const json::value& reply, moment) {
+           item.id = reply.at("ids").at(0).as_string();
+           item.receipt = reply;
+           item.stored = seen_.now();
+         });
+  }
+
+  void undo(json::object request, written_item& item, bool erases) {
+    item.undo_asked = true;
+    request["key"] = fmt::format("undo {}", seen_.now());
+    if (erases) {
+      request["ids"] = json::array(1, json::string(item.id));
+    } else {
+      request["transaction"] = item.receipt.at("transaction");
+    }
+    send(erases ? "forget" : "rollback", request,
+         [this, &item, erases](const json::value& reply, moment) {
+           item.undone = std::min(item.undone, seen_.now());
+           if (erases && reply.at("state") == "purged") {
+             ++counts_["byte searches"];
+             seen_.require(!files_hold(item.marker), 5, "the files still hold", item.marker);
+           }
+         });
+  }
+
+  bool files_hold(std::string_view marker) const {
+    return std::ranges::any_of(std::filesystem::directory_iterator(options_.folder),
+                               [&](const std::filesystem::directory_entry& file) {
+                                 std::ostringstream bytes;
+                                 bytes << std::ifstream(file.path(), std::ios::binary).rdbuf();
+                                 return bytes.view().find(marker) != std::string::npos;
+                               });
+  }
+
+  void disturb() {
+    const auto roll = dice_.below(100);
+    if (roll < 2) {
+      ++counts_["stalled disks"];
+      stage_.stalled.insert(any_node().writer.id());
+    } else if (roll < 7) {
+      ++counts_["hanging summarisers"];
+      stage_.stalled.insert(any_node().consultant.id());
+    } else if (roll < 19) {
+      stage_.stalled.clear();
+    } else if (roll < 23) {
+      ++counts_["clock jumps"];
+      jump_wall_clock(std::chrono::hours(dice_.below(200)) - 100h);
+    } else if (roll < 26) {
+      ++counts_["long pauses"];
+      stage_.advance(15s);
+    } else if (roll < 50) {
+      retry_all();
+    }
+    stage_.advance(std::chrono::milliseconds(dice_.below(200)));
+  }
+
+  void retry_all() {
+    for (const auto& again : std::exchange(retries_, {})) {
+      again();
+    }
+  }
+
+  /// Once the faults end, every call is answered and every keyed write goes through.
+  void recover() {
+    set_faults(false);
+    stage_.stalled.clear();
+    stage_.settle();
+    for (int round = 0; round < 10; ++round) {
+      retry_all();
+      stage_.settle();
+    }
+    seen_.require(unanswered_ == 0 && retries_.empty(), 0, "a call never ends");
+  }
+
+  void check_chain() {
+    for (const auto& item : seen_.items) {
+      if (item.stored != not_yet) {
+        const auto seq = item.receipt.at("seq").to_number<seq_t>();
+        const auto found = real_->read(real_->head(item.bank).bank, seq, seq);
+        seen_.require(!found.empty() &&
+                          item.receipt.at("hash").as_string() == to_hex(found[0].hash),
+                      1, "the chain lacks the receipt of", item.marker);
+      }
+    }
+    for (const auto bank : bank_names) {
+      const auto report = ask(nodes_.front(), "verify", {{"bank", bank}});
+      seen_.require(report.is_object() && report.at("valid").as_bool(), 1, "the chain is broken");
+    }
+  }
+
+  /// Two nodes that lived through the run, one that wakes from checkpoints and one that replays.
+  void check_replay() {
+    const auto picture = [&](node& server) {
+      std::string text;
+      for (const auto bank : bank_names) {
+        const auto listing = ask(server, "list", {{"bank", bank}, {"limit", 1000}});
+        if (listing.is_object()) {
+          seen_.check_listing(std::string(bank), seen_.now(), listing.at("items").as_array());
+        }
+        text += write_json(listing);
+        text += write_json(ask(server, "recall", {{"bank", bank}, {"query", "harbour ship"}}));
+      }
+      return text;
+    };
+    const auto live = picture(nodes_.front());
+    note(live);
+    seen_.require(picture(nodes_.back()) == live, 2, "the two nodes differ");
+    const auto fresh_picture = [&] {
+      auto& fresh = start_node();
+      set_faults(false);
+      return picture(fresh);
+    };
+    seen_.require(fresh_picture() == live, 2, "a node that wakes differs");
+    for (const auto bank : bank_names) {
+      real_->drop_derived(real_->head(bank).bank, derived_kind::checkpoint, after_seconds(60));
+    }
+    seen_.require(fresh_picture() == live, 2, "a full replay differs");
+  }
+
+  const run_options& options_;
+  tally& counts_;
+  dice dice_;
+  witness seen_;
+  config settings_;
+  std::shared_ptr<log_store> real_;
+  stage stage_{dice_, counts_};
+  std::vector<std::shared_ptr<faulty_store>> stores_;
+  std::list<node> nodes_;
+  std::vector<std::function<void()>> retries_;
+  std::size_t unanswered_ = 0;
+  std::uint64_t fingerprint_ = 0;
+};
+
+} // namespace
+
+verdict run_seed(std::uint64_t seed, const run_options& options, tally& counts) {
+  reset_world(seed);
+  return run(seed, options, counts).play();
+}
+
+} // namespace simulation
