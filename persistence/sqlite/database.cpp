@@ -28,6 +28,15 @@ void create_private(const std::string& path) {
   }
 }
 
+/// Reading a read-only store leaves side files of its mode, which would keep it read-only.
+void make_side_files_writable(const std::string& path) {
+  for (const auto* suffix : {"-wal", "-shm"}) {
+    if (std::error_code ignored; ::access((path + suffix).c_str(), W_OK) != 0) {
+      fs::permissions(path + suffix, fs::perms::owner_write, fs::perm_options::add, ignored);
+    }
+  }
+}
+
 } // namespace
 
 database::database(const std::string& location, deadline until) : path_(location) {
@@ -54,6 +63,9 @@ void database::open_file(deadline until) {
     invalid("'{}' is not a memactor store", path_);
   }
   read_only_ = ::access(path_.c_str(), W_OK) != 0;
+  if (!read_only_) {
+    make_side_files_writable(path_);
+  }
   const auto newest = schema_steps().size();
   writer_ = connect(until);
   writer_->checkpoint_on_close(!fs::exists(path_ + "-wal"));
@@ -92,13 +104,12 @@ database::lease database::read() {
   std::unique_lock guard(readers_mutex_);
   std::unique_ptr<connection> db;
   if (idle_readers_.empty()) {
-    guard.unlock();
     db = connect(deadline::clock::now() + reader_patience);
   } else {
     db = std::move(idle_readers_.back());
     idle_readers_.pop_back();
-    guard.unlock();
   }
+  guard.unlock();
   auto& lent = *db;
   return {lent, {}, std::shared_ptr<connection>(db.release(), [this](connection* returned) {
             const std::scoped_lock returning(readers_mutex_);
@@ -107,12 +118,24 @@ database::lease database::read() {
 }
 
 database::lease database::write(deadline until) {
-  if (read_only_) {
-    fail(error_code::unavailable, "the store '{}' is read-only", path_);
-  }
   std::unique_lock turn(writer_mutex_, until);
   if (!turn) {
     fail(error_code::unavailable, "the store '{}' stayed busy until the deadline", path_);
+  }
+  if (read_only_) {
+    if (::access(path_.c_str(), W_OK) != 0) {
+      fail(error_code::unavailable, "the store '{}' is read-only", path_);
+    }
+    // A process's connections share one mapping of the log's index, which stays read-only until
+    // all have closed. If a read is still running the trial fails, and the next write tries again.
+    const std::scoped_lock guard(readers_mutex_);
+    idle_readers_.clear();
+    writer_.reset();
+    database writable(path_, until);
+    write_transaction(*writable.write(until)).commit();
+    writer_ = std::move(writable.writer_);
+    lock_ = std::move(writable.lock_);
+    read_only_ = false;
   }
   auto held = lock_ ? lock_->acquire(until) : nullptr;
   writer_->wait_until(until);
