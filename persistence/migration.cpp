@@ -71,6 +71,10 @@ private:
         }
         reach[change.bank] = head.seq;
         position = change.position;
+        // Its name must be free before a later bank takes it.
+        if (head.type == record_type::erase_bank) {
+          copy_up_to(std::exchange(reach, {}));
+        }
       }
       copy_up_to(reach);
     }
