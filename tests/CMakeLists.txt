@@ -3,23 +3,32 @@ add_compile_options(-O0)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 file(GLOB suites CONFIGURE_DEPENDS suites/*.cpp)
-add_executable(tests ${support} ${suites})
-target_link_libraries(tests PRIVATE memactor_frontends memactor::actors SQLite::SQLite3
+add_library(test_support OBJECT ${support})
+target_link_libraries(test_support PUBLIC memactor_frontends memactor::actors SQLite::SQLite3
                       PostgreSQL::PostgreSQL)
-target_compile_definitions(tests PRIVATE MEMACTOR_PROGRAM="$<TARGET_FILE:memactor_program>")
+target_compile_definitions(test_support PUBLIC MEMACTOR_PROGRAM="$<TARGET_FILE:memactor_program>")
+add_executable(tests ${suites})
+target_link_libraries(tests PRIVATE test_support)
 add_dependencies(tests memactor_program)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6
-                      UNITY_BUILD_CODE_BEFORE_INCLUDE "#undef CAF_SUITE")
+
+file(GLOB storage_sources CONFIGURE_DEPENDS soak/storage/*.cpp)
+add_executable(storage_soak ${storage_sources})
+target_link_libraries(storage_soak PRIVATE test_support)
+set_target_properties(test_support tests storage_soak PROPERTIES UNITY_BUILD ON
+                      UNITY_BUILD_BATCH_SIZE 6 UNITY_BUILD_CODE_BEFORE_INCLUDE "#undef CAF_SUITE")
 
 # One entry for each suite, since a failed CAF_REQUIRE ends the process. CAF exits with 0 when its
 # filter matches nothing, so that is caught from its summary.
 # The suite that needs a language model is run by `./dev test-model`.
 list(FILTER suites EXCLUDE REGEX "/real_model\\.cpp$")
 function(add_suite name suite)
-  cmake_parse_arguments(PARSE_ARGV 2 given "" "UNDER" "")
-  add_test(NAME ${name} COMMAND ${given_UNDER} $<TARGET_FILE:tests> --no-colors --max-runtime=600
-           --suites=^${suite}$ ${given_UNPARSED_ARGUMENTS})
+  cmake_parse_arguments(PARSE_ARGV 2 given "" "UNDER;PROGRAM" "")
+  if(NOT given_PROGRAM)
+    set(given_PROGRAM tests)
+  endif()
+  add_test(NAME ${name} COMMAND ${given_UNDER} $<TARGET_FILE:${given_PROGRAM}> --no-colors
+           --max-runtime=600 --suites=^${suite}$ ${given_UNPARSED_ARGUMENTS})
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "tests: +0[^0-9]"
                        SKIP_RETURN_CODE 77)
 endfunction()
@@ -38,6 +47,11 @@ endforeach()
 add_suite(store_on_postgres store ${with_postgres} "--tests=contract")
 foreach(suite model rights facts sync)
   add_suite(${suite}_on_postgres ${suite} ${with_postgres})
+endforeach()
+
+# The short forms. `./dev soak` runs the long ones.
+foreach(suite crashes failures damage overload)
+  add_suite(${suite} ${suite} PROGRAM storage_soak)
 endforeach()
 
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
