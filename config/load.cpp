@@ -2,13 +2,13 @@
 // typed by the schema of `config`, and that object is decoded like any request.
 
 #include "config/foreign.hpp"
+#include "config/yaml_documents.hpp"
 #include "core/base/text.hpp"
 #include "core/codec/settings.hpp"
 #include "core/codec/shape.hpp"
 #include "persistence/files.hpp"
 
 #include <unistd.h>
-#include <yaml-cpp/yaml.h>
 
 #include <charconv>
 #include <map>
@@ -232,7 +232,7 @@ result<config> load_config(const std::optional<std::string>& file,
         fail(error_code::not_found, "there is no configuration file '{}'", *file);
       }
       try {
-        for (const auto& document : YAML::LoadAll(*text)) {
+        for (const auto& document : yaml_documents(*text)) {
           reader.read_yaml(document, "", *file);
         }
       } catch (const YAML::Exception& cause) {

@@ -152,6 +152,8 @@ CAF_TEST(configuration files) {
   CHECK_HAS(load("search: {language: klingon}").error().message,
             "'search.language' must be one of");
   CHECK_HAS(load("a: [").error().message, "c.yaml:");
+  CHECK_HAS(load("{session_files: true}\n,").error().message, "c.yaml:2: a comma");
+  CAF_CHECK(must(load("---\n---\nsession_files: true\n...\n---\n")).session_files);
   const auto blueprint = must(load(R"(context:
   memory: {backend: sqlite, working_max_tokens: 128000, semantic_enabled: true}
   compression: {policy: sawtooth, target_ratio: 0.6, threshold_tokens: 10000, floor_tokens: 5000}
