@@ -30,7 +30,7 @@ function(add_suite name suite)
   add_test(NAME ${name} COMMAND ${given_UNDER} $<TARGET_FILE:${given_PROGRAM}> --no-colors
            --max-runtime=600 --suites=^${suite}$ ${given_UNPARSED_ARGUMENTS})
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "tests: +0[^0-9]"
-                       SKIP_RETURN_CODE 77)
+                       SKIP_RETURN_CODE 77 LABELS ${given_PROGRAM})
 endfunction()
 
 set(with_postgres UNDER ${CMAKE_CURRENT_SOURCE_DIR}/with-postgres)
@@ -59,3 +59,5 @@ add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
 add_test(NAME package COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
          -DBUILD=${PROJECT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)
 add_subdirectory(soak/simulation)
+add_subdirectory(soak/fuzz)
+add_subdirectory(soak/threads)

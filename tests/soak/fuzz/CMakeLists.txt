@@ -1,0 +1,13 @@
+option(MEMACTOR_LIBFUZZER "Let libFuzzer drive the fuzz targets; needs Clang" OFF)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(fuzz ${sources})
+memactor_unite(fuzz ${sources})
+target_link_libraries(fuzz PRIVATE memactor_frontends SQLite::SQLite3)
+target_compile_definitions(fuzz PRIVATE FUZZ_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
+if(MEMACTOR_LIBFUZZER)
+  set_source_files_properties(main.cpp PROPERTIES HEADER_FILE_ONLY ON)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+else()
+  add_test(NAME fuzz COMMAND fuzz)
+endif()
