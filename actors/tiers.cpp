@@ -5,15 +5,16 @@ namespace {
 
 template <class Actor, class Part, class Tier, class After>
 Actor spawn_tier(caf::actor_system& system, Tier tier, After after) {
-  return system.spawn([owned = std::make_shared<Tier>(std::move(tier)),
-                       after](typename Actor::pointer self) -> typename Actor::behavior_type {
-    silence(self);
-    return {[owned, after](const publish_order& order) {
-      owned->absorb(*order.news);
-      after(*owned, *order.news->state);
-      return Part{owned->part()};
-    }};
-  });
+  const auto host = [after](typename Actor::pointer self, const std::shared_ptr<Tier>& owned) ->
+      typename Actor::behavior_type {
+        silence(self);
+        return {[owned, after](const publish_order& order) {
+          owned->absorb(*order.news);
+          after(*owned, *order.news->state);
+          return Part{owned->part()};
+        }};
+      };
+  return system.spawn(host, std::make_shared<Tier>(std::move(tier)));
 }
 
 } // namespace

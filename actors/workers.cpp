@@ -69,7 +69,8 @@ writer_actor::behavior_type writer(self_with<writer_actor, writer_state> self, e
   };
 }
 
-retriever_actor::behavior_type retriever(retriever_actor::pointer self) {
+/// It takes an argument because CAF dereferences a null pointer to spawn a function that has none.
+retriever_actor::behavior_type retriever(retriever_actor::pointer self, threading) {
   silence(self);
   return {[](const chore& work) { run(work); }};
 }
@@ -82,8 +83,8 @@ writer_actor spawn_writer(caf::actor_system& system, environment& env, threading
 }
 
 retriever_actor spawn_retriever(caf::actor_system& system, threading mode) {
-  return mode == threading::detached ? system.spawn<caf::detached>(retriever)
-                                     : system.spawn(retriever);
+  return mode == threading::detached ? system.spawn<caf::detached>(retriever, mode)
+                                     : system.spawn(retriever, mode);
 }
 
 } // namespace memactor::detail

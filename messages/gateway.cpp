@@ -48,10 +48,7 @@ caf::behavior gateway(caf::event_based_actor* self, const runtime& memory) {
 
 memory_actor spawn_memory_actor(caf::actor_system& system, runtime memory) {
   // The handle's type leaves out `delivery`, which is the gateway's own business.
-  return caf::actor_cast<memory_actor>(
-      system.spawn([memory = std::move(memory)](caf::event_based_actor* self) {
-        return gateway(self, memory);
-      }));
+  return caf::actor_cast<memory_actor>(system.spawn(gateway, std::move(memory)));
 }
 
 subscription subscribe(const runtime& memory, trace_subscriber subscriber, trace_filter filter) {

@@ -203,10 +203,11 @@ CAF_TEST(users own actors send typed messages and take traces) {
   caf::actor_system_config own_settings;
   caf::actor_system system(own_settings);
   std::atomic<int> writes = 0;
-  auto events = subscribe(memory(), system.spawn([&]() -> trace_subscriber::behavior_type {
-    return {[&](const trace_event&) { ++writes; }};
-  }),
-                          {.types = {trace_type::write}});
+  const auto counter = [](trace_subscriber::pointer,
+                          std::atomic<int>* count) -> trace_subscriber::behavior_type {
+    return {[count](const trace_event&) { ++*count; }};
+  };
+  auto events = subscribe(memory(), system.spawn(counter, &writes), {.types = {trace_type::write}});
   const auto gateway = spawn_memory_actor(system, memory());
   const caf::scoped_actor self(system);
   const auto lost = [](const caf::error&) { CAF_FAIL("no answer"); };
