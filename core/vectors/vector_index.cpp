@@ -38,6 +38,8 @@ public:
   struct [[gnu::packed]] node {
     const float* query;
     std::size_t row;
+    /// hnswlib puts 132 bytes before a node and an 8-byte label after it, which this aligns.
+    std::uint32_t padding = 0;
   };
 
   explicit graph(const vector_index& owner)
