@@ -1,7 +1,7 @@
 #pragma once
 
-// Judges a run by what its callers asked and were told. The invariants' numbers are those of
-// docs/guarantees.md.
+// Judges a run by what its callers asked and were told. A breach names its invariant by the number
+// in docs/guarantees.md; 0 stands for a call that hangs or fails without a cause.
 
 #include "tests/support/prompt_rules.hpp"
 
