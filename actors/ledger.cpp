@@ -184,10 +184,13 @@ void ledger::on_appended(append_outcome outcome) {
   case append_status::committed:
     committed(batch.state(), batch.records());
     erased_originals_.clear();
-    batch.acknowledge();
     if (state_->erased) {
       fall_asleep();
+    } else if (!writes_.empty()) {
+      // Waking this batch's callers takes a while, which the next commit can spend on the disk.
+      advance();
     }
+    batch.acknowledge();
     break;
   case append_status::conflict:
     precedence_ = std::move(outcome.precedence);

@@ -87,6 +87,17 @@ def test_a_line_of_a_gibibyte_is_refused_without_being_held(memory):
     assert reply["error"]["code"] == "too_large"
 
 
+def test_a_request_holds_four_million_values(memory):
+    def send(zeros):
+        start = b'{"op":"append","bank":"b","items":[{"content":[0'
+        return memory.send(start, b",0" * (zeros - 1), b"]}]}")
+
+    assert send(3_999_990)["ok"]
+    for zeros in (3_999_991, 30_000_000):
+        assert "4000000 JSON keys and values" in send(zeros)["error"]["message"]
+    assert memory.ask(append(content='"' + "," * 5_000_000))["ok"]
+
+
 def test_a_request_holds_64_mebibytes(memory):
     request = {"op": "append", "bank": "b", "items": [{"content": "x" * (16 * MIB - 100)}] * 4}
     line = json.dumps(request).encode().ljust(64 * MIB)
