@@ -97,6 +97,7 @@ CAF_TEST(a deadline is kept when it is earlier than the last) {
   auto hasty = memory().append_async({"b", {{"3"}}, {.timeout_ms = 20}});
   CAF_CHECK(hasty.wait_for(20s) == std::future_status::ready);
   store.resume();
+  CAF_CHECK(patient.get().ok());
 }
 
 CAF_TEST(admission counts bytes too) {

@@ -4,4 +4,4 @@ target_link_libraries(simulation PRIVATE memactor CAF::core fmt::fmt)
 target_compile_options(simulation PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 # Its clock and random bytes must replace those of the libraries that it loads.
 set_target_properties(simulation PROPERTIES UNITY_BUILD ON ENABLE_EXPORTS ON)
-add_test(NAME simulation COMMAND simulation 150)
+add_test(NAME simulation COMMAND simulation 250)
