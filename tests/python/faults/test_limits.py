@@ -89,11 +89,11 @@ def test_a_line_of_a_gibibyte_is_refused_without_being_held(memory):
 
 def test_a_request_holds_four_million_values(memory):
     def send(zeros):
-        start = b'{"op":"append","bank":"b","items":[{"content":[0'
-        return memory.send(start, b",0" * (zeros - 1), b"]}]}")
+        start = b'{"op":"append","bank":"b","items":[{"content":{"a":[0'
+        return memory.send(start, b",0" * (zeros - 1), b"]}}]}")
 
-    assert send(3_999_990)["ok"]
-    for zeros in (3_999_991, 30_000_000):
+    assert send(3_999_988)["ok"]
+    for zeros in (3_999_989, 30_000_000):
         assert "4000000 JSON keys and values" in send(zeros)["error"]["message"]
     assert memory.ask(append(content='"' + "," * 5_000_000))["ok"]
 

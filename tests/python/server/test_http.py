@@ -197,7 +197,8 @@ def test_tls(serve, program, tmp_path):
     certificate, key = str(tmp_path / "cert.pem"), str(tmp_path / "key.pem")
     subprocess.run(
         [
-            *"openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1".split(),
+            *["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test"],
+            *["-addext", "subjectAltName=IP:127.0.0.1"],
             *["-out", certificate, "-keyout", key],
         ],
         check=True,

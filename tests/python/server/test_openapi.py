@@ -13,7 +13,10 @@ def test_the_document_is_valid_and_schemathesis_finds_nothing(server_with_models
     server = server_with_models
     validate(json.loads(server.request("/openapi.json")[2]))
     server.call("append", bank="0", items=[{"content": "0", "session": "0"}])
-    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,ignored_auth,unsupported_method"
+    checks = (
+        "not_a_server_error,status_code_conformance,content_type_conformance,"
+        "response_schema_conformance,ignored_auth,unsupported_method"
+    )
     done = subprocess.run(
         [
             *[Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"],
