@@ -23,12 +23,16 @@ set_target_properties(test_support tests storage_soak PROPERTIES UNITY_BUILD ON
 # The suite that needs a language model is run by `./dev test-model`.
 list(FILTER suites EXCLUDE REGEX "/real_model\\.cpp$")
 function(add_suite name suite)
+  # With Clang and libstdc++, CAF's filters are whole names and not patterns.
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    set(suite ^${suite}$)
+  endif()
   cmake_parse_arguments(PARSE_ARGV 2 given "" "UNDER;PROGRAM" "")
   if(NOT given_PROGRAM)
     set(given_PROGRAM tests)
   endif()
   add_test(NAME ${name} COMMAND ${given_UNDER} $<TARGET_FILE:${given_PROGRAM}> --no-colors
-           --max-runtime=600 --suites=^${suite}$ ${given_UNPARSED_ARGUMENTS})
+           --max-runtime=600 --suites=${suite} ${given_UNPARSED_ARGUMENTS})
   set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "tests: +0[^0-9]"
                        SKIP_RETURN_CODE 77 LABELS ${given_PROGRAM})
 endfunction()
@@ -44,7 +48,8 @@ foreach(file ${suites})
 endforeach()
 
 # These do not look inside a SQLite file, so they run on PostgreSQL too.
-add_suite(store_on_postgres store ${with_postgres} "--tests=contract")
+add_suite(store_on_postgres store ${with_postgres}
+          "--tests=the contract holds")
 foreach(suite model rights facts sync)
   add_suite(${suite}_on_postgres ${suite} ${with_postgres})
 endforeach()
