@@ -69,7 +69,7 @@ void check_contract(log_store& store) {
   constexpr auto kind = derived_kind::checkpoint;
   store.save_derived(bank, kind, {1, 2, "derived"}, 3, soon());
   store.save_derived(bank, kind, {3, 3, "spared"}, 3, soon());
-  CAF_CHECK_EQUAL(store.first_derived(bank, kind, 1, 9).value().bytes, "derived");
+  CAF_CHECK(store.first_derived(bank, kind, 1, 9).value().bytes == "derived");
   CAF_CHECK(!store.first_derived(bank, derived_kind::embeddings, 1, 9));
   auto erase = next_batch(store, "a");
   auto late_copy = next_batch(store, "b");

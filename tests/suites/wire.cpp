@@ -13,6 +13,7 @@ CAF_TEST(every recorded request round trips and gives valid prompts in every for
     std::ifstream lines(data_folder("provider-wire") / file);
     for (std::string line; std::getline(lines, line);) {
       auto request = must(parse_json(line)).as_object();
+      request.emplace("system", nullptr);
       const auto session = std::to_string(++requests);
       const auto options = [&](std::string_view asked) {
         return write_json(with(R"({"session":$,"format":$})", session, asked));
