@@ -58,10 +58,7 @@ void completion_thread::serve(shared_state& state) {
     state.ready.pop_front();
     lock.unlock();
     // There is nobody to tell that a completion threw.
-    static_cast<void>(attempt([&] {
-      std::exchange(work, nullptr)();
-      return true;
-    }));
+    static_cast<void>(attempt([&] { std::exchange(work, nullptr)(); }));
     lock.lock();
   }
 }

@@ -135,10 +135,11 @@ bool ledger::catch_up(const bank_head& head) {
   }
   if (state_ && head.bank == state_->id && head.seq > state_->head() &&
       head.seq - state_->head() <= max_catch_up_records) {
-    const auto replayed = attempt([&] { return replay_to(head.seq), true; });
+    const auto replayed = attempt([&] { replay_to(head.seq); });
     // The store may be a standby that never had this ledger's last records. Waking will tell.
     if (replayed || replayed.error().code != error_code::corrupt) {
-      return unwrap(replayed) && state_->head() == head.seq;
+      unwrap(replayed);
+      return state_->head() == head.seq;
     }
   }
   if (state_) {

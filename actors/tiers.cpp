@@ -20,14 +20,14 @@ Actor spawn_tier(caf::actor_system& system, Tier tier, After after) {
 } // namespace
 
 tier_actors spawn_tiers(caf::actor_system& system, environment& env, woken_bank bank) {
-  const auto nothing = [](auto&, const bank_state&) {};
+  const auto no_more = [](auto&, const bank_state&) {};
   const auto save_checkpoints = [&env](semantic_tier& tier, const bank_state& state) {
     for (auto& blob : tier.take_checkpoints()) {
       env.save_checkpoint(state.id, std::move(blob), state.head());
     }
   };
-  return {spawn_tier<working_actor, working_part>(system, std::move(bank.working), nothing),
-          spawn_tier<session_actor, session_part>(system, std::move(bank.session), nothing),
+  return {spawn_tier<working_actor, working_part>(system, std::move(bank.working), no_more),
+          spawn_tier<session_actor, session_part>(system, std::move(bank.session), no_more),
           spawn_tier<semantic_actor, semantic_part>(system, std::move(bank.semantic),
                                                     save_checkpoints)};
 }

@@ -10,12 +10,7 @@ namespace {
 constexpr std::size_t max_commit_bytes = 8U << 20U;
 
 /// A chore reports its own outcome, so all that is left to do about an exception is to survive it.
-void run(const chore& work) {
-  static_cast<void>(attempt([&] {
-    work.run();
-    return true;
-  }));
-}
+void run(const chore& work) { static_cast<void>(attempt(work.run)); }
 
 struct writer_state {
   std::deque<std::pair<append_order, caf::typed_response_promise<append_report>>> waiting;

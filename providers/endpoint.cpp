@@ -54,7 +54,7 @@ void circuit_breaker::guard(std::string_view name, const std::function<void()>& 
   std::unique_lock lock(mutex_);
   if (deadline::clock::now() >= open_until_) {
     lock.unlock();
-    const auto outcome = attempt([&] { return work(), true; });
+    const auto outcome = attempt([&] { work(); });
     lock.lock();
     failures_ = outcome ? 0 : failures_ + 1;
     if (outcome) {

@@ -50,9 +50,8 @@ void trace_queue::pass_on(const std::shared_ptr<const trace_event>& event) {
 
 std::shared_ptr<const trace_event> read_remote_event(std::string_view text) {
   auto event = std::make_shared<trace_event>();
-  const auto read = attempt([&] {
-    return decode_reply(shape_of<trace_event>(), unwrap(parse_json(text)), event.get()), true;
-  });
+  const auto read = attempt(
+      [&] { decode_reply(shape_of<trace_event>(), unwrap(parse_json(text)), event.get()); });
   return read ? event : std::make_shared<trace_event>(trace_event{.type = trace_type::missed});
 }
 

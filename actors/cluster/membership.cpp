@@ -47,7 +47,7 @@ membership::~membership() {
   woken_.notify_one();
   thread_.join();
   // If the store is away, the lease lapses by itself.
-  static_cast<void>(attempt([&] { return registry_.leave(id_), true; }));
+  static_cast<void>(attempt([&] { registry_.leave(id_); }));
 }
 
 double membership::pause_seconds() const {

@@ -44,10 +44,10 @@ peer_link::peer_link(dialling_system& system, const std::string& address,
   peer_.emplace(unwrap(net::connect(target, after_seconds(dial_seconds))));
   auto [ours, theirs] = socket_pair();
   inner_.emplace(std::move(ours));
-  std::promise<result<bool>> greeting;
+  std::promise<result<nothing>> greeting;
   auto greeted = greeting.get_future();
   relay_ = std::thread([this, &target, &own_id, options, greeting = std::move(greeting)]() mutable {
-    const auto outcome = attempt([&] { return greet(*peer_, options, target.host, own_id), true; });
+    const auto outcome = attempt([&] { greet(*peer_, options, target.host, own_id); });
     greeting.set_value(outcome);
     if (outcome) {
       relay(*peer_, *inner_, options);

@@ -44,12 +44,11 @@ task<std::optional<std::size_t>> embed_batch(flow& context, const std::string& n
   if (!batch.seqs.empty()) {
     context.renew_deadline();
     co_await context.maintain([&] {
-      return env.store->save_derived(state.id, derived_kind::embeddings, write_batch(batch),
-                                     state.head(), context.until()),
-             true;
+      env.store->save_derived(state.id, derived_kind::embeddings, write_batch(batch), state.head(),
+                              context.until());
     });
   }
-  co_await context.retrieve([&] { return snapshot.view->vectors->add(batch, asked), true; });
+  co_await context.retrieve([&] { snapshot.view->vectors->add(batch, asked); });
   co_return batch.seqs.size();
 }
 
@@ -126,7 +125,6 @@ task<reindex_reply> perform(flow& context, const reindex_request& request) {
     co_await context.maintain([&] {
       env.store->drop_derived(snapshot.view->state->id, derived_kind::embeddings, context.until());
       snapshot.view->vectors->reset();
-      return true;
     });
   }
   for (bool more = true; more;) {

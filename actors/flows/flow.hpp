@@ -78,7 +78,7 @@ public:
 private:
   template <class Work>
   auto on(void (switchboard::*send)(chore), Work work) {
-    using value = decltype(work());
+    using value = value_of<Work>;
     return step<value>([this, send, work](reply_to<value> reply) {
       const auto duty = std::make_shared<reply_to<value>>(std::move(reply));
       (env.actors->*send)({[duty, work] { (*duty)(attempt(work)); }});

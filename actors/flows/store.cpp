@@ -32,12 +32,10 @@ task<std::optional<bank_snapshot>> view_if_allowed(flow& context, std::string ba
   co_return unwrap(std::move(snapshot));
 }
 
-step<bool> count_into(status_reply& status, flow& context, const bank_snapshot& snapshot,
-                      const item_filter& filter) {
-  return context.read(snapshot, filter, [&status](const reader& bank) {
-    add_status(bank, status);
-    return true;
-  });
+step<nothing> count_into(status_reply& status, flow& context, const bank_snapshot& snapshot,
+                         const item_filter& filter) {
+  return context.read(snapshot, filter,
+                      [&status](const reader& bank) { add_status(bank, status); });
 }
 
 /// A stretch of the store's log, with the names of the banks in it.

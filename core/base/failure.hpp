@@ -41,10 +41,21 @@ T unwrap(result<T> outcome) {
   return *std::move(outcome);
 }
 
+/// The value of work that gives none.
+using nothing = std::monostate;
+
+template <class Work, class Given = std::invoke_result_t<Work&>>
+using value_of = std::conditional_t<std::is_void_v<Given>, nothing, Given>;
+
 template <class Work>
-auto attempt(Work&& work) -> result<decltype(work())> {
+result<value_of<Work>> attempt(Work&& work) {
   try {
-    return work();
+    if constexpr (std::is_void_v<decltype(work())>) {
+      work();
+      return nothing{};
+    } else {
+      return work();
+    }
   } catch (...) {
     return current_error();
   }

@@ -29,7 +29,7 @@ std::unique_ptr<pg_session> pg_pool::take(deadline began) {
   next_try_ = probes ? deadline::max() : next_try_;
   lock.unlock();
   std::unique_ptr<pg_session> session;
-  const auto made = attempt([&] { return session = std::make_unique<pg_session>(url_), true; });
+  const auto made = attempt([&] { session = std::make_unique<pg_session>(url_); });
   lock.lock();
   away_ = made ? std::nullopt : std::optional(made.error());
   next_try_ = deadline::clock::now() + retry_pause;

@@ -150,7 +150,7 @@ CAF_TEST(a migration keeps the data or changes nothing) {
   const auto format = steps.size();
   connection db(settings.store, SQLITE_OPEN_READWRITE);
   steps.push_back("CREATE TABLE later(x); SELECT broken FROM nowhere");
-  CAF_CHECK(!attempt([&] { return migrate(db, "", steps), true; }).ok());
+  CAF_CHECK(!attempt([&] { migrate(db, "", steps); }).ok());
   CAF_CHECK_EQUAL(stored_format(db, "", 9), format);
   steps.back() = "CREATE TABLE later AS SELECT seq FROM records";
   migrate(db, "", steps);

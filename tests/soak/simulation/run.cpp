@@ -125,7 +125,7 @@ private:
       }
       if (reply) {
         ++counts_["successes of " + op];
-        const auto checked = attempt([&] { return then(*reply, began), true; });
+        const auto checked = attempt([&] { then(*reply, began); });
         seen_.require(checked.ok(), 0, "a reply has the wrong form:", text);
         return;
       }
