@@ -15,7 +15,8 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
-add_compile_options(-Wall -Wextra -fno-semantic-interposition
+# Without the checkout's path in them, objects are the same anywhere, and ccache can share them.
+add_compile_options(-Wall -Wextra -fno-semantic-interposition -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=
                     $<$<BOOL:${MEMACTOR_DEVELOP}>:-Werror>)
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
