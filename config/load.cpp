@@ -3,6 +3,7 @@
 
 #include "config/foreign.hpp"
 #include "config/yaml_documents.hpp"
+#include "core/base/split.hpp"
 #include "core/base/text.hpp"
 #include "core/codec/settings.hpp"
 #include "core/codec/shape.hpp"
@@ -38,13 +39,8 @@ json::value typed(std::string_view type, std::string_view text) {
     return yes || no ? json::value(yes) : json::value(text);
   }
   if (type == "array") {
-    json::array list;
-    for (std::size_t start = 0; start < text.size();) {
-      const auto end = std::min(text.find(',', start), text.size());
-      list.emplace_back(trimmed(text.substr(start, end - start)));
-      start = end + 1;
-    }
-    return list;
+    const auto parts = split_list(text, ',');
+    return json::array(parts.begin(), parts.end());
   }
   if (type == "integer" || type == "number") {
     auto digits = word;
@@ -56,6 +52,13 @@ json::value typed(std::string_view type, std::string_view text) {
                                                                          : json::value(text);
   }
   return type == "enum" ? json::value(word) : json::value(text);
+}
+
+/// No shell has expanded what a file or Python gives.
+void expand_home(std::string& path) {
+  if (path.starts_with("~/")) {
+    path = user_folder("HOME", "") + path.substr(1);
+  }
 }
 
 class settings_reader {
@@ -95,16 +98,24 @@ public:
     } else if (path.empty() && !node.IsNull()) {
       invalid("{}: expected settings of the form 'key: value'", origin);
     } else if (node.IsSequence()) {
-      std::string joined;
-      for (const auto& element : node) {
-        joined += element.as<std::string>() + ',';
-      }
-      set(path, joined, origin);
+      set(path, joined(node, path, origin), origin);
     } else if (node.IsScalar()) {
       set(path, node.Scalar(), origin);
     } else if (!path.empty() && !is_section_or_setting(path)) {
       set(path, "", origin);
     }
+  }
+
+  void read_override(std::string_view line) {
+    const auto equals = line.find('=');
+    if (equals == std::string_view::npos) {
+      invalid("{} is not of the form setting=value", quoted(line));
+    }
+    const std::string path(line.substr(0, equals));
+    // Text may be a secret, and so may the value of a misspelt setting.
+    const auto type = type_of(path);
+    const bool hidden = type.empty() || type == "string" || type == "array";
+    set(path, line.substr(equals + 1), quoted(hidden ? path + "=..." : std::string(line)));
   }
 
   /// OpenTelemetry's own variables. Those that are meant for a gRPC exporter are passed over.
@@ -167,8 +178,13 @@ public:
     auto settings = unwrap(from_json<config>(given_));
     if (!given_.contains("store")) {
       settings.store = user_folder("XDG_DATA_HOME", ".local/share") + "/memactor/store.db";
-    } else if (settings.store.starts_with("~/")) {
-      settings.store = user_folder("HOME", "") + settings.store.substr(1);
+    }
+    expand_home(settings.store);
+    for (auto* path : {&settings.trace_file, &settings.audit.signing_key, &settings.remote.ca_file,
+                       &settings.cluster.certificates}) {
+      if (*path) {
+        expand_home(**path);
+      }
     }
     return settings;
   }
@@ -187,6 +203,28 @@ private:
                            : (type.is_array() ? type.at(0) : type).as_string().c_str();
       }
     }
+  }
+
+  /// Empty for an unknown setting.
+  std::string_view type_of(const std::string& path) const {
+    const auto known = types_.find(path);
+    return known != types_.end() ? std::string_view(known->second) : "";
+  }
+
+  /// A YAML list, as a variable would give it.
+  std::string joined(const YAML::Node& list, const std::string& path,
+                     const std::string& origin) const {
+    if (const auto type = type_of(path); !type.empty() && type != "array") {
+      invalid("{}: {} takes one value, not a list", origin, quoted(path));
+    }
+    std::string text;
+    for (const auto& element : list) {
+      if (!element.IsScalar() || element.Scalar().find(',') != std::string::npos) {
+        invalid("{}: each value in the list {} must be text without a comma", origin, quoted(path));
+      }
+      text += element.Scalar() + ',';
+    }
+    return text;
   }
 
   bool is_section_or_setting(const std::string& path) const {
@@ -244,11 +282,7 @@ result<config> load_config(const std::optional<std::string>& file,
     }
     reader.read_environment();
     for (const auto& line : overrides) {
-      const auto equals = line.find('=');
-      if (equals == std::string::npos) {
-        invalid("{} is not of the form setting=value", quoted(line));
-      }
-      reader.set(line.substr(0, equals), std::string_view(line).substr(equals + 1), quoted(line));
+      reader.read_override(line);
     }
     return reader.finish();
   });

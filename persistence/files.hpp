@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,6 +20,7 @@ public:
 
   int descriptor() const { return descriptor_; }
   void write(std::string_view bytes) const;
+  void sync() const;
 
 private:
   std::string path_;
@@ -28,12 +30,12 @@ private:
 /// Makes the missing folders above `path`, private to their owner.
 void make_parent_folders(const std::string& path);
 
-/// Gives a finished file its final name, durably. False if that name is taken.
-bool publish_file(const std::string& finished, const std::string& path);
+/// Has `fill` write an empty file beside `path`, which takes that name durably once it is whole.
+/// False if the name is taken. A failure leaves no draft behind, and its message names `path`.
+bool create_whole(const std::string& path,
+                  const std::function<void(const std::string& draft)>& fill);
 
-/// A name beside `path` that no other writer will choose.
-std::string temporary_name(const std::string& path);
-
+/// Nothing if there is no such file.
 std::optional<std::string> read_file(const std::string& path);
 
 /// The folder that `variable` names, such as `XDG_DATA_HOME`, or else `fallback` under the home.

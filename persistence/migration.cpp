@@ -1,10 +1,7 @@
 #include "persistence/migration.hpp"
 
 #include "core/ledger/ids.hpp"
-#include "persistence/files.hpp"
 #include "persistence/replay.hpp"
-
-#include <fcntl.h>
 
 #include <filesystem>
 #include <map>
@@ -181,33 +178,6 @@ private:
 } // namespace
 
 migration_report copy_store(log_store& from, log_store& to) { return store_copier(from, to).run(); }
-
-std::uint64_t write_new_store(const std::string& path,
-                              const std::function<void(const std::string&)>& fill) {
-  namespace fs = std::filesystem;
-  const auto taken = [&] { fail(error_code::conflict, "'{}' already exists", path); };
-  // A log left by an earlier database of that name would be played into the copy.
-  std::error_code ignored;
-  if (fs::exists(path, ignored) || fs::exists(path + "-wal", ignored)) {
-    taken();
-  }
-  make_parent_folders(path);
-  const auto draft = temporary_name(fs::absolute(path));
-  const std::shared_ptr<void> tidy(nullptr, [&](void*) {
-    for (const auto* suffix : {"", "-lock", "-wal", "-shm"}) {
-      fs::remove(draft + suffix, ignored);
-    }
-  });
-  {
-    const file created(draft, O_WRONLY | O_CREAT | O_EXCL);
-  }
-  fill(draft);
-  const auto bytes = fs::file_size(draft);
-  if (!publish_file(draft, path)) {
-    taken();
-  }
-  return bytes;
-}
 
 } // namespace memactor::detail
 

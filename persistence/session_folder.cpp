@@ -60,12 +60,6 @@ std::string lock_file_in(const std::string& folder) {
   return path;
 }
 
-void flush_to_disk(const file& opened, const fs::path& path) {
-  if (::fsync(opened.descriptor()) != 0) {
-    file_failure("write to", path);
-  }
-}
-
 } // namespace
 
 std::string session_folder_of(const std::string& store, bool make) {
@@ -108,7 +102,7 @@ void remove_lost_banks(const std::string& folder, log_store& store) {
     }
   }
   if (removed) {
-    flush_to_disk(file(folder, O_RDONLY), folder);
+    file(folder, O_RDONLY).sync();
   }
 }
 
@@ -141,7 +135,7 @@ void bank_folder::remove(const std::function<bool(seq_t session)>& unwanted) con
 
 void bank_folder::finish(const bank_head& head) const {
   replace(head_file, [&](const file& draft) {
-    flush_to_disk(file(path_, O_RDONLY), path_);
+    file(path_, O_RDONLY).sync();
     draft.write(std::string(bytes_of(head.hash)) + std::to_string(head.seq));
   });
 }
@@ -153,7 +147,7 @@ void bank_folder::replace(const std::string& name,
   make_parent_folders(draft_path);
   const file draft(draft_path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW);
   fill(draft);
-  flush_to_disk(draft, draft_path);
+  draft.sync();
   if (std::rename(draft_path.c_str(), (fs::path(path_) / name).c_str()) != 0) {
     file_failure("replace", fs::path(path_) / name);
   }

@@ -17,11 +17,9 @@ std::string signing_key(const config& settings) {
   if (auto key = read_file(path)) {
     return *std::move(key);
   }
-  make_parent_folders(path);
-  const auto draft = temporary_name(path);
-  file(draft, O_WRONLY | O_CREAT | O_EXCL).write(new_private_key());
   // If another process got there first, its key is the key.
-  publish_file(draft, path);
+  create_whole(path,
+               [](const std::string& draft) { file(draft, O_WRONLY).write(new_private_key()); });
   return read_file(path).value_or("");
 }
 

@@ -12,6 +12,9 @@
 namespace memactor::detail {
 namespace {
 
+/// A model that misses a shorter deadline than this may be sound.
+constexpr double fair_chance_seconds = 2;
+
 /// Empty where there is no usual address.
 const std::map<std::string, std::string>& usual_addresses() {
   static const std::map<std::string, std::string> addresses{
@@ -35,8 +38,8 @@ std::string provider_variable(std::string provider, std::string_view suffix) {
   return std::string(trimmed(value != nullptr ? value : ""));
 }
 
-bool is_passing(long status) {
-  return status == 408 || status == 409 || status == 429 || status >= 500;
+bool provider_fault_is_passing(long status) {
+  return status == 0 || status == 408 || status == 409 || status == 429 || status >= 500;
 }
 
 } // namespace
@@ -50,21 +53,29 @@ bool circuit_breaker::open() const {
   return deadline::clock::now() < open_until_;
 }
 
-void circuit_breaker::guard(std::string_view name, const std::function<void()>& work) {
+void circuit_breaker::guard(std::string_view name, deadline until,
+                            const std::function<void()>& work) {
   std::unique_lock lock(mutex_);
-  if (deadline::clock::now() >= open_until_) {
-    lock.unlock();
-    const auto outcome = attempt([&] { work(); });
-    lock.lock();
-    failures_ = outcome ? 0 : failures_ + 1;
-    if (outcome) {
-      return;
-    }
-    last_failure_ = outcome.error().message;
-    open_until_ = failures_ >= settings_.breaker_failures ? after_seconds(settings_.breaker_seconds)
-                                                          : open_until_;
+  if (deadline::clock::now() < open_until_) {
+    fail(error_code::unavailable, "{}: {}", name, last_failure_);
   }
-  fail(error_code::unavailable, "{}: {}", name, last_failure_);
+  lock.unlock();
+  const bool hurried =
+      until < after_seconds(std::min(fair_chance_seconds, settings_.timeout_seconds / 2));
+  const auto outcome = attempt(work);
+  lock.lock();
+  if (outcome) {
+    failures_ = 0;
+    return;
+  }
+  // One impatient caller must not take the model from all the others.
+  if (!hurried || deadline::clock::now() < until) {
+    last_failure_ = outcome.error().message;
+    if (++failures_ >= settings_.breaker_failures) {
+      open_until_ = after_seconds(settings_.breaker_seconds);
+    }
+  }
+  fail(error_code::unavailable, "{}: {}", name, outcome.error().message);
 }
 
 endpoint::endpoint(const std::string& name, const std::optional<std::string>& base_url,
@@ -104,7 +115,7 @@ endpoint::endpoint(const std::string& name, const std::optional<std::string>& ba
 http_reply endpoint::post(std::string_view path, const boost::json::object& body, deadline until,
                           const cancellation& cancelled) const {
   return send_with_retries({base_url_ + std::string(path), headers_, write_json(body)},
-                           settings_.retries, is_passing, until, cancelled);
+                           settings_.retries, provider_fault_is_passing, until, cancelled);
 }
 
 boost::json::value endpoint::read(const http_reply& reply) {

@@ -8,14 +8,16 @@
 
 namespace memactor::detail {
 
-/// After enough failures in a row, refuses calls for a while, then lets one through. Thread-safe.
+/// After enough failures in a row, refuses calls for a while. Then one more failure opens it again.
+/// Thread-safe.
 class circuit_breaker {
 public:
   explicit circuit_breaker(const models_config& settings) : settings_(settings) {}
 
   bool open() const;
-  /// Runs `work` unless the breaker is open, and notes how it went. Fails with `unavailable`.
-  void guard(std::string_view name, const std::function<void()>& work);
+  /// Runs `work` unless the breaker is open, and notes how it went by `until`. Fails with
+  /// `unavailable`.
+  void guard(std::string_view name, deadline until, const std::function<void()>& work);
 
 private:
   const models_config& settings_;

@@ -1,10 +1,12 @@
 #include "providers/http.hpp"
 
 #include "core/base/failure.hpp"
+#include "core/base/text.hpp"
 
 #include <curl/curl.h>
 
 #include <thread>
+#include <utility>
 
 namespace memactor::detail {
 namespace {
@@ -40,6 +42,33 @@ std::optional<milliseconds> retry_after(CURL* transfer) {
   curl_easy_getinfo(transfer, CURLINFO_RETRY_AFTER, &seconds);
   return seconds > 0 ? std::optional(milliseconds(std::min<curl_off_t>(seconds, 86'400) * 1000))
                      : std::nullopt;
+}
+
+/// libcurl calls this before each time that it sends the request.
+int refuse_repeat(void* sent, char*, char*, int, int) {
+  return std::exchange(*static_cast<bool*>(sent), true) ? CURL_PREREQFUNC_ABORT
+                                                        : CURL_PREREQFUNC_OK;
+}
+
+bool is_loopback_url(const std::string& url) {
+  const std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> parts(curl_url(), curl_url_cleanup);
+  char* found = nullptr;
+  if (!parts || curl_url_set(parts.get(), CURLUPART_URL, url.c_str(), 0) != CURLUE_OK ||
+      curl_url_get(parts.get(), CURLUPART_HOST, &found, 0) != CURLUE_OK) {
+    return false;
+  }
+  const auto host = ascii_lower(curl_text(found, curl_free).get());
+  return host == "localhost" || host == "[::1]" ||
+         (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
+}
+
+std::string cause_of(CURLcode outcome, const http_request& request) {
+  switch (outcome) {
+  case CURLE_WRITE_ERROR:
+    return fmt::format("the reply is larger than {} bytes", request.max_reply_bytes);
+  case CURLE_ABORTED_BY_CALLBACK: return "the connection ended before the reply";
+  default: return curl_easy_strerror(outcome);
+  }
 }
 
 } // namespace
@@ -80,9 +109,13 @@ http_reply send_once(const http_request& request, deadline until, const cancella
   curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &sink);
   curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
   curl_easy_setopt(transfer, CURLOPT_CONNECTTIMEOUT, 10L);
-  if (url.find("://127.0.0.1") != std::string::npos ||
-      url.find("://localhost") != std::string::npos) {
-    curl_easy_setopt(transfer, CURLOPT_NOPROXY, "127.0.0.1,localhost");
+  if (is_loopback_url(url)) {
+    curl_easy_setopt(transfer, CURLOPT_PROXY, "");
+  }
+  bool sent = false;
+  if (!request.repeatable) {
+    curl_easy_setopt(transfer, CURLOPT_PREREQFUNCTION, refuse_repeat);
+    curl_easy_setopt(transfer, CURLOPT_PREREQDATA, &sent);
   }
   curl_multi_add_handle(pool.get(), transfer);
   int running = 1;
@@ -97,24 +130,23 @@ http_reply send_once(const http_request& request, deadline until, const cancella
     curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &reply.status);
     reply.retry_after = retry_after(transfer);
   } else {
-    reply.body = curl_easy_strerror(outcome);
+    reply.body = cause_of(outcome, request);
   }
   curl_multi_remove_handle(pool.get(), transfer);
   return reply;
 }
 
 http_reply send_with_retries(const http_request& request, std::uint64_t retries,
-                             bool (*is_passing)(long status), deadline until,
+                             const std::function<bool(long status)>& is_passing, deadline until,
                              const cancellation& cancelled) {
   for (milliseconds backoff(250);; backoff = std::min(backoff * 2, milliseconds(8000))) {
     auto reply = send_once(request, until, cancelled);
-    const bool passing = reply.status == 0 || is_passing(reply.status);
     const auto again_at = deadline::clock::now() + reply.retry_after.value_or(backoff);
-    if (!passing || retries-- == 0 || again_at >= until) {
+    if (!is_passing(reply.status) || retries-- == 0 || again_at >= until) {
       return reply;
     }
     while (deadline::clock::now() < again_at) {
-      if (cancelled()) {
+      if (cancelled() || !is_passing(reply.status)) {
         return reply;
       }
       std::this_thread::sleep_until(std::min(again_at, deadline::clock::now() + poll_interval));

@@ -14,6 +14,9 @@ struct http_request {
   /// Authorities to trust in place of the system's.
   std::optional<std::string> ca_file{};
   std::size_t max_reply_bytes = 64U << 20U;
+  /// If so, it is sent again when a connection that was kept alive ends without a reply. The server
+  /// may have acted on it by then.
+  bool repeatable = true;
   /// Takes the bytes of a reply with status 200 as they arrive, instead of collecting them.
   std::function<void(std::string_view)> stream{};
 };
@@ -31,9 +34,10 @@ using cancellation = std::function<bool()>;
 
 http_reply send_once(const http_request& request, deadline until, const cancellation& cancelled);
 
-/// Tries again after a broken reply or a passing status, while the deadline allows.
+/// Tries again for as long as `is_passing` holds of the last reply's status and the deadline
+/// allows.
 http_reply send_with_retries(const http_request& request, std::uint64_t retries,
-                             bool (*is_passing)(long status), deadline until,
+                             const std::function<bool(long status)>& is_passing, deadline until,
                              const cancellation& cancelled);
 
 /// For a value in a URL's query, and back.

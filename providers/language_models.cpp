@@ -91,8 +91,8 @@ std::string language_models::complete(const model_prompt& prompt, const cancella
   for (auto each = choices_.begin(); each != choices_.end() && !cancelled(); ++each) {
     const auto text = std::make_shared<std::string>();
     try {
-      each->breaker.guard(each->name, [&] {
-        const auto until = call_deadline(settings_.models);
+      const auto until = call_deadline(settings_.models);
+      each->breaker.guard(each->name, until, [&] {
         if (const auto& remote = each->remote) {
           *text = (remote->provider() == "anthropic" ? ask_anthropic : ask_openai)(
               *remote, prompt, until, cancelled);

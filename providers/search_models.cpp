@@ -32,7 +32,7 @@ search_models::search_models(const config& settings)
 vector_list search_models::embed(const std::vector<std::string>& texts, deadline until,
                                  const cancellation& cancelled) {
   const auto vectors = std::make_shared<vector_list>(texts.size());
-  embedding_.guard("the embedder failed", [&] {
+  embedding_.guard("the embedder failed", until, [&] {
     if (embedder_) {
       const boost::json::object body{{"model", embedder_->model()},
                                      {"input", boost::json::array(texts.begin(), texts.end())}};
@@ -63,7 +63,7 @@ std::vector<double> search_models::rerank(const std::string& query,
                                           const std::vector<std::string>& texts, deadline until,
                                           const cancellation& cancelled) {
   const auto scores = std::make_shared<std::vector<double>>(texts.size(), std::nan(""));
-  reranking_.guard("the reranker failed", [&] {
+  reranking_.guard("the reranker failed", until, [&] {
     if (reranker_) {
       const boost::json::object body{{"model", reranker_->model()},
                                      {"query", query},

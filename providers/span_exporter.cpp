@@ -22,7 +22,6 @@ constexpr double closing_patience_seconds = 2;
 constexpr std::uint64_t export_retries = 5;
 
 json::object any_value(const json::value& value) {
-
   return value.is_string() ? json::object{{"stringValue", value}}
                            : json::object{{"intValue", write_json(value)}};
 }
@@ -104,9 +103,17 @@ void span_exporter::run() {
     const std::scoped_lock lock(mutex_);
     return deadline::clock::now() >= give_up_at_;
   };
+  // A collector that is down must not hold up the end of every short-lived process.
+  const auto is_passing = [&](long status) {
+    const std::scoped_lock lock(mutex_);
+    return status == 0 ? !closing() : collector_is_busy(status);
+  };
   std::unique_lock lock(mutex_);
-  for (changed_.wait(lock, [&] { return closing() || !waiting_.empty(); }); !waiting_.empty();
-       changed_.wait(lock, [&] { return closing() || !waiting_.empty(); })) {
+  while (!closing() || !waiting_.empty()) {
+    if (waiting_.empty()) {
+      changed_.wait(lock);
+      continue;
+    }
     changed_.wait_for(lock, span_batch_delay,
                       [&] { return closing() || waiting_bytes_ >= span_batch_bytes; });
     const auto spans = std::exchange(waiting_, {});
@@ -114,7 +121,7 @@ void span_exporter::run() {
     waiting_bytes_ = 0;
     lock.unlock();
     request_.body = body_of(spans, dropped);
-    const auto reply = send_with_retries(request_, export_retries, collector_is_busy,
+    const auto reply = send_with_retries(request_, export_retries, is_passing,
                                          after_seconds(export_patience_seconds), given_up);
     request_.body.reset();
     lock.lock();

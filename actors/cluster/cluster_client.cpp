@@ -1,7 +1,7 @@
 #include "actors/cluster/cluster_client.hpp"
 
 #include "actors/cluster/peers.hpp"
-#include "core/base/text.hpp"
+#include "core/base/split.hpp"
 #include "core/codec/settings.hpp"
 #include "core/codec/shape.hpp"
 
@@ -11,18 +11,6 @@ namespace {
 constexpr std::chrono::milliseconds survey_interval(500);
 constexpr double first_link_seconds = 15;
 constexpr int max_nodes_tried = 3;
-
-std::vector<std::string> parts_of(std::string_view text, char between) {
-  std::vector<std::string> parts;
-  for (std::size_t start = 0; start < text.size();) {
-    const auto end = std::min(text.find(between, start), text.size());
-    if (const auto part = trimmed(text.substr(start, end - start)); !part.empty()) {
-      parts.emplace_back(part);
-    }
-    start = end + 1;
-  }
-  return parts;
-}
 
 /// Fans the nodes' events out to this process's subscribers.
 class event_fan {
@@ -59,7 +47,7 @@ public:
 
   explicit cluster_client(config settings)
       : settings_(std::move(settings)),
-        seeds_(parts_of(std::string_view(settings_.store).substr(cluster_scheme.size()), ',')),
+        seeds_(split_list(std::string_view(settings_.store).substr(cluster_scheme.size()), ',')),
         peers_(std::in_place, tunnel_options(settings_.cluster),
                [fan = fan_](const std::string& text) { fan->deliver(text); }) {
     peers_->keep(seeds_);
@@ -130,7 +118,7 @@ private:
     for (const auto& link : peers_->open_links()) {
       if (const auto listed = link->ask(list_nodes_op, listing);
           listed && !trimmed(*listed).empty()) {
-        peers_->keep(parts_of(*listed, '\n'));
+        peers_->keep(split_list(*listed, '\n'));
         return;
       }
     }
@@ -138,7 +126,6 @@ private:
   }
 
   void follow_all() {
-
     const std::scoped_lock lock(following_mutex_);
     auto changed = std::erase_if(followed_, [](const std::weak_ptr<peer_link>& each) {
       const auto link = each.lock();

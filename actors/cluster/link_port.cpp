@@ -53,14 +53,13 @@ void link_port::accept_all() {
       }
     }
     auto& added = visitors_.emplace_back(*std::move(connected));
-    added.done = !attempt(
-        [&] { return added.thread = std::jthread([this, &added] { serve(added); }), true; });
+    added.done = !attempt([&] { added.thread = std::jthread([this, &added] { serve(added); }); });
   }
 }
 
-void link_port::serve(visitor& guest) {
+void link_port::serve(visitor& arrived) {
   static_cast<void>(attempt([&] {
-    const auto id = greet(guest.peer, options_, std::nullopt, "");
+    const auto id = greet(arrived.peer, options_, std::nullopt, "");
     {
       // CAF would refuse this connection while a half-dead one from the same peer is open.
       const std::scoped_lock lock(mutex_);
@@ -69,17 +68,16 @@ void link_port::serve(visitor& guest) {
           each.peer.raw().interrupt();
         }
       }
-      guest.id = id;
+      arrived.id = id;
     }
     auto [ours, theirs] = socket_pair();
     net::stream inner(std::move(ours));
     system_->adopt(std::move(theirs));
-    relay(guest.peer, inner, options_);
-    return true;
+    relay(arrived.peer, inner, options_);
   }));
-  guest.peer.raw().interrupt();
+  arrived.peer.raw().interrupt();
   const std::scoped_lock lock(mutex_);
-  guest.done = true;
+  arrived.done = true;
 }
 
 } // namespace memactor::detail

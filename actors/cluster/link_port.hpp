@@ -31,7 +31,7 @@ private:
   };
 
   void accept_all();
-  void serve(visitor& guest);
+  void serve(visitor& arrived);
 
   const net::listener listener_;
   const tunnel_options options_;

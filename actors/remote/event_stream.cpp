@@ -52,7 +52,10 @@ private:
       if (!last_id_.empty()) {
         resumed.headers.push_back("Last-Event-ID: " + last_id_);
       }
+      // An event that the break cut short comes again.
       rest_.clear();
+      data_.clear();
+      next_id_ = last_id_;
       silent_after_ = after_seconds(max_silent_seconds);
       const auto reply = send_once(resumed, deadline::max(), [&] {
         return stopped() || deadline::clock::now() > silent_after_;
@@ -84,7 +87,11 @@ private:
       take_line(std::string_view(rest_).substr(start, end - start));
       start = end + 1;
     }
-    rest_.erase(0, rest_.size() - start > max_event_line_bytes ? rest_.size() : start);
+    rest_.erase(0, start);
+    if (rest_.size() > max_event_line_bytes) {
+      // This is no JSON, whatever follows, so the event counts as a missed one.
+      rest_ = "data: ?";
+    }
   }
 
   void take_line(std::string_view line) {

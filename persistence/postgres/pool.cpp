@@ -8,10 +8,10 @@ constexpr std::chrono::milliseconds slow_answer(100);
 
 } // namespace
 
-std::unique_ptr<pg_session> pg_pool::take(deadline began) {
+std::unique_ptr<pg_connection> pg_pool::take(deadline began) {
   std::unique_lock lock(mutex_);
   if (!freed_.wait_until(lock, after_seconds(patience_seconds),
-                         [&] { return away_ || busy_.size() < max_sessions_; })) {
+                         [&] { return away_ || busy_.size() < max_connections_; })) {
     fail(error_code::unavailable, "every connection to the database stayed busy");
   }
   const bool probes = away_.has_value();
@@ -21,15 +21,15 @@ std::unique_ptr<pg_session> pg_pool::take(deadline began) {
   busy_.insert(began);
   for (; !idle_.empty(); idle_.pop_back()) {
     if (!probes && idle_.back()->usable()) {
-      auto session = std::move(idle_.back());
+      auto db = std::move(idle_.back());
       idle_.pop_back();
-      return session;
+      return db;
     }
   }
   next_try_ = probes ? deadline::max() : next_try_;
   lock.unlock();
-  std::unique_ptr<pg_session> session;
-  const auto made = attempt([&] { session = std::make_unique<pg_session>(url_); });
+  std::unique_ptr<pg_connection> db;
+  const auto made = attempt([&] { db = std::make_unique<pg_connection>(url_); });
   lock.lock();
   away_ = made ? std::nullopt : std::optional(made.error());
   next_try_ = deadline::clock::now() + retry_pause;
@@ -38,39 +38,39 @@ std::unique_ptr<pg_session> pg_pool::take(deadline began) {
     freed_.notify_all();
     throw failure(made.error());
   }
-  return session;
+  return db;
 }
 
-void pg_pool::give_back(std::unique_ptr<pg_session> session, deadline began, bool lost) {
+void pg_pool::give_back(std::unique_ptr<pg_connection> db, deadline began, bool lost) {
   const std::scoped_lock lock(mutex_);
   busy_.erase(busy_.find(began));
   if (lost) {
     // The others lead to the same place, and each would have to time out by itself.
     idle_.clear();
   } else {
-    idle_.push_back(std::move(session));
+    idle_.push_back(std::move(db));
   }
   freed_.notify_one();
 }
 
-void pg_pool::with_session(const std::function<void(pg_session&)>& work) {
+void pg_pool::with_connection(const std::function<void(pg_connection&)>& work) {
   const auto began = deadline::clock::now();
-  auto session = take(began);
+  auto db = take(began);
   try {
-    work(*session);
+    work(*db);
   } catch (const pg_failure& cause) {
-    give_back(std::move(session), began, cause.fate == pg_failure::kind::unknown);
+    give_back(std::move(db), began, cause.fate == pg_failure::kind::unknown);
     throw;
   } catch (...) {
-    give_back(std::move(session), began, false);
+    give_back(std::move(db), began, false);
     throw;
   }
-  give_back(std::move(session), began, false);
+  give_back(std::move(db), began, false);
 }
 
 pg_rows pg_pool::write(const char* sql, const std::vector<pg_value>& values, double seconds) {
   pg_rows found;
-  with_session([&](pg_session& db) { found = db.run(sql, values, after_seconds(seconds)); });
+  with_connection([&](pg_connection& db) { found = db.run(sql, values, after_seconds(seconds)); });
   return found;
 }
 

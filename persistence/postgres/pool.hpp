@@ -1,6 +1,6 @@
 #pragma once
 
-#include "persistence/postgres/session.hpp"
+#include "persistence/postgres/connection.hpp"
 
 #include <condition_variable>
 #include <functional>
@@ -16,11 +16,11 @@ public:
   /// How long a statement may take, unless it is given longer.
   static constexpr double patience_seconds = 10;
 
-  pg_pool(std::string url, std::size_t max_sessions)
-      : url_(std::move(url)), max_sessions_(max_sessions) {}
+  pg_pool(std::string url, std::size_t max_connections)
+      : url_(std::move(url)), max_connections_(max_connections) {}
 
   /// Lends a connection. A `pg_failure` comes only from `work`'s statements.
-  void with_session(const std::function<void(pg_session&)>& work);
+  void with_connection(const std::function<void(pg_connection&)>& work);
 
   pg_rows write(const char* sql, const std::vector<pg_value>& values = {},
                 double seconds = patience_seconds);
@@ -33,14 +33,14 @@ public:
   void close();
 
 private:
-  std::unique_ptr<pg_session> take(deadline began);
-  void give_back(std::unique_ptr<pg_session> session, deadline began, bool lost);
+  std::unique_ptr<pg_connection> take(deadline began);
+  void give_back(std::unique_ptr<pg_connection> db, deadline began, bool lost);
 
   const std::string url_;
-  const std::size_t max_sessions_;
+  const std::size_t max_connections_;
   std::mutex mutex_;
   std::condition_variable freed_;
-  std::vector<std::unique_ptr<pg_session>> idle_;
+  std::vector<std::unique_ptr<pg_connection>> idle_;
   /// When each connection that is lent, or being made, was asked for.
   std::multiset<deadline> busy_;
   std::optional<error> away_;

@@ -2,7 +2,7 @@
 
 #include "persistence/postgres/postgres_store.hpp"
 
-#include "persistence/postgres/tables.hpp"
+#include "persistence/postgres/schema.hpp"
 
 #include <deque>
 #include <thread>
@@ -13,7 +13,7 @@ namespace {
 using number_list = std::vector<std::uint64_t>;
 using bytes_list = std::vector<std::string_view>;
 
-constexpr std::size_t max_pg_sessions = 12;
+constexpr std::size_t max_pg_connections = 12;
 constexpr double slowest_bytes_per_second = 1U << 20U;
 /// What a record's position has room for.
 constexpr std::size_t max_commit_records = (1U << 23U) - 1;
@@ -40,9 +40,9 @@ append_outcome outcome_from(const pg_rows& found) {
 } // namespace
 
 postgres_store::postgres_store(const std::string& url)
-    : pool_(url, max_pg_sessions), lease_pool_(url, 1) {
-  pool_.with_session([this](pg_session& db) {
-    salt_ = prepare_tables(db);
+    : pool_(url, max_pg_connections), lease_pool_(url, 1) {
+  pool_.with_connection([this](pg_connection& db) {
+    salt_ = prepare_schema(db);
     place_ = db.place();
   });
 }

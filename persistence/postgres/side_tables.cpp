@@ -1,8 +1,6 @@
-// The parts of `postgres_store` that keep what stands beside the log, and look after the whole.
+// The parts of `postgres_store` that keep what stands beside the log.
 
-#include "persistence/migration.hpp"
 #include "persistence/postgres/postgres_store.hpp"
-#include "persistence/postgres/tables.hpp"
 
 namespace memactor::detail {
 
@@ -75,69 +73,6 @@ purge_backlog postgres_store::backlog() {
         .push_back({found.number(1), stored_seq(found.number(2))});
   }
   return owed;
-}
-
-bool postgres_store::purge(deadline) {
-  pool_.write(
-      "DELETE FROM memactor.purges WHERE NOT EXISTS (SELECT FROM memactor.copies WHERE due)");
-  return backlog().erasures.empty();
-}
-
-std::optional<std::string> postgres_store::residue() const {
-  return "PostgreSQL's old row versions, write-ahead log and standbys, which memactor cannot check";
-}
-
-std::uint64_t postgres_store::backup(const std::string& path) {
-  return write_new_store(path, [this](const std::string& draft) {
-    const auto copy = open_store(draft, after_seconds(pg_pool::patience_seconds));
-    copy_store(*this, *copy);
-    copy->close();
-  });
-}
-
-std::uint64_t postgres_store::size() {
-  auto found = pool_.read(
-      "SELECT sum(pg_total_relation_size(oid))::bigint FROM pg_class WHERE relnamespace = "
-      "'memactor'::regnamespace AND relkind = 'r'");
-  found.next();
-  return found.number(0);
-}
-
-std::uint64_t postgres_store::vacuum(deadline until) {
-  pool_.with_session([&](pg_session& db) {
-    db.script("VACUUM FULL memactor.records, memactor.derived, memactor.banks", until);
-  });
-  return size();
-}
-
-health_check postgres_store::durability() {
-  auto found = pool_.read(
-      "SELECT current_setting('fsync') = 'on', current_setting('synchronous_standby_names') <> ''");
-  found.next();
-  if (found.number(0) == 0) {
-    return {"durability", false,
-            "fsync is off, so a crash of the database's host can lose or damage commits"};
-  }
-  return {"durability", true,
-          found.number(1) != 0 ? "every commit waits for a synchronous standby"
-                               : "every commit is synced on the primary alone; losing that host "
-                                 "needs a synchronous standby"};
-}
-
-std::vector<health_check> postgres_store::examine() {
-  auto version = pool_.read("SELECT current_setting('server_version'), EXISTS (SELECT FROM "
-                            "memactor.records WHERE seq = 1 AND "
-                            "bank NOT IN (SELECT id FROM memactor.banks))",
-                            {}, 60 * pg_pool::patience_seconds);
-  version.next();
-  std::vector<health_check> checks{{"store", true,
-                                    fmt::format("{}: format {}, {} bytes, PostgreSQL {}", place_,
-                                                newest_table_format(), size(), version.bytes(0))},
-                                   durability()};
-  if (version.number(1) != 0) {
-    checks.push_back({"banks", false, "there are records whose bank's row is missing"});
-  }
-  return checks;
 }
 
 } // namespace memactor::detail

@@ -42,7 +42,7 @@ void make_side_files_writable(const std::string& path) {
 database::database(const std::string& location, deadline until) : path_(location) {
   if (in_memory()) {
     writer_ = connect(until);
-    migrate(*writer_, path_, schema_steps());
+    upgrade_schema(*writer_, path_, schema_steps());
   } else {
     open_file(until);
   }
@@ -86,7 +86,7 @@ void database::open_file(deadline until) {
       ::chmod(path_.c_str(), S_IRUSR | S_IWUSR);
     }
     db->script("PRAGMA journal_mode = WAL");
-    migrate(*db, path_, schema_steps());
+    upgrade_schema(*db, path_, schema_steps());
   }
 }
 

@@ -64,7 +64,7 @@ std::uint64_t stored_format(connection& db, const std::string& path, std::uint64
   return format;
 }
 
-void migrate(connection& db, const std::string& path, std::span<const char* const> steps) {
+void upgrade_schema(connection& db, const std::string& path, std::span<const char* const> steps) {
   write_transaction changing(db);
   for (const auto* step : steps.subspan(stored_format(db, path, steps.size()))) {
     db.script(step);

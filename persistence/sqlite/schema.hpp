@@ -15,6 +15,6 @@ std::span<const char* const> schema_steps();
 std::uint64_t stored_format(connection& db, const std::string& path, std::uint64_t newest);
 
 /// Runs the steps that the store lacks, in one transaction.
-void migrate(connection& db, const std::string& path, std::span<const char* const> steps);
+void upgrade_schema(connection& db, const std::string& path, std::span<const char* const> steps);
 
 } // namespace memactor::detail

@@ -1,6 +1,6 @@
 // The parts of `sqlite_store` that work on the file as a whole.
 
-#include "persistence/migration.hpp"
+#include "persistence/sqlite/backup.hpp"
 #include "persistence/sqlite/erasure.hpp"
 #include "persistence/sqlite/schema.hpp"
 #include "persistence/sqlite/sqlite_store.hpp"
@@ -38,11 +38,9 @@ bool sqlite_store::purge(deadline until) {
 }
 
 std::uint64_t sqlite_store::backup(const std::string& path) {
-  return write_new_store(path, [this](const std::string& draft) {
+  return write_backup(path, [this](const std::string& draft) {
     connection copy(draft, SQLITE_OPEN_READWRITE);
     database_.read()->copy_to(copy);
-    // Without a write-ahead log, the copy can be read from a folder that is not writable.
-    copy.script("PRAGMA journal_mode = DELETE");
   });
 }
 

@@ -10,6 +10,7 @@ from memactor._errors import Overloaded
 from memactor._events import EventStream, Subscription, wanted
 from memactor._gemini import prepare
 from memactor._handle import Handle
+from memactor._secrets import without_secrets
 from memactor._operations import AsyncOperations, Operations
 from memactor._values import in_unit_of
 from memactor.results import TraceEvent
@@ -26,8 +27,8 @@ class _OpenStore:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The configuration in force, as nested dicts."""
-        return self._handle.runtime.settings()
+        """The configuration in force, as nested dicts, without tokens and passwords."""
+        return without_secrets(self._handle.runtime.settings())
 
     def subscribe(
         self,

@@ -1,6 +1,10 @@
 #define CAF_SUITE audit
 
+#include "core/base/failure.hpp"
+#include "persistence/sqlite/backup.hpp"
 #include "tests/support/test.hpp"
+
+#include <fstream>
 
 namespace fs = std::filesystem;
 
@@ -33,6 +37,27 @@ CAF_TEST(a checkpoint exposes a truncated or rewritten chain with the public key
   note("x");
   CHECK_HAS(text_of(check(made.at("checkpoint")).at("reason")),
             "not the one that the checkpoint signed");
+}
+
+CAF_TEST(a failed backup names its destination and leaves nothing) {
+  note("x");
+  folder.write("plain", "x");
+  CHECK_HAS(error_of("backup", R"({"to":$})", folder.path("plain/copy.db")),
+            "cannot create '" + folder.path("plain/copy.db") + "': Not a directory");
+  folder.write("old.db-journal", "x");
+  CHECK_HAS(error_of("backup", R"({"to":$})", folder.path("old.db")),
+            "old.db-journal' already exists");
+  for (const auto& to : {std::string(), folder.path("new/")}) {
+    CHECK_HAS(error_of("backup", R"({"to":$})", to), "invalid_argument: 'to' must");
+  }
+  fs::create_directory(folder.path("real"));
+  fs::create_directory_symlink("real", folder.path("link"));
+  const auto to = folder.path("link/copy.db");
+  const auto spoilt = detail::attempt([&] {
+    detail::write_backup(to, [](const std::string& draft) { std::ofstream(draft) << "no store"; });
+  });
+  CAF_CHECK_EQUAL(spoilt.error().message, "'" + to + "' is not a memactor store");
+  CAF_CHECK(fs::is_empty(folder.path("real")));
 }
 
 CAF_TEST(a backup of a busy store verifies and never overwrites) {

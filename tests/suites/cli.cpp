@@ -142,6 +142,14 @@ CAF_TEST(flags override variables which override the file) {
   CAF_CHECK(std::filesystem::exists(folder.path(".local/share/memactor/store.db")));
 }
 
+CAF_TEST(a refused override shows no secret) {
+  for (const auto* line : {"remote.tokn=zqx", "telemetry.headers=Authorization: zqx",
+                           "telemetry.endpoint=ann:zqx@localhost"}) {
+    CHECK_LACKS(load_config({}, {line}).error().message, "zqx");
+  }
+  CHECK_HAS(load_config({}, {"working.max_items=many"}).error().message, "max_items=many");
+}
+
 CAF_TEST(configuration files) {
   const auto load = [&](std::string_view yaml) {
     return load_config(folder.write("c.yaml", yaml));
@@ -151,6 +159,21 @@ CAF_TEST(configuration files) {
   CHECK_HAS(load("working: {max_items: many}").error().message, "must be a whole number");
   CHECK_HAS(load("search: {language: klingon}").error().message,
             "'search.language' must be one of");
+  CHECK_HAS(load("store: [a, b]").error().message, "c.yaml:1: 'store' takes one value, not a list");
+  CHECK_HAS(load("telemetry: {headers: ['a=1,b=2']}").error().message, "without a comma");
+  CAF_CHECK(must(load("models: {fallbacks: [a/b, c/d]}")).models.fallbacks ==
+            strings({"a/b", "c/d"}));
+  CAF_CHECK(must(load("models: {fallbacks: 'a/b, ,c/d'}")).models.fallbacks ==
+            strings({"a/b", "c/d"}));
+  const auto homed = must(load("{store: ~/a, trace_file: ~/a, audit: {signing_key: ~/a}, "
+                               "remote: {ca_file: ~/a}, cluster: {certificates: ~/a}}"));
+  CAF_CHECK(homed.store.starts_with('/'));
+  for (const auto& path : {homed.trace_file, homed.audit.signing_key, homed.remote.ca_file,
+                           homed.cluster.certificates}) {
+    CAF_CHECK_EQUAL(path.value_or(""), homed.store);
+  }
+  std::filesystem::create_symlink("loop", folder.path("loop"));
+  CHECK_HAS(load_config(folder.path("loop")).error().message, "cannot open");
   CHECK_HAS(load("a: [").error().message, "c.yaml:");
   CHECK_HAS(load("{session_files: true}\n,").error().message, "c.yaml:2: a comma");
   CAF_CHECK(must(load("---\n---\nsession_files: true\n...\n---\n")).session_files);

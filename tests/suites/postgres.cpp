@@ -51,6 +51,20 @@ CAF_TEST(a store moves there and back with its ids and hashes) {
   CAF_CHECK(verifies());
 }
 
+CAF_TEST(a backup is one SQLite file without a log) {
+  note("kept");
+  const auto bytes = call("backup", R"({"to":$})", folder.path("out/copy.db")).at("bytes");
+  const auto file = read_all(folder.path("out/copy.db"));
+  CAF_CHECK_EQUAL(bytes.to_number<std::size_t>(), file.size());
+  // This byte of the header is 2 in a file that needs a write-ahead log.
+  CAF_CHECK(file.at(18) == 1);
+  CAF_CHECK_EQUAL(std::ranges::distance(std::filesystem::directory_iterator(folder.path("out"))),
+                  1);
+  restart();
+  settings.store = folder.path("out/copy.db");
+  CHECK_JSON(listed(), R"(["kept"])");
+}
+
 CAF_TEST(a forget ends at hidden and says why) {
   const auto done = call("forget", R"({"ids":[$]})", note("zqx"));
   CHECK_JSON(done.at("state"), R"("hidden")");
@@ -93,6 +107,13 @@ CAF_TEST(other schemas and bad URLs are refused clearly) {
   for (const auto& url :
        {"postgresql://u:hunter2%zz@/db", "postgresql://u:hunter2@/db?host=/nonexistent"}) {
     CHECK_LACKS(runtime::open({.store = url}).error().message, "hunter2");
+  }
+  // libpq takes a piece of each of these passwords for a host or a port.
+  for (const auto& url :
+       {"postgresql://u:a@hunter2@localhost/db", "postgresql://localhost:hunter2/a@localhost/db"}) {
+    const auto message = runtime::open({.store = url}).error().message;
+    CHECK_HAS(message, "in a password, write @ as %40");
+    CHECK_LACKS(message, "hunter2");
   }
 }
 

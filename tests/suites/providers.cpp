@@ -1,7 +1,9 @@
 #define CAF_SUITE providers
 
+#include "providers/span_exporter.hpp"
 #include "tests/support/chat.hpp"
 #include "tests/support/http_stub.hpp"
+#include "tests/support/recorder.hpp"
 
 namespace {
 
@@ -104,6 +106,68 @@ CAF_TEST(a hang falls back and opens the breaker) {
     CHECK_HAS(next_summary(), "From the fallback.");
   }
   CAF_CHECK_EQUAL(hanging.requests().size(), 2U);
+}
+
+CAF_TEST(an impatient caller does not open the breaker) {
+  note("tea");
+  note("green tea");
+  const auto ranked = http_stub::reply(
+      200, R"({"results":[{"index":0,"relevance_score":1},{"index":1,"relevance_score":0}]})");
+  http_stub server({"", ranked});
+  restart();
+  settings.models.reranker = "cohere/m";
+  settings.models.reranker_url = server.url;
+  settings.models.breaker_failures = 1;
+  CHECK_HAS(write_json(call("recall", R"({"query":"tea","timeout_ms":2000})")), "reranker failed");
+  CHECK_LACKS(write_json(call("recall", R"({"query":"tea"})")), "reranker failed");
+}
+
+CAF_TEST(loopback is never reached through a proxy) {
+  http_stub proxy({http_stub::reply(502, "")});
+  http_stub server({http_stub::reply(200, "{}")});
+  ::setenv("http_proxy", proxy.url.c_str(), 1);
+  ::unsetenv("no_proxy");
+  ::unsetenv("NO_PROXY");
+  const auto port_and_path = server.url.substr(server.url.rfind(':'));
+  for (const auto* start : {"http://127.0.0.1", "http://LocalHost", "http://ann@127.0.0.1"}) {
+    const auto reply =
+        detail::send_once({start + port_and_path}, detail::after_seconds(20), [] { return false; });
+    CAF_CHECK_EQUAL(reply.status, 200);
+  }
+  ::unsetenv("http_proxy");
+}
+
+CAF_TEST(a reply that is too large says so) {
+  http_stub server({http_stub::reply(200, "12345")});
+  CAF_CHECK_EQUAL(detail::send_once({.url = server.url, .max_reply_bytes = 4},
+                                    detail::after_seconds(20), [] { return false; })
+                      .body,
+                  "the reply is larger than 4 bytes");
+}
+
+CAF_TEST(closing does not try a broken collector again) {
+  http_stub collector({"HTTP/1.1 200 X\r\nContent-Length: 9\r\n\r\n"});
+  detail::span_exporter({.endpoint = collector.url}, "1").add({"span"});
+  CAF_CHECK_EQUAL(collector.requests().size(), 1U);
+}
+
+CAF_TEST(an event stream neither repeats an event nor loses one in silence) {
+  const auto event = [](std::string_view id, std::string_view bank) {
+    return fmt::format(
+        "id: {}\ndata: {}\n", id,
+        write_json(to_json(trace_event{.type = trace_type::purge, .bank = std::string(bank)})));
+  };
+  // The first stream breaks just before the blank line that ends its event.
+  http_stub server({http_stub::reply(200, "id: 0\n\n" + event("1", "a")),
+                    http_stub::reply(200, "id: 0\n\n" + event("1", "a") + "\n" +
+                                              event("2", repeated("b", 2U << 20U)) + "\n" +
+                                              event("3", "c") + "\n"),
+                    http_stub::reply(200, "")});
+  const auto client = must(runtime::open({.store = server.url}));
+  recorder heard(client);
+  CAF_REQUIRE(eventually([&] { return server.requests().size() > 2; }));
+  CHECK_HAS(server.requests().at(1), "Last-Event-ID: 0\r\n");
+  CHECK_JSON(pluck(heard.finish(), "/type"), R"(["purge","missed","purge"])");
 }
 
 CAF_TEST(a model that cannot work is refused at the start) {

@@ -143,17 +143,17 @@ CAF_TEST(other files are refused and left untouched) {
   check_refused("has store format 99");
 }
 
-CAF_TEST(a migration keeps the data or changes nothing) {
+CAF_TEST(an upgrade keeps the data or changes nothing) {
   note("kept");
   restart();
   std::vector steps(schema_steps().begin(), schema_steps().end());
   const auto format = steps.size();
   connection db(settings.store, SQLITE_OPEN_READWRITE);
   steps.push_back("CREATE TABLE later(x); SELECT broken FROM nowhere");
-  CAF_CHECK(!attempt([&] { migrate(db, "", steps); }).ok());
+  CAF_CHECK(!attempt([&] { upgrade_schema(db, "", steps); }).ok());
   CAF_CHECK_EQUAL(stored_format(db, "", 9), format);
   steps.back() = "CREATE TABLE later AS SELECT seq FROM records";
-  migrate(db, "", steps);
+  upgrade_schema(db, "", steps);
   CAF_CHECK_EQUAL(stored_format(db, "", 9), format + 1);
   CAF_CHECK(db.number("SELECT count(*) FROM later") == 1U);
 }

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 import uuid
 from collections.abc import Sequence
 from dataclasses import replace
@@ -107,14 +106,6 @@ def _as_prompted(message: ChatMessage, codec: Codec) -> list[Json]:
     return [codec.to_turn(each).to_wire() for each in codec.split(message)]
 
 
-def _without_password(store: str) -> str:
-    if "://" not in store:
-        return store
-    address, _, query = re.sub(r"(://[^:@/]*):[^@/]*@", r"\1@", store, count=1).partition("?")
-    kept = [each for each in query.split("&") if not each.partition("=")[0].endswith("password")]
-    return f"{address}?{'&'.join(kept)}".removesuffix("?")
-
-
 class MemactorCompactor:
     """The compactor of a `CompactionHook`. It stores the turns that its summaries replace.
 
@@ -174,7 +165,7 @@ class MemactorCompactor:
     def to_dict(self) -> dict[str, Any]:
         """Names the store, and leaves out its settings, callbacks, token and password."""
         bank = self._bank
-        store = _without_password(bank.memory.settings["store"])
+        store = bank.memory.settings["store"]
         return dict(default_to_dict(self, store=store, bank=bank.name, agent=bank.agent))
 
     @classmethod

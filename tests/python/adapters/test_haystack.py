@@ -117,7 +117,7 @@ async def test_a_hook_is_serialised_with_its_store(store):
 )
 async def test_a_saved_compactor_holds_no_password(store, monkeypatch, opened, saved):
     with monkeypatch.context() as patch:
-        patch.setattr("memactor.Memory.settings", {"store": opened})
+        patch.setattr("memactor._native.Runtime.settings", lambda _: {"store": opened})
         assert MemactorCompactor(store.memory).to_dict()["init_parameters"]["store"] == saved
 
 

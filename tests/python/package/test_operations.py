@@ -195,6 +195,20 @@ def test_settings_override_variables_which_override_the_file(tmp_path, monkeypat
         assert os.path.exists(tmp_path / "default.db")
 
 
+def test_settings_show_no_secret():
+    url = "http://ann:zebra@127.0.0.1:9/v1"
+    settings = {
+        "models.summariser_url": url,
+        "telemetry": {"endpoint": url, "headers": ["api-key=zebra="]},
+    }
+    # A client sends nothing until its first call.
+    with memactor.open("http://127.0.0.1:9", token="zebra", settings=settings) as memory:
+        assert "zebra" not in str(memory.settings)
+        assert memory.settings["remote"]["token"] == "***"
+        assert memory.settings["telemetry"]["headers"] == ["api-key=***"]
+        assert memory.settings["models"]["summariser_url"] == "http://ann@127.0.0.1:9/v1"
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

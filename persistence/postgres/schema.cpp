@@ -1,4 +1,4 @@
-#include "persistence/postgres/tables.hpp"
+#include "persistence/postgres/schema.hpp"
 
 #include <span>
 
@@ -11,7 +11,7 @@ constexpr double schema_seconds = 60;
 //
 // A record's `position` is its transaction's id, then its place in that transaction. A sequence
 // would not do: its numbers become visible out of order, so a follower could skip one for good.
-constexpr std::array<const char*, 1> table_steps{R"(
+constexpr std::array<const char*, 1> pg_schema_steps{R"(
   CREATE TABLE memactor.store(format bigint NOT NULL, salt bytea NOT NULL, xid_offset bigint NOT NULL);
   INSERT INTO memactor.store VALUES (0, uuid_send(gen_random_uuid()), 0);
   CREATE TABLE memactor.banks(
@@ -139,7 +139,7 @@ constexpr std::array<const char*, 1> table_steps{R"(
   END $$;
 )"};
 
-std::uint64_t table_format(pg_session& db) {
+std::uint64_t stored_pg_format(pg_connection& db) {
   auto found = db.run("SELECT count(*), count(*) FILTER (WHERE relname IN ('store', 'banks', "
                       "'records')) FROM pg_class "
                       "JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = 'memactor'",
@@ -155,29 +155,29 @@ std::uint64_t table_format(pg_session& db) {
   if (!stored.next()) {
     fail(error_code::corrupt, "the store in {} has lost its salt", db.place());
   }
-  if (stored.number(0) > table_steps.size()) {
+  if (stored.number(0) > pg_schema_steps.size()) {
     invalid("{} has store format {}, but this version of memactor reads formats up to {}; use a "
             "newer version",
-            db.place(), stored.number(0), table_steps.size());
+            db.place(), stored.number(0), pg_schema_steps.size());
   }
   return stored.number(0);
 }
 
-void run_table_steps(pg_session& db, std::uint64_t from) {
+void upgrade_pg_schema(pg_connection& db, std::uint64_t from) {
   // Of several processes that start at once, all but the first fail here, and find the work done.
   std::string script = "SELECT pg_advisory_xact_lock(1835363681);";
   script += from == 0
                 ? "DO $$ BEGIN IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'memactor') "
                   "THEN CREATE SCHEMA memactor; END IF; END $$;"
                 : fmt::format("SELECT 1 / count(*) FROM memactor.store WHERE format = {};", from);
-  for (const auto* step : std::span(table_steps).subspan(from)) {
+  for (const auto* step : std::span(pg_schema_steps).subspan(from)) {
     script += step;
   }
-  script += fmt::format("UPDATE memactor.store SET format = {}", table_steps.size());
+  script += fmt::format("UPDATE memactor.store SET format = {}", pg_schema_steps.size());
   try {
     db.script(script, after_seconds(schema_seconds));
   } catch (const pg_failure& cause) {
-    if (cause.fate == pg_failure::kind::unknown || table_format(db) != table_steps.size()) {
+    if (cause.fate == pg_failure::kind::unknown || stored_pg_format(db) != pg_schema_steps.size()) {
       throw;
     }
   }
@@ -185,9 +185,9 @@ void run_table_steps(pg_session& db, std::uint64_t from) {
 
 } // namespace
 
-std::string prepare_tables(pg_session& db) {
-  if (const auto format = table_format(db); format < table_steps.size()) {
-    run_table_steps(db, format);
+std::string prepare_schema(pg_connection& db) {
+  if (const auto format = stored_pg_format(db); format < pg_schema_steps.size()) {
+    upgrade_pg_schema(db, format);
   }
   // After a dump is restored into another server, transaction ids start again from lower down.
   db.run("UPDATE memactor.store SET xid_offset = xid_offset + 1 + ((newest - next) >> 23) FROM "
@@ -201,6 +201,6 @@ std::string prepare_tables(pg_session& db) {
   return std::string(found.bytes(0));
 }
 
-std::uint64_t newest_table_format() { return table_steps.size(); }
+std::uint64_t newest_pg_format() { return pg_schema_steps.size(); }
 
 } // namespace memactor::detail

@@ -44,7 +44,7 @@ public:
   std::uint64_t changed() const;
 
 private:
-  friend class pg_session;
+  friend class pg_connection;
   std::shared_ptr<pg_result> result_;
   int row_ = -1;
 };
@@ -67,12 +67,12 @@ public:
 /// One connection, for one thread at a time. Each statement is a transaction of its own, so a
 /// process that stalls holds no lock. SQL is always a literal, whose address finds its prepared
 /// form.
-class pg_session {
+class pg_connection {
 public:
-  explicit pg_session(const std::string& url);
-  pg_session(const pg_session&) = delete;
-  pg_session& operator=(const pg_session&) = delete;
-  ~pg_session();
+  explicit pg_connection(const std::string& url);
+  pg_connection(const pg_connection&) = delete;
+  pg_connection& operator=(const pg_connection&) = delete;
+  ~pg_connection();
 
   pg_rows run(const char* sql, const std::vector<pg_value>& values, deadline until);
   /// Several statements without parameters, as one transaction.

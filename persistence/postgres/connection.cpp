@@ -1,5 +1,6 @@
-#include "persistence/postgres/session.hpp"
+#include "persistence/postgres/connection.hpp"
 
+#include "core/base/split.hpp"
 #include "core/base/text.hpp"
 
 #include <libpq-fe.h>
@@ -43,6 +44,28 @@ std::string first_line(const char* text) {
   const std::string_view whole = text != nullptr ? text : "";
   const auto line = trimmed(whole.substr(0, whole.find('\n')));
   return invalid_utf8_at(line) ? "its message is not in UTF-8" : std::string(line);
+}
+
+/// libpq's own complaints would quote the URL, or the piece of a password that it took for a host
+/// or a port.
+void check_pg_url(const std::string& url) {
+  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> parsed(
+      PQconninfoParse(url.c_str(), nullptr), PQconninfoFree);
+  bool sound = parsed != nullptr;
+  for (const auto* each = parsed.get(); sound && each->keyword != nullptr; ++each) {
+    const std::string_view name = each->keyword;
+    for (const auto& part : split_list(each->val != nullptr ? each->val : "", ',')) {
+      // A socket's folder may have any name, and an abstract socket's starts with '@'.
+      const bool bad_host =
+          name == "host" && part[0] != '/' && part.find('@', 1) != std::string_view::npos;
+      const bool bad_port = name == "port" && !std::ranges::all_of(part, is_digit);
+      sound = sound && !bad_host && !bad_port;
+    }
+  }
+  if (!sound) {
+    invalid("the store is not a PostgreSQL URL that libpq can read; in a password, write @ as %40, "
+            "/ as %2F and % as %25");
+  }
 }
 
 } // namespace
@@ -94,13 +117,8 @@ std::uint64_t pg_rows::changed() const {
   return std::strtoull(PQcmdTuples(result_.get()), nullptr, 10);
 }
 
-pg_session::pg_session(const std::string& url) {
-  // libpq's own complaint would quote the URL, password and all.
-  auto* parsed = PQconninfoParse(url.c_str(), nullptr);
-  if (parsed == nullptr) {
-    invalid("the store is not a PostgreSQL URL that libpq can read");
-  }
-  PQconninfoFree(parsed);
+pg_connection::pg_connection(const std::string& url) {
+  check_pg_url(url);
   // What the URL says overrides the entries before it.
   const std::array<const char*, 5> names{"connect_timeout", "target_session_attrs",
                                          "fallback_application_name", "dbname", nullptr};
@@ -115,7 +133,7 @@ pg_session::pg_session(const std::string& url) {
         [](void* self, const PGresult* notice) {
           // Unlike its text, a warning's source is not translated.
           const char* source = PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION);
-          static_cast<pg_session*>(self)->unreplicated_ |=
+          static_cast<pg_connection*>(self)->unreplicated_ |=
               source != nullptr && std::string_view(source) == "SyncRepWaitForLSN";
         },
         this);
@@ -126,9 +144,9 @@ pg_session::pg_session(const std::string& url) {
   }
 }
 
-pg_session::~pg_session() { PQfinish(handle_); }
+pg_connection::~pg_connection() { PQfinish(handle_); }
 
-pg_rows pg_session::run(const char* sql, const std::vector<pg_value>& values, deadline until) {
+pg_rows pg_connection::run(const char* sql, const std::vector<pg_value>& values, deadline until) {
   std::vector<Oid> types;
   std::vector<const char*> starts;
   std::vector<int> sizes;
@@ -149,11 +167,11 @@ pg_rows pg_session::run(const char* sql, const std::vector<pg_value>& values, de
                 until);
 }
 
-void pg_session::script(const std::string& sql, deadline until) {
+void pg_connection::script(const std::string& sql, deadline until) {
   finish(PQsendQuery(handle_, sql.c_str()), until);
 }
 
-pg_rows pg_session::finish(int sent, deadline until) {
+pg_rows pg_connection::finish(int sent, deadline until) {
   if (sent != 1) {
     lose(first_line(PQerrorMessage(handle_)));
   }
@@ -190,7 +208,7 @@ pg_rows pg_session::finish(int sent, deadline until) {
       {damaged ? error_code::corrupt : error_code::unavailable, "the database refused: " + cause});
 }
 
-void pg_session::await(short events, deadline until) {
+void pg_connection::await(short events, deadline until) {
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - deadline::clock::now());
   pollfd watched{PQsocket(handle_), events, 0};
   const int ready =
@@ -203,19 +221,19 @@ void pg_session::await(short events, deadline until) {
   }
 }
 
-void pg_session::lose(std::string_view cause) {
+void pg_connection::lose(std::string_view cause) {
   lost_ = true;
   throw pg_failure(pg_failure::kind::unknown,
                    {error_code::unavailable, fmt::format("cannot reach the database: {}", cause)});
 }
 
-bool pg_session::usable() {
+bool pg_connection::usable() {
   // A server says nothing to an idle client but goodbye.
   pollfd watched{PQsocket(handle_), POLLIN, 0};
   return !lost_ && PQstatus(handle_) == CONNECTION_OK && ::poll(&watched, 1, 0) == 0;
 }
 
-std::string pg_session::place() const {
+std::string pg_connection::place() const {
   return fmt::format("{}:{}/{}", PQhost(handle_), PQport(handle_), PQdb(handle_));
 }
 
