@@ -1,5 +1,8 @@
 #pragma once
 
+// The front ends see only the library's public API, as any other user does. So the few text helpers
+// here have namesakes in `core`, which they may not include.
+
 #include <memactor/json.hpp>
 
 #include <fmt/core.h>
@@ -22,6 +25,11 @@ private:
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
   throw refusal({error_code::invalid_argument, fmt::format(format, std::forward<Args>(args)...)});
+}
+
+inline error too_long(std::string_view what, std::size_t max_bytes) {
+  return {error_code::too_large,
+          fmt::format("{} is longer than the limit of {} bytes", what, max_bytes)};
 }
 
 template <class T>

@@ -13,7 +13,7 @@
 
 #include <atomic>
 #include <filesystem>
-#include <thread>
+#include <mutex>
 
 namespace memactor::frontend {
 namespace {
@@ -21,12 +21,12 @@ namespace {
 namespace json = boost::json;
 
 /// Answers each line of standard input that is not blank, until its end.
-int answer_lines(std::size_t limit, const json::value& too_long,
+int answer_lines(std::size_t limit, const json::value& if_too_long,
                  const std::function<std::optional<json::value>(std::string_view)>& answer_line) {
   text_input input(STDIN_FILENO, false);
   for (std::string line; input.read_line(line, limit);) {
     const bool fits = line.size() <= limit;
-    if (const auto reply = !fits                ? std::optional(too_long)
+    if (const auto reply = !fits                ? std::optional(if_too_long)
                            : trim(line).empty() ? std::nullopt
                                                 : answer_line(line)) {
       print(write_json(*reply) + '\n');
@@ -35,58 +35,7 @@ int answer_lines(std::size_t limit, const json::value& too_long,
   return 0;
 }
 
-json::value json_from_flag(std::string_view field, const std::string& given) {
-  auto text = given;
-  if (given.starts_with('@')) {
-    const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(given.c_str() + 1, "rbe"),
-                                                               std::fclose);
-    if (!file) {
-      refuse("cannot open {}: {}", given.substr(1), std::generic_category().message(errno));
-    }
-    text_input input(::fileno(file.get()), false);
-    const auto limit = limits_config{}.request_bytes;
-    text.clear();
-    for (std::string line; text.size() <= limit && input.read_line(line, limit);) {
-      text += line + '\n';
-    }
-  }
-  auto parsed = parse_json(text);
-  if (!parsed) {
-    refuse("'{}': {}", field, parsed.error().message);
-  }
-  // So that a whole saved reply, such as that of `checkpoint --json`, can be given as it is.
-  const auto* inner = parsed->is_object() ? parsed->get_object().if_contains(field) : nullptr;
-  return inner != nullptr ? *inner : *parsed;
-}
-
 } // namespace
-
-json::value field_from_flag(std::string_view field, const json::object& schema,
-                            const std::vector<std::string>& given) {
-  const auto& text = given.back();
-  const auto* type = schema.if_contains("type");
-  if (schema.contains("format")) {
-    const bool unix_seconds = text.find_first_not_of("0123456789.") == std::string::npos &&
-                              text.size() != std::size("YYYYMMDD") - 1;
-    return json::value(format_time(unix_seconds ? must(parse_time(text)) : read_time(text, [] {
-      return date_order::unknown;
-    })));
-  }
-  if (type == nullptr || *type == "integer" || *type == "number") {
-    auto parsed = parse_json(text.starts_with('.') ? "0" + text : text);
-    // Where any value will do, `1.10` is a version and not the number 1.1.
-    const bool altered =
-        parsed && type == nullptr && parsed->is_number() && write_json(*parsed) != text;
-    return parsed && !altered ? *std::move(parsed) : json::value(text);
-  }
-  if (*type == "array" && schema.at("items").at("type") == "string") {
-    return json::array(given.begin(), given.end());
-  }
-  if (*type == "array" || *type == "object") {
-    return json_from_flag(field, text);
-  }
-  return json::value(schema.contains("enum") ? lower(text) : text);
-}
 
 int run_operation(const runtime& memory, const operation& op, const json::object& fields,
                   output_style style) {
@@ -100,9 +49,7 @@ int run_operation(const runtime& memory, const operation& op, const json::object
 
 int run_batch(const runtime& memory) {
   const auto limit = memory.settings().limits.request_bytes;
-  const error too_long{error_code::too_large,
-                       fmt::format("the request is longer than the limit of {} bytes", limit)};
-  return answer_lines(limit, envelope(too_long), [&](std::string_view line) {
+  return answer_lines(limit, envelope(too_long("the request", limit)), [&](std::string_view line) {
     return json::value(answer_text(memory, line));
   });
 }
@@ -214,33 +161,6 @@ int run_certificates(const std::string& folder, const std::vector<std::string>& 
   print_reply(json::object{{"for_each_node", json::array{"ca.pem", "node.pem", "node.key"}},
                            {"keep_apart", json::array(1, "ca.key")}},
               style);
-  return 0;
-}
-
-int run_trace(const runtime& memory, const json::object& fields, const trace_options& options,
-              output_style style) {
-  constexpr std::chrono::milliseconds poll_interval(100);
-  auto request = must(from_json<changes_request>(fields));
-  const auto wanted = must(from_json<trace_filter>(json::object{
-                               {"types", json::array(options.types.begin(), options.types.end())}}))
-                          .types;
-  stop_gently_on_signals();
-  for (bool last_round = false; !last_round;) {
-    const bool stopping = stop_requested() || options.once;
-    const auto page = must(memory.changes(request));
-    for (const auto& event : page.events) {
-      if (wanted.empty() || std::ranges::count(wanted, event.type) != 0) {
-        const auto shown = to_json(event);
-        print(style == output_style::json ? write_json(shown) + '\n'
-                                          : render_event(shown.as_object()));
-      }
-    }
-    request.page.cursor = page.cursor;
-    last_round = stopping && (!page.more || stop_requested());
-    if (!page.more && !stopping) {
-      std::this_thread::sleep_for(poll_interval);
-    }
-  }
   return 0;
 }
 

@@ -63,6 +63,45 @@ end
 complete -c memactor -e
 )";
 
+/// What may follow a command, or the program's name if `name` is empty.
+struct command_words {
+  std::string name;
+  std::string help;
+  std::vector<option> flags{};
+  /// The fixed values of its arguments.
+  std::vector<std::string> choices{};
+};
+
+struct program_words {
+  /// Those that may come before a command.
+  std::vector<option> flags;
+  std::vector<command_words> commands{};
+};
+
+program_words words_of(const program_syntax& program) {
+  auto common = program.common;
+  common.push_back({.name = "help", .help = "Print the help", .values = value_count::none});
+  program_words all{common};
+  all.flags.push_back(
+      {.name = "version", .help = "Print the version", .values = value_count::none});
+  for (const auto& each : program.commands) {
+    command_words words{replaced(std::string(each.name), '_', '-'), std::string(each.summary),
+                        common};
+    for (const auto& declared : each.declare().options) {
+      if (declared.given != given_by::flag) {
+        words.choices.insert(words.choices.end(), declared.choices.begin(), declared.choices.end());
+      }
+      if (declared.given != given_by::position) {
+        words.flags.push_back(declared);
+      }
+    }
+    all.commands.push_back(std::move(words));
+  }
+  return all;
+}
+
+bool takes_value(const option& flag) { return flag.values != value_count::none; }
+
 std::string with_backslashes(std::string_view text, std::string_view special) {
   std::string escaped;
   for (const char each : text) {
@@ -80,26 +119,26 @@ std::string spaced(const std::vector<std::string>& words) {
   return fmt::format("{}", fmt::join(words, " "));
 }
 
-std::vector<std::string> flags_with_values(const std::vector<flag_syntax>& flags) {
+std::vector<std::string> flags_with_values(const std::vector<option>& flags) {
   std::vector<std::string> names;
   for (const auto& flag : flags) {
-    if (flag.takes_value) {
-      names.push_back(flag.name);
+    if (takes_value(flag)) {
+      names.push_back(flag.flag());
     }
   }
   return names;
 }
 
-std::string bash_case(const command_syntax& command) {
+std::string bash_case(const command_words& command) {
   auto text = fmt::format("  '{}')\n    case ${{previous//_/-}} in\n", command.name);
   std::vector<std::string> names;
   for (const auto& flag : command.flags) {
-    names.push_back(flag.name);
+    names.push_back(flag.flag());
     if (!flag.choices.empty()) {
-      text += fmt::format("    {}) words='{}' ;;\n", flag.name, spaced(flag.choices));
+      text += fmt::format("    {}) words='{}' ;;\n", flag.flag(), spaced(flag.choices));
     }
   }
-  std::vector<flag_syntax> free;
+  std::vector<option> free;
   std::ranges::copy_if(command.flags, std::back_inserter(free),
                        [](const auto& flag) { return flag.choices.empty(); });
   return text + fmt::format("    {}) ;;\n"
@@ -109,8 +148,8 @@ std::string bash_case(const command_syntax& command) {
                             spaced(command.choices));
 }
 
-std::string bash_script(const program_syntax& program) {
-  command_syntax none{.name = "", .help = "", .flags = program.flags, .choices = {}};
+std::string bash_script(const program_words& program) {
+  command_words none{.name = "", .help = "", .flags = program.flags, .choices = {}};
   std::string cases;
   for (const auto& command : program.commands) {
     none.choices.push_back(command.name);
@@ -124,17 +163,17 @@ std::string zsh_action(const std::vector<std::string>& choices) {
   return choices.empty() ? "_files" : '(' + spaced(choices) + ')';
 }
 
-std::string zsh_flags(const std::vector<flag_syntax>& flags) {
+std::string zsh_flags(const std::vector<option>& flags) {
   std::string text;
   for (const auto& flag : flags) {
     const auto help = '[' + with_backslashes(flag.help, "\\[]") + ']';
-    const auto rest = flag.takes_value ? '=' + help + ":value:" + zsh_action(flag.choices) : help;
-    text += " \\\n    " + zsh_word('*' + flag.name + rest);
+    const auto rest = takes_value(flag) ? '=' + help + ":value:" + zsh_action(flag.choices) : help;
+    text += " \\\n    " + zsh_word('*' + flag.flag() + rest);
   }
   return text;
 }
 
-std::string zsh_script(const program_syntax& program) {
+std::string zsh_script(const program_words& program) {
   std::string names;
   std::string cases;
   for (const auto& command : program.commands) {
@@ -150,19 +189,19 @@ std::string fish_line(std::string_view command, const std::string& rest) {
   return fmt::format("complete -c memactor -n '__memactor_command_is \"{}\"' {}\n", command, rest);
 }
 
-std::string fish_flags(std::string_view command, const std::vector<flag_syntax>& flags) {
+std::string fish_flags(std::string_view command, const std::vector<option>& flags) {
   std::string text;
   for (const auto& flag : flags) {
-    const auto value = !flag.takes_value      ? ""
+    const auto value = !takes_value(flag)     ? ""
                        : flag.choices.empty() ? " -r -F"
                                               : " -x -a " + fish_word(spaced(flag.choices));
-    text += fish_line(
-        command, fmt::format("-l {}{} -d {}", flag.name.substr(2), value, fish_word(flag.help)));
+    text +=
+        fish_line(command, fmt::format("-l {}{} -d {}", flag.name, value, fish_word(flag.help)));
   }
   return text;
 }
 
-std::string fish_script(const program_syntax& program) {
+std::string fish_script(const program_words& program) {
   auto text =
       fmt::format(fish_frame, fmt::arg("valued", spaced(flags_with_values(program.flags)))) +
       fish_flags("", program.flags);
@@ -179,16 +218,8 @@ std::string fish_script(const program_syntax& program) {
 } // namespace
 
 std::string completion_script(std::string_view shell, const program_syntax& program) {
-  if (shell == "bash") {
-    return bash_script(program);
-  }
-  if (shell == "zsh") {
-    return zsh_script(program);
-  }
-  if (shell == "fish") {
-    return fish_script(program);
-  }
-  refuse("there are completions for bash, zsh and fish, but not for '{}'", shell);
+  const auto script = shell == "bash" ? bash_script : shell == "zsh" ? zsh_script : fish_script;
+  return script(words_of(program));
 }
 
 } // namespace memactor::frontend

@@ -4,6 +4,8 @@
 
 #include <utf8proc.h>
 
+#include <array>
+#include <cmath>
 #include <map>
 
 namespace memactor::frontend {
@@ -47,15 +49,25 @@ std::string clipped(const std::string& text, std::size_t width) {
   return kept + "…";
 }
 
-std::string plain(const json::value& value) {
+/// The runtime's own measures are rounded. What a user stored is shown exactly.
+enum class origin : std::uint8_t { runtime, user };
+
+origin origin_of(std::string_view field, origin holder) {
+  constexpr std::array stored{"content",  "value",  "metadata", "message",
+                              "messages", "system", "output"};
+  return std::ranges::count(stored, field) != 0 ? origin::user : holder;
+}
+
+std::string plain(const json::value& value, origin from = origin::runtime) {
   if (value.is_string()) {
     return std::string(value.get_string());
   }
-  if (value.is_double()) {
-    return fmt::format("{:.4g}", value.get_double());
+  if (value.is_double() && from == origin::runtime) {
+    return fmt::format(fmt::runtime(std::abs(value.get_double()) < 1000 ? "{:.4g}" : "{:.0f}"),
+                       value.get_double());
   }
-  if (const auto* list = value.if_array();
-      list != nullptr && (list->empty() || list->front().is_primitive())) {
+  if (const auto* list = value.if_array(); list != nullptr && from == origin::runtime &&
+                                           (list->empty() || list->front().is_primitive())) {
     std::string joined;
     for (const auto& element : *list) {
       joined += (joined.empty() ? "" : " ") + plain(element);
@@ -90,7 +102,7 @@ std::string cell_of(const json::object& element, const std::string& column) {
   const auto* inner = element.contains("item") ? &element.at("item").as_object() : &element;
   for (const auto* holder : {inner, &element}) {
     if (const auto* value = holder->if_contains(column)) {
-      auto text = plain(*value);
+      auto text = plain(*value, origin_of(column, origin::runtime));
       return column == "time" ? replaced(text.substr(0, 16), 'T', ' ') : harmless(text);
     }
   }
@@ -129,27 +141,31 @@ std::string table(std::string_view name, const json::array& elements, std::size_
   return out;
 }
 
-std::string lines(const json::object& fields, const std::string& indent, std::size_t width) {
+std::string lines(const json::object& fields, const std::string& indent, std::size_t width,
+                  origin holder) {
   std::string out;
   for (const auto& member : fields) {
-    const std::string_view name = member.key();
+    const auto name = harmless(member.key());
     const auto& value = member.value();
+    const auto from = origin_of(name, holder);
     const auto* list = value.if_array();
-    if (name == "messages" && list != nullptr) {
+    // Only the runtime's own lists have a shape that can be relied on.
+    const bool of_objects = list != nullptr && holder == origin::runtime &&
+                            std::ranges::all_of(*list, &json::value::is_object);
+    if (of_objects && name == "messages") {
       for (const auto& message : *list) {
-        out += lines(message.as_object(), indent, width) + '\n';
+        out += lines(message.get_object(), indent, width, from) + '\n';
       }
-    } else if (list != nullptr && !list->empty() && list->front().is_object() && indent.empty() &&
-               name != "content" && name != "parts") {
-      out += table(name, *list, width);
-    } else if (value.is_object() && !value.get_object().empty()) {
-      out += fmt::format("{}{}:\n{}", indent, harmless(name),
-                         lines(value.get_object(), indent + "  ", width));
     } else if (list != nullptr && list->empty()) {
       out += indent.empty() ? fmt::format("{}: none\n", name) : "";
+    } else if (of_objects && from == origin::runtime && indent.empty()) {
+      out += table(name, *list, width);
+    } else if (value.is_object() && !value.get_object().empty()) {
+      out += fmt::format("{}{}:\n{}", indent, name,
+                         lines(value.get_object(), indent + "  ", width, from));
     } else if (!value.is_null() && !value.is_object()) {
-      const auto text = harmless(plain(value), true);
-      out += fmt::format("{}{}:{}{}\n", indent, harmless(name),
+      const auto text = harmless(plain(value, from), true);
+      out += fmt::format("{}{}:{}{}\n", indent, name,
                          text.find('\n') == std::string::npos ? " " : "\n", text);
     }
   }
@@ -174,7 +190,7 @@ std::string harmless(std::string_view text, bool multiline) {
 }
 
 std::string render_reply(const json::object& reply, std::size_t width) {
-  return lines(reply, "", width);
+  return lines(reply, "", width, origin::runtime);
 }
 
 std::string render_event(const json::object& event) {

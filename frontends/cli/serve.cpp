@@ -1,6 +1,5 @@
 #include "frontends/cli/serve.hpp"
 
-#include "frontends/cli/terminal.hpp"
 #include "frontends/http/acceptor.hpp"
 #include "frontends/support.hpp"
 
@@ -106,7 +105,7 @@ int run_serve(const runtime& memory, serve_options options, output_style style) 
     started["dashboard"] = url + "/#token=" + *guard.owner_token;
     started["token"] = *guard.owner_token;
   }
-  if (settings.store.starts_with("postgres")) {
+  if (settings.store.starts_with("postgresql://") || settings.store.starts_with("postgres://")) {
     started["durability"] = must(memory.cluster({{.limit = 1}})).durability;
   }
   stop_gently_on_signals();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontends/cli/commands.hpp"
+#include "frontends/cli/terminal.hpp"
 #include "frontends/http/routes.hpp"
 
 namespace memactor::frontend {

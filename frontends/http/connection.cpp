@@ -26,6 +26,7 @@ deadline in_seconds(double seconds) {
          std::chrono::duration_cast<deadline::duration>(std::chrono::duration<double>(seconds));
 }
 
+/// Unlike the rest of a URL, a query may write a space as `+`.
 std::string query_decoded(std::string_view text) {
   std::string plain;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -159,9 +160,7 @@ private:
   void reserve(std::uint64_t bytes) {
     const auto& limits = site_.limits;
     if (bytes > limits.body_bytes) {
-      throw cut_short{error_reply(
-          {error_code::too_large,
-           fmt::format("the request is longer than the limit of {} bytes", limits.body_bytes)})};
+      throw cut_short{error_reply(too_long("the request", limits.body_bytes))};
     }
     if (bytes > reserved_) {
       const auto all = site_.buffered_bytes += bytes - std::exchange(reserved_, bytes);
@@ -174,7 +173,7 @@ private:
 
   void read_body() {
     reserve(parser_.content_length().value_or(0));
-    if (expects_leave() && !parser_.is_done()) {
+    if (expects_continue() && !parser_.is_done()) {
       stream_.write("HTTP/1.1 100 Continue\r\n\r\n", allowance(0));
     }
     const auto began = deadline::clock::now();
@@ -188,7 +187,7 @@ private:
     request_.body = std::move(parser_.get().body());
   }
 
-  bool expects_leave() const {
+  bool expects_continue() const {
     return lower(request_.header("expect").value_or("")) == "100-continue";
   }
 
@@ -201,7 +200,7 @@ private:
                         : site_.route(request_);
       if (auto* refused = std::get_if<web_reply>(&action)) {
         if (parser_.content_length().value_or(max_skipped_bytes) < max_skipped_bytes &&
-            !expects_leave()) {
+            !expects_continue()) {
           read_body();
         }
         return std::move(*refused);

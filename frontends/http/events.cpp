@@ -1,5 +1,7 @@
 #include "frontends/http/events.hpp"
 
+#include "frontends/changes.hpp"
+#include "frontends/field_names.hpp"
 #include "frontends/support.hpp"
 
 #include <re2/re2.h>
@@ -18,9 +20,16 @@ constexpr auto log_poll_interval = 200ms;
 constexpr auto gathering_pause = 10ms;
 constexpr auto heartbeat_interval = 15s;
 
-bool is_commit(trace_type type) {
-  return type == trace_type::write || type == trace_type::rollback || type == trace_type::forget ||
-         type == trace_type::sweep;
+bool is_commit(trace_type type) { return std::ranges::count(commit_types, type) != 0; }
+
+std::vector<trace_type> types_named(std::string_view list) {
+  const auto words = split(list, ',');
+  const boost::json::object fields{{"types", boost::json::array(words.begin(), words.end())}};
+  const auto filter = from_json<trace_filter>(fields);
+  if (!filter) {
+    throw refusal(respelt(filter.error(), {{"types[]", "'type'"}}, fields));
+  }
+  return filter->types;
 }
 
 } // namespace
@@ -36,10 +45,7 @@ public:
       if (name == "bank") {
         log_.bank = value;
       } else if (name == "type") {
-        const auto words = split(value, ',');
-        types_ = must(from_json<trace_filter>(boost::json::object{
-                          {"types", boost::json::array(words.begin(), words.end())}}))
-                     .types;
+        types_ = types_named(value);
       } else if (name == "after") {
         resume = resume.value_or(value);
       } else {
@@ -54,11 +60,8 @@ public:
       resume_after(*resume);
     }
     // This also refuses a bank that the caller may not read, while a status can still be sent.
-    auto from_the_end = log_;
-    from_the_end.page = {.limit = 1};
-    const auto end = must(feed_.memory_.changes(from_the_end)).cursor;
-    // An id from beyond the end is another store's, or this one's before it was restored.
-    lost_place_ = log_.page.cursor && std::stoull(*log_.page.cursor) > std::stoull(end);
+    const auto end = end_of_log(feed_.memory_, log_);
+    lost_place_ = log_.page.cursor && is_beyond(*log_.page.cursor, end);
     log_.page.cursor = lost_place_ ? end : log_.page.cursor.value_or(end);
   }
 

@@ -1,5 +1,6 @@
 #include "frontends/mcp/notmemory_tools.hpp"
 
+#include "frontends/field_names.hpp"
 #include "frontends/support.hpp"
 
 namespace memactor::frontend {
@@ -8,7 +9,7 @@ namespace {
 namespace json = boost::json;
 
 /// One call of such a tool.
-struct old_call {
+struct notmemory_call {
   const mcp_tools& tools;
   json::value arguments;
   const json::object& context;
@@ -38,7 +39,7 @@ json::object entry_of(const json::value& item) {
           {"transaction_id", member(item, "transaction")}};
 }
 
-json::object retain(const old_call& call) {
+json::object retain(const notmemory_call& call) {
   json::object item{
       {"content", call["content"]}, {"source", call["source"]}, {"confidence", call["confidence"]}};
   if (!call["context"].is_null()) {
@@ -56,7 +57,7 @@ json::object retain(const old_call& call) {
   return entry;
 }
 
-json::object recall_entries(const old_call& call) {
+json::object recall_entries(const notmemory_call& call) {
   json::array entries;
   std::uint64_t tokens = 0;
   const auto found = call.run(
@@ -73,7 +74,7 @@ json::object recall_entries(const old_call& call) {
 }
 
 /// The call names no bank, so each one is asked.
-json::object roll_back(const old_call& call) {
+json::object roll_back(const notmemory_call& call) {
   error last{error_code::not_found, "no bank has this transaction"};
   json::value cursor;
   do {
@@ -93,53 +94,54 @@ json::object roll_back(const old_call& call) {
   throw refusal(last);
 }
 
-json::object forget_entries(const old_call& call) {
+json::object forget_entries(const notmemory_call& call) {
   const auto done = call.run("forget", {{"bank", call["bank_id"]}, {"ids", call["entry_ids"]}});
   return {{"bank_id", call["bank_id"]},
           {"entries_tombstoned", done.at("erased").as_array().size()},
           {"state", done.at("state")}};
 }
 
-json::object health(const old_call& call) {
+json::object health(const notmemory_call& call) {
   call.run("banks", {{"limit", 1}});
   return {{"status", "ok"}, {"version", version()}};
 }
 
-struct old_tool {
+struct notmemory_tool {
   std::string_view name;
   tool_effect does;
   std::string_view purpose;
   std::string_view schema;
-  json::object (*answer)(const old_call&);
+  json::object (*answer)(const notmemory_call&);
 };
 
-constexpr std::array old_tools{
-    old_tool{"notmemory_retain", tool_effect::adds, "Store one entry in a bank.",
-             R"({"required":["bank_id","content"],"properties":{"bank_id":{"type":"string"},
+constexpr std::array notmemory_table{
+    notmemory_tool{"notmemory_retain", tool_effect::adds, "Store one entry in a bank.",
+                   R"({"required":["bank_id","content"],"properties":{"bank_id":{"type":"string"},
                  "content":{"type":["object","string"]},"context":{"type":"string"},
                  "source":{"type":"string"},"confidence":{"type":"number","default":1}}})",
-             retain},
-    old_tool{"notmemory_recall", tool_effect::reads,
-             "Search a bank, or without a query list its newest entries.",
-             R"({"required":["bank_id"],"properties":{"bank_id":{"type":"string"},
+                   retain},
+    notmemory_tool{"notmemory_recall", tool_effect::reads,
+                   "Search a bank, or without a query list its newest entries.",
+                   R"({"required":["bank_id"],"properties":{"bank_id":{"type":"string"},
                  "query":{"type":"string"},"limit":{"type":"integer","default":10}}})",
-             recall_entries},
-    old_tool{"notmemory_rollback", tool_effect::removes,
-             "Undo the write that returned this transaction id.",
-             R"({"required":["transaction_id"],"properties":{"transaction_id":{"type":"string"}}})",
-             roll_back},
-    old_tool{"notmemory_forget", tool_effect::removes, "Erase these entries for good.",
-             R"({"required":["bank_id","entry_ids"],"properties":{"bank_id":{"type":"string"},
+                   recall_entries},
+    notmemory_tool{
+        "notmemory_rollback", tool_effect::removes,
+        "Undo the write that returned this transaction id.",
+        R"({"required":["transaction_id"],"properties":{"transaction_id":{"type":"string"}}})",
+        roll_back},
+    notmemory_tool{"notmemory_forget", tool_effect::removes, "Erase these entries for good.",
+                   R"({"required":["bank_id","entry_ids"],"properties":{"bank_id":{"type":"string"},
                  "entry_ids":{"type":"array","items":{"type":"string"}}}})",
-             forget_entries},
-    old_tool{"notmemory_health", tool_effect::reads, "Check that the store answers.",
-             R"({"required":[],"properties":{}})", health}};
+                   forget_entries},
+    notmemory_tool{"notmemory_health", tool_effect::reads, "Check that the store answers.",
+                   R"({"required":[],"properties":{}})", health}};
 
 } // namespace
 
 json::array notmemory_definitions() {
   json::array all;
-  for (const auto& each : old_tools) {
+  for (const auto& each : notmemory_table) {
     auto schema = must(parse_json(each.schema)).as_object();
     schema["type"] = "object";
     all.push_back(tool_definition(each.name, each.purpose, each.does, std::move(schema),
@@ -149,14 +151,14 @@ json::array notmemory_definitions() {
 }
 
 bool is_notmemory_tool(std::string_view name) {
-  return std::ranges::count(old_tools, name, &old_tool::name) != 0;
+  return std::ranges::count(notmemory_table, name, &notmemory_tool::name) != 0;
 }
 
 json::value call_notmemory_tool(const mcp_tools& tools, std::string_view name,
                                 const json::object& arguments, const json::object& context) {
-  const auto& chosen = *std::ranges::find(old_tools, name, &old_tool::name);
+  const auto& chosen = *std::ranges::find(notmemory_table, name, &notmemory_tool::name);
   const auto schema = must(parse_json(chosen.schema));
-  const old_call call{tools, arguments, context};
+  const notmemory_call call{tools, arguments, context};
   for (const auto& each : arguments) {
     if (!schema.at("properties").as_object().contains(each.key())) {
       refuse("unknown field '{}'", std::string_view(each.key()));
@@ -167,7 +169,19 @@ json::value call_notmemory_tool(const mcp_tools& tools, std::string_view name,
       refuse("missing field '{}'", needed.as_string().c_str());
     }
   }
-  return chosen.answer(call);
+  static const field_spellings theirs{{"bank", "'bank_id'"},
+                                      {"k", "'limit'"},
+                                      {"ids", "'entry_ids'"},
+                                      {"ids[]", "each of 'entry_ids'"},
+                                      {"transaction", "'transaction_id'"},
+                                      {"items[0].content", "'content'"},
+                                      {"items[0].source", "'source'"},
+                                      {"items[0].confidence", "'confidence'"}};
+  try {
+    return chosen.answer(call);
+  } catch (const refusal& refused) {
+    throw refusal(respelt(refused.cause(), theirs, call.arguments));
+  }
 }
 
 } // namespace memactor::frontend

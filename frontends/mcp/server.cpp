@@ -216,9 +216,7 @@ mcp_answer answer_mcp(const mcp_tools& tools, std::string_view message,
 }
 
 json::value mcp_too_long(std::size_t limit) {
-  return rpc_error(
-      nullptr,
-      {rpc_code::request, fmt::format("the message is longer than the limit of {} bytes", limit)});
+  return rpc_error(nullptr, {rpc_code::request, too_long("the message", limit).message});
 }
 
 } // namespace memactor::frontend

@@ -10,27 +10,27 @@ namespace json = boost::json;
 
 constexpr std::string_view tool_prefix = "memory_";
 
-using effect = tool_effect;
-
 struct tool {
   std::string_view op;
-  effect does;
+  tool_effect does;
   std::string_view purpose;
 };
 
 constexpr std::array tool_table{
-    tool{"append", effect::adds, "Store notes for later. Each should make sense on its own."},
-    tool{"recall", effect::reads, "Search memory for what best matches a question in plain words."},
-    tool{"set_fact", effect::adds, "Remember a subject's named value, replacing the one before."},
-    tool{"facts", effect::reads, "Read the current facts, or their history."},
-    tool{"grep", effect::reads, "Find exact text, such as an id or a path."},
-    tool{"expand", effect::reads,
+    tool{"append", tool_effect::adds, "Store notes for later. Each should make sense on its own."},
+    tool{"recall", tool_effect::reads,
+         "Search memory for what best matches a question in plain words."},
+    tool{"set_fact", tool_effect::adds,
+         "Remember a subject's named value, replacing the one before."},
+    tool{"facts", tool_effect::reads, "Read the current facts, or their history."},
+    tool{"grep", tool_effect::reads, "Find exact text, such as an id or a path."},
+    tool{"expand", tool_effect::reads,
          "Read a summary's sources, or a large item in pieces, by its id."},
-    tool{"conflicts", effect::reads,
+    tool{"conflicts", tool_effect::reads,
          "Check memory's health: duplicates, contradictions and stale items."},
-    tool{"rollback", effect::removes,
+    tool{"rollback", tool_effect::removes,
          "Undo a write by its transaction, with all that was derived from it."},
-    tool{"forget", effect::removes,
+    tool{"forget", tool_effect::removes,
          "Erase items for good, with all that was derived from them. Give exactly one selector."}};
 
 const tool* find_tool(std::string_view name, const mcp_options& options) {
@@ -85,9 +85,9 @@ json::object tool_definition(std::string_view name, std::string_view purpose, to
           {"description", purpose},
           {"inputSchema", std::move(input)},
           {"outputSchema", std::move(output)},
-          {"annotations", json::object{{"readOnlyHint", does == effect::reads},
-                                       {"destructiveHint", does == effect::removes},
-                                       {"idempotentHint", does != effect::adds},
+          {"annotations", json::object{{"readOnlyHint", does == tool_effect::reads},
+                                       {"destructiveHint", does == tool_effect::removes},
+                                       {"idempotentHint", does != tool_effect::adds},
                                        {"openWorldHint", false}}}};
 }
 

@@ -120,7 +120,7 @@ private:
 
   int take() {
     if (++bytes_ > max_row_bytes_) {
-      row_too_large(max_row_bytes_);
+      throw refusal(too_long("the row", max_row_bytes_));
     }
     return input_.get();
   }

@@ -27,6 +27,7 @@ bool extract(std::string& text, const RE2& pattern, Groups*... groups) {
 
 int full_year(int year) { return year >= 100 ? year : year + (year < 70 ? 2000 : 1900); }
 
+/// Any start of the name will do. 0 for a word that is no month.
 int month_named(std::string_view word) {
   constexpr std::array<std::string_view, 12> months{
       "january", "february", "march",     "april",   "may",      "june",

@@ -1,5 +1,6 @@
+#include "frontends/transfer/export.hpp"
+
 #include "frontends/support.hpp"
-#include "frontends/transfer/import.hpp"
 
 #include <unordered_set>
 #include <utility>

@@ -62,14 +62,16 @@ public:
     }
     auto call = call_;
     if (call.key) {
-      call.key = fmt::format("{}/{}/{}", *call.key,
-                             std::filesystem::path(file_.name()).filename().string(), sent_);
+      call.key = fmt::format("{}/{}", *call.key, sent_);
     }
     auto& report = banks_.back();
     sent_ += items_.size();
     const auto reply =
         memory_.import_items({report.bank, std::exchange(items_, {}), mode_ == pass::check, call});
     if (!reply) {
+      const auto code = reply.error().code;
+      report.in_doubt =
+          mode_ == pass::write && (code == error_code::timeout || code == error_code::unavailable);
       blame(reply.error());
     }
     for (std::size_t i = 0; i < old_ids.size(); ++i) {
@@ -118,6 +120,7 @@ public:
         part_bytes_(std::min(max_part_bytes, memory.settings().limits.request_bytes / 2)) {
     auto options = job.reading;
     options.max_row_bytes = memory.settings().limits.request_bytes;
+    std::map<std::string, std::size_t> names;
     for (const auto& path : job.paths) {
       if (path == "-" && !job.bank) {
         refuse("give --bank to import from standard input");
@@ -125,6 +128,12 @@ public:
       const auto& file = *files_.emplace_back(open_source(path, options));
       total_bytes_ += file.size();
       reports_.push_back({.file = file.name(), .guessed_encoding = file.guessed_encoding()});
+      if (auto& key = calls_.emplace_back(job.call).key) {
+        // Without the file's folder, so that a repeat may run from elsewhere.
+        const auto name = std::filesystem::path(file.name()).filename().string();
+        const auto namesakes = names[name]++;
+        *key += '/' + name + (namesakes > 0 ? fmt::format("/{}", namesakes) : "");
+      }
     }
   }
 
@@ -167,7 +176,7 @@ private:
     auto& report = reports_[index];
     report.banks.clear();
     const auto usual_bank = job_.bank.value_or(std::filesystem::path(job_.paths[index]).stem());
-    part_sender sender(memory_, *files_[index], report.banks, job_.call, mode);
+    part_sender sender(memory_, *files_[index], report.banks, calls_[index], mode);
     std::uint64_t counted = 0;
     report.notices = files_[index]->read([&](file_item next, std::uint64_t bytes_read) {
       if (sender.pending_bytes() + next.bytes > part_bytes_) {
@@ -197,13 +206,14 @@ private:
 
   /// Says what became of the parts already written.
   std::string undo() const {
-    if (job_.call.key) {
-      // A repeat would get these parts' receipts again, and not their items.
-      return "; run it again with the same key to finish";
-    }
     std::string left;
+    std::string doubts;
     for (const auto& file : reports_) {
       for (const auto& report : file.banks) {
+        if (job_.call.key && (report.in_doubt || !report.transactions.empty())) {
+          // A repeat would get these parts' receipts again, and not their items.
+          return "; run it again with the same key to finish";
+        }
         for (const auto& transaction : report.transactions) {
           if (!memory_.rollback({.bank = report.bank,
                                  .transaction = transaction,
@@ -211,15 +221,20 @@ private:
             left += fmt::format(" {} in '{}'", transaction, report.bank);
           }
         }
+        if (report.in_doubt) {
+          doubts += fmt::format("; the last part sent to '{}' may have been stored", report.bank);
+        }
       }
     }
-    return left.empty() ? " (nothing was imported)" : "; roll these back by hand:" + left;
+    const auto outcome = (left.empty() ? "" : "; roll these back by hand:" + left) + doubts;
+    return outcome.empty() ? " (nothing was imported)" : outcome;
   }
 
   const runtime& memory_;
   const import_job& job_;
   std::uint64_t part_bytes_;
   std::vector<std::unique_ptr<item_source>> files_;
+  std::vector<call_options> calls_;
   std::vector<imported_file> reports_;
   std::uint64_t total_bytes_ = 0;
   std::atomic<std::uint64_t> done_bytes_ = 0;

@@ -21,6 +21,8 @@ struct imported_bank {
   std::string bank;
   std::uint64_t items = 0;
   std::vector<std::string> transactions{};
+  /// One more part was sent, and nothing tells whether it was stored.
+  bool in_doubt = false;
 };
 
 struct imported_file {
@@ -35,13 +37,5 @@ struct imported_file {
 /// is checked in full first, then written in parts, which are rolled back if a later one fails.
 /// Throws `refusal`.
 std::vector<imported_file> import_files(const runtime& memory, const import_job& job);
-
-/// One item a line, or one indented array.
-enum class export_format : std::uint8_t { jsonl, json };
-
-/// Writes the bank as it stands now, superseded facts included. Throws `refusal`.
-void export_items(const runtime& memory, list_request request,
-                  const std::function<void(std::string_view)>& write,
-                  export_format format = export_format::jsonl);
 
 } // namespace memactor::frontend

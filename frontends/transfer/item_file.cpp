@@ -13,29 +13,6 @@
 namespace memactor::frontend {
 namespace {
 
-using file_ptr = std::shared_ptr<std::FILE>;
-
-file_ptr owned(std::FILE* opened, const std::string& name) {
-  if (opened == nullptr) {
-    throw refusal(
-        {errno == ENOENT ? error_code::not_found : error_code::unavailable,
-         fmt::format("cannot open {}: {}", name, std::generic_category().message(errno))});
-  }
-  return {opened, [](std::FILE* done) { std::fclose(done); }};
-}
-
-file_ptr spooled(std::FILE* pipe, const std::string& name) {
-  auto copy = owned(std::tmpfile(), "a temporary file");
-  std::vector<char> buffer(1U << 16U);
-  while (const auto got = std::fread(buffer.data(), 1, buffer.size(), pipe)) {
-    std::fwrite(buffer.data(), 1, got, copy.get());
-  }
-  if (std::ferror(pipe) != 0 || std::fflush(copy.get()) != 0 || std::ferror(copy.get()) != 0) {
-    refuse("cannot read {}: {}", name, std::generic_category().message(errno));
-  }
-  return copy;
-}
-
 struct stat status_of(std::FILE* file) {
   struct stat status{};
   ::fstat(::fileno(file), &status);
@@ -46,7 +23,7 @@ struct stat status_of(std::FILE* file) {
 
 item_file::item_file(const std::string& path, file_options options)
     : item_source(path == "-" ? "standard input" : path), options_(std::move(options)) {
-  file_ = path == "-" ? spooled(stdin, name()) : owned(std::fopen(path.c_str(), "rbe"), name());
+  file_ = path == "-" ? spooled(stdin, name()) : open_file(path);
   if (!S_ISREG(status_of(file_.get()).st_mode)) {
     file_ = spooled(file_.get(), name());
   }
@@ -63,7 +40,7 @@ item_file::item_file(const std::string& path, file_options options)
            std::string_view::npos) {
       input.get();
     }
-    const auto extension = lower(path.substr(std::min(path.rfind('.'), path.size())));
+    const auto extension = lower(std::filesystem::path(path).extension().string());
     const bool json = input.peek() == '{' || (input.peek() == '[' && extension != ".csv") ||
                       extension.starts_with(".json");
     syntax_ = json ? row_syntax::json : row_syntax::csv;

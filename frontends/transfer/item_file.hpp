@@ -4,8 +4,6 @@
 #include "frontends/transfer/rows.hpp"
 #include "frontends/transfer/tidy.hpp"
 
-#include <cstdio>
-
 namespace memactor::frontend {
 
 /// A text file of items. A pipe is first copied to an unnamed file.
@@ -26,7 +24,7 @@ private:
   date_order order_in_file();
 
   file_options options_;
-  std::shared_ptr<std::FILE> file_;
+  file_ptr file_;
   std::uint64_t size_ = 0;
   row_syntax syntax_ = row_syntax::json;
   bool guessed_ = false;

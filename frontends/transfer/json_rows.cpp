@@ -48,7 +48,7 @@ private:
     for (int c = input_.get(); c != text_input::end; c = input_.get()) {
       text += static_cast<char>(c);
       if (text.size() > max_row_bytes_) {
-        row_too_large(max_row_bytes_);
+        throw refusal(too_long("the row", max_row_bytes_));
       }
       if (in_string) {
         in_string = escaped || c != '"';
@@ -74,11 +74,6 @@ private:
 
 std::unique_ptr<row_reader> json_rows(text_input& input, std::size_t max_row_bytes) {
   return std::make_unique<json_reader>(input, max_row_bytes);
-}
-
-void row_too_large(std::size_t max_row_bytes) {
-  throw refusal({error_code::too_large,
-                 fmt::format("the row is longer than the limit of {} bytes", max_row_bytes)});
 }
 
 } // namespace memactor::frontend

@@ -36,6 +36,4 @@ std::unique_ptr<row_reader> json_rows(text_input& input, std::size_t max_row_byt
 std::unique_ptr<row_reader> csv_rows(text_input& input, std::size_t max_row_bytes,
                                      const std::function<bool(std::string_view)>& is_heading);
 
-[[noreturn]] void row_too_large(std::size_t max_row_bytes);
-
 } // namespace memactor::frontend

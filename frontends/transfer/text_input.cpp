@@ -32,7 +32,30 @@ std::string_view encoding_shown_by(std::string_view start) {
   return start.starts_with(utf8_mark) ? "UTF-8" : "";
 }
 
+file_ptr owned(std::FILE* opened, const std::string& name) {
+  if (opened == nullptr) {
+    throw refusal(
+        {errno == ENOENT ? error_code::not_found : error_code::unavailable,
+         fmt::format("cannot open {}: {}", name, std::generic_category().message(errno))});
+  }
+  return {opened, [](std::FILE* done) { std::fclose(done); }};
+}
+
 } // namespace
+
+file_ptr open_file(const std::string& path) { return owned(std::fopen(path.c_str(), "rbe"), path); }
+
+file_ptr spooled(std::FILE* pipe, const std::string& name) {
+  auto copy = owned(std::tmpfile(), "a temporary file");
+  std::vector<char> buffer(1U << 16U);
+  while (const auto got = std::fread(buffer.data(), 1, buffer.size(), pipe)) {
+    std::fwrite(buffer.data(), 1, got, copy.get());
+  }
+  if (std::ferror(pipe) != 0 || std::fflush(copy.get()) != 0 || std::ferror(copy.get()) != 0) {
+    refuse("cannot read {}: {}", name, std::generic_category().message(errno));
+  }
+  return copy;
+}
 
 text_input::text_input(int descriptor, bool rewind, std::string encoding)
     : descriptor_(descriptor), rewind_(rewind), encoding_(std::move(encoding)) {}

@@ -1,10 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <memory>
 #include <string>
 
 namespace memactor::frontend {
+
+using file_ptr = std::shared_ptr<std::FILE>;
+
+/// For reading. Throws `refusal`.
+file_ptr open_file(const std::string& path);
+
+/// A copy of what is left of a pipe, in an unnamed file that can be read again. Throws `refusal`.
+file_ptr spooled(std::FILE* pipe, const std::string& name);
 
 /// Streams a descriptor as UTF-8. It knows UTF-16 and UTF-32 by their first bytes, drops byte order
 /// marks, and reads no further than it must, so it also serves an interactive pipe.

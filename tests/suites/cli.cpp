@@ -62,6 +62,81 @@ CAF_TEST(failures have a status and a cause) {
   CHECK_HAS(memactor({"doctor"}).output, "record 1 is damaged");
 }
 
+CAF_TEST(errors name the flags that were typed) {
+  note("x");
+  const std::vector<std::pair<strings, std::string>> cases{
+      {{"append"}, ": missing CONTENT\n"},
+      {{"append", "--source", "content"}, ": missing CONTENT\n"},
+      {{"append", "x", "--trust", "source"}, ": --trust must be one of"},
+      {{"append", "x", "--trust", "source"}, "not 'source'"},
+      {{"append", "x", "--confidence", "7"}, ": --confidence must be from 0 to 1"},
+      {{"append", "x", "--tags", ""}, ": --tags must not be empty"},
+      {{"append", "x", "--metadata", "{"}, ": --metadata: invalid JSON"},
+      {{"append", "--items", "@absent"}, ": --items: cannot open absent"},
+      {{"append", "--items", R"([{"content":"x","trust":1}])"}, "'items[0].trust' must be"},
+      {{"append", "--items", R"([{"contnt":"x"}])"}, "did you mean 'content'?"},
+      {{"recall", "x", "-k", "0"}, ": -k must be from 1"},
+      {{"context"}, ": missing --budget\n"},
+      {{"set-fact", "Kim"}, ": missing NAME\n"},
+      {{"forget"}, "one of IDS, --session, --source, --subject, --cycle and --all"},
+      {{"export", "--min-confidence", "4"}, ": --min-confidence must be from 0 to 1"},
+      {{"list", "--since", "01/02/2024"}, "month first; write it as YYYY-MM-DD"},
+      {{"list", "--since", "2024"}, ": --since: '2024' is too small for Unix seconds"}};
+  for (auto [arguments, said] : cases) {
+    arguments.insert(arguments.end(), {"--bank", "b"});
+    const auto ended = memactor(arguments);
+    CAF_CHECK_EQUAL(ended.status, 1);
+    CHECK_HAS(ended.output, said);
+  }
+}
+
+CAF_TEST(mistakes of usage point to the help) {
+  const std::vector<std::pair<strings, std::string>> cases{
+      {{"set_fact", "--bank", "a", "--bank", "b"},
+       "--bank is given more than once; see 'memactor set-fact --help'"},
+      {{"list", "--bank"}, ": --bank needs a value; see"},
+      {{"serve", "--max_connections", "x"}, "--max-connections must be"},
+      {{"import"}, "FILES is required"},
+      {{"import", "x", "--format", "csv"}, "--format must be one of openai"},
+      {{"trace", "--type", "retrieval"}, "--type must be one of write, rollback, forget, sweep"},
+      {{"serve", "--max-connections", "0"}, "must be a whole number from 1 to 100000"},
+      {{"serve", "--client-timeout", "nan"}, "--client-timeout must be a number from"},
+      {{"serve", "--tls-key", "k.pem"}, "--tls-key needs --tls-cert"},
+      {{"serve", "--backup-folder", folder.path("absent")}, "must be a folder that exists"}};
+  for (const auto& [arguments, said] : cases) {
+    const auto ended = memactor(arguments);
+    CAF_CHECK_EQUAL(ended.status, 2);
+    CHECK_HAS(ended.output, said);
+  }
+}
+
+CAF_TEST(flags keep what they were given) {
+  const auto id = reply({"append", "list", "--metadata", R"({"metadata":{"a":1},"b":2})", "--time",
+                         "1753408800000", "--pinned=false", "--tags", "[a,b]"})
+                      .at("ids")
+                      .at(0);
+  const auto stored = reply({"get", text_of(id)}).at("item");
+  CHECK_JSON(stored.at("content"), R"("list")");
+  CHECK_JSON(stored.at("metadata"), R"({"metadata":{"a":1},"b":2})");
+  CHECK_JSON(stored.at("time"), R"("2025-07-25T02:00:00Z")");
+  CHECK_JSON(stored.at("pinned"), "false");
+  CHECK_JSON(stored.at("tags"), R"(["[a,b]"])");
+}
+
+CAF_TEST(stored JSON of any shape is shown exactly) {
+  const auto id = note("x", R"({"metadata":{"messages":[1,"a b"],"score":0.123456}})");
+  const auto item = memactor({"get", id, "--bank", "b"}).output;
+  CHECK_HAS(item, R"(messages: [1,"a b"])");
+  CHECK_HAS(item, "score: 0.123456");
+  reply({"set-fact", "lamp", "price", "12345.67"});
+  CHECK_HAS(memactor({"facts", "--bank", "b"}).output, "  12345.67\n");
+  reply({"add-messages", "--session", "s", "--messages",
+         R"([{"role":"user","content":"x","extra":[{},1],"\u001b":[]}])"});
+  const auto history = memactor({"history", "--session", "s", "--bank", "b"}).output;
+  CHECK_HAS(history, "extra: [{},1]");
+  CHECK_HAS(history, "\\u001b: none");
+}
+
 CAF_TEST(stored text cannot drive the terminal) {
   const auto id = note("\x1B[2Jred\u009B\u202E", R"({"source":"\u001b]0;x\u0007"})");
   for (const auto& command : std::vector<strings>{{"list"},
@@ -119,6 +194,39 @@ CAF_TEST(trace follows another process) {
   CHECK_LACKS(line, "secret");
   follower.signal(SIGINT);
   CAF_CHECK_EQUAL(follower.finish().status, 0);
+}
+
+CAF_TEST(trace outlasts its server but not its store) {
+  const auto serve = [](const std::string& store, const std::string& address) {
+    return strings{"serve", "--store", store, "--listen", address, "--no-auth", "--json"};
+  };
+  const auto stop = [](std::optional<process>& server) {
+    server->signal(SIGTERM);
+    CAF_CHECK_EQUAL(server->finish().status, 0);
+  };
+  note("before");
+  std::optional<process> server(std::in_place, serve(settings.store, "127.0.0.1:0"));
+  const auto url = text_of(must(parse_json(server->read_line())).at("url"));
+  const auto address = url.substr(url.rfind('/') + 1);
+  process follower({"trace", "--store", url, "--json", "--from-start"});
+  CHECK_HAS(follower.read_line(), R"("seq":1)");
+
+  stop(server);
+  CHECK_HAS(follower.read_line(), "trying again");
+  const auto id = note("meanwhile");
+  server.emplace(serve(settings.store, address));
+  CHECK_HAS(follower.read_line(), "answers again");
+  CHECK_HAS(follower.read_line(), id);
+
+  stop(server);
+  CHECK_HAS(follower.read_line(), "trying again");
+  server.emplace(serve(":memory:", address));
+  const auto ended = follower.finish();
+  CAF_CHECK_EQUAL(ended.status, 1);
+  CHECK_HAS(ended.output, "another store");
+  CAF_CHECK_EQUAL(run({"trace", "--store", url, "--once", "--cursor", "7"}).status, 1);
+  stop(server);
+  CHECK_HAS(run({"trace", "--store", url}).output, "unavailable: no answer");
 }
 
 CAF_TEST(flags override variables which override the file) {

@@ -100,4 +100,15 @@ CAF_TEST(two servers share a store and write only JSON RPC) {
   CHECK_JSON(call("verify"), R"({"ok":true,"valid":true,"records":20})");
 }
 
+CAF_TEST(errors of notmemory tools name their own arguments) {
+  options.notmemory_tools = true;
+  const auto said = [&](std::string_view tool, std::string_view arguments) {
+    return text_of(send(tool_call(tool, arguments)).at_pointer("/result/content/0/text"));
+  };
+  CHECK_HAS(said("notmemory_recall", R"({"bank_id":"b","limit":0})"), "'limit' must be from 1");
+  CHECK_HAS(said("notmemory_recall", R"({"bank_id":7})"), "'bank_id' must be");
+  CHECK_HAS(said("notmemory_retain", R"({"bank_id":"b","content":"x","confidence":"high"})"),
+            ": 'confidence' must be a number");
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()

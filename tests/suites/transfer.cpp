@@ -1,6 +1,8 @@
 #define CAF_SUITE transfer
 
+#include "frontends/transfer/export.hpp"
 #include "frontends/transfer/import.hpp"
+#include "tests/support/http_stub.hpp"
 #include "tests/support/test.hpp"
 
 using namespace memactor::frontend;
@@ -159,6 +161,34 @@ CAF_TEST(an interrupted import with a key is finished by its repeat) {
       "same key");
   CAF_CHECK_EQUAL(load(rows, "b", {.call = {.key = "k"}}), "ok");
   CHECK_JSON(call("status").at("items"), "20000");
+}
+
+CAF_TEST(a key tells files of one name apart) {
+  std::filesystem::create_directory(folder.path("old.jsonl_parts"));
+  const import_job job{.paths = {folder.write("old.jsonl_parts/in", "content\nfirst\n")},
+                       .call = {.key = "k"}};
+  for (int run = 0; run < 2; ++run) {
+    CAF_CHECK_EQUAL(load("content\nsecond\n", "b", job), "ok");
+    CHECK_JSON(call("status").at("items"), "2");
+  }
+}
+
+CAF_TEST(a failed import says what may have been stored) {
+  CHECK_HAS(load("content,trust\nx,sure\n", "b", {.call = {.key = "k"}}), "nothing was imported");
+  http_stub proxy({http_stub::reply(502, "")});
+  config remote;
+  remote.store = proxy.url;
+  const auto ending = [&](const call_options& options) -> std::string {
+    try {
+      import_files(must(runtime::open(remote)),
+                   {.paths = {folder.write("b", "content\nx\n")}, .call = options});
+      return "ok";
+    } catch (const refusal& refused) {
+      return refused.what();
+    }
+  };
+  CHECK_HAS(ending({}), "the last part sent to 'b' may have been stored");
+  CHECK_HAS(ending({.key = "k"}), "run it again with the same key");
 }
 
 CAF_TEST(an export does not revive a replaced value) {

@@ -1,5 +1,6 @@
 """What the program says to the slips that someone new to it makes."""
 
+import json
 import shlex
 import subprocess
 
@@ -21,3 +22,11 @@ def test_the_message_names_the_cause(typed, status, said, newcomer):
     ran = subprocess.run(["memactor", *shlex.split(typed)], **newcomer, capture_output=True)
     assert (ran.returncode, ran.stdout) == (status, "")
     assert said in ran.stderr
+
+
+def test_a_file_named_like_postgres_is_served_as_a_file(newcomer):
+    words = shlex.split("memactor serve --store postgres.db --listen 127.0.0.1:0 --no-auth --json")
+    with subprocess.Popen(words, **newcomer, stdout=subprocess.PIPE) as server:
+        started = json.loads(server.stdout.readline())
+        server.terminate()
+    assert set(started) == {"ok", "url", "dashboard"}

@@ -70,7 +70,8 @@ def test_an_agent_sees_only_its_own(serve):
     server.call("grant", bank="own", grantee="ann", role="read")
     made = server.call("create_token", grantee="ann")
     assert server.request("/v1/events?bank=other", token=made["token"])[0] == 403
-    assert server.request("/v1/events?type=wrte")[0] == 400
+    status, _, body = server.request("/v1/events?type=wrte")
+    assert status == 400 and b"'type' must be one of" in body
     with following(server, token=made["token"]) as events:
         note(server, "other")
         note(server, "own", sensitivity="restricted")

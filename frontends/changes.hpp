@@ -1,0 +1,30 @@
+#pragma once
+
+// What the followers of the `changes` operation share: `memactor trace` and the event stream.
+
+#include "frontends/support.hpp"
+
+#include <memactor/runtime.hpp>
+
+#include <array>
+
+namespace memactor::frontend {
+
+/// The only types that `changes` yields.
+inline constexpr std::array commit_types{trace_type::write, trace_type::rollback,
+                                         trace_type::forget, trace_type::sweep};
+
+/// The cursor at the end of the log, for the request's bank and caller. Throws `refusal`.
+inline std::string end_of_log(const runtime& memory, changes_request request) {
+  request.from_start = false;
+  request.page = {.limit = 1};
+  return must(memory.changes(std::move(request))).cursor;
+}
+
+/// Such a cursor is another store's, or this one's before it was restored. Both must be well
+/// formed.
+inline bool is_beyond(const std::string& cursor, const std::string& end) {
+  return std::stoull(cursor) > std::stoull(end);
+}
+
+} // namespace memactor::frontend

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "frontends/cli/syntax.hpp"
+#include "frontends/cli/terminal.hpp"
+
+#include <memactor/runtime.hpp>
+
+namespace memactor::frontend {
+
+/// What the options of every command say: which settings apply, and how to print.
+class invocation {
+public:
+  /// They refer to this object, as do the two below.
+  std::vector<option> common_options();
+  option store_option(std::string name, std::string help);
+  /// A flag that is short for `--set SETTING=VALUE`.
+  option setting_option(std::string name, const std::string& setting, std::string help);
+
+  output_style style() const { return json_ ? output_style::json : output_style::readable; }
+
+  /// Throws `refusal`.
+  config settings() const;
+  /// Never as a node, since a command may share a node's configuration file. Throws `refusal`.
+  runtime open() const;
+
+private:
+  std::optional<std::string> store_;
+  std::optional<std::string> config_file_;
+  std::vector<std::string> overrides_;
+  bool json_ = false;
+};
+
+} // namespace memactor::frontend

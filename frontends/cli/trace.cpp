@@ -1,0 +1,89 @@
+#include "frontends/cli/trace.hpp"
+
+#include "frontends/changes.hpp"
+#include "frontends/cli/render.hpp"
+#include "frontends/support.hpp"
+
+#include <thread>
+
+namespace memactor::frontend {
+namespace {
+
+constexpr std::chrono::milliseconds poll_interval(100);
+constexpr std::chrono::milliseconds retry_interval(500);
+
+bool may_pass(error_code code) {
+  return code == error_code::unavailable || code == error_code::timeout ||
+         code == error_code::overloaded;
+}
+
+/// For a cursor from before a break. The events up to it would be skipped without a word.
+changes_reply checked_page(const runtime& memory, const changes_request& request) {
+  auto page = must(memory.changes(request));
+  if (request.page.cursor && is_beyond(page.cursor, end_of_log(memory, request))) {
+    throw refusal({error_code::conflict,
+                   "the store's log ends before the place that this trace had reached, so it is "
+                   "another store or a restored one; start a new trace"});
+  }
+  return page;
+}
+
+/// Nothing if a signal comes first.
+std::optional<changes_reply> page_after_break(const runtime& memory, const changes_request& request,
+                                              const error& cause) {
+  if (!may_pass(cause.code)) {
+    throw refusal(cause);
+  }
+  fmt::print(stderr, "memactor: {}; trying again until the store answers\n",
+             harmless(cause.message));
+  while (!stop_requested()) {
+    try {
+      auto page = checked_page(memory, request);
+      fmt::print(stderr, "memactor: the store answers again\n");
+      return page;
+    } catch (const refusal& refused) {
+      if (!may_pass(refused.cause().code)) {
+        throw;
+      }
+    }
+    std::this_thread::sleep_for(retry_interval);
+  }
+  return std::nullopt;
+}
+
+void print_events(const changes_reply& page, const trace_options& options, output_style style) {
+  for (const auto& event : page.events) {
+    if (options.types.empty() || std::ranges::count(options.types, to_string(event.type)) != 0) {
+      const auto shown = to_json(event);
+      print(style == output_style::json ? write_json(shown) + '\n'
+                                        : render_event(shown.as_object()));
+    }
+  }
+}
+
+} // namespace
+
+int run_trace(const runtime& memory, const boost::json::object& fields,
+              const trace_options& options, output_style style) {
+  auto request = must(from_json<changes_request>(fields));
+  stop_gently_on_signals();
+  // A signal is heeded one page later, so that what was committed before it is printed.
+  bool stopping = false;
+  for (std::optional page = checked_page(memory, request); page;) {
+    print_events(*page, options, style);
+    if (stopping || (options.once && !page->more)) {
+      break;
+    }
+    if (!page->more) {
+      std::this_thread::sleep_for(poll_interval);
+    }
+    request.page.cursor = page->cursor;
+    stopping = stop_requested();
+    auto next = memory.changes(request);
+    page = next || options.once ? must(std::move(next))
+                                : page_after_break(memory, request, next.error());
+  }
+  return 0;
+}
+
+} // namespace memactor::frontend
