@@ -12,13 +12,8 @@ from memactor._gemini import prepare
 from memactor._handle import Handle
 from memactor._secrets import without_secrets
 from memactor._operations import AsyncOperations, Operations
-from memactor._values import in_unit_of
+from memactor._values import request_of
 from memactor.results import TraceEvent
-
-
-def _request(bank: str | None, fields: dict[str, Any]) -> dict[str, Any]:
-    request = {name: in_unit_of(name, value) for name, value in fields.items()}
-    return request if bank is None else request | {"bank": bank}
 
 
 class _OpenStore:
@@ -59,7 +54,7 @@ class Memory(_OpenStore, Operations):
         return self._run(op, None, fields)
 
     def _run(self, op: str, bank: str | None, fields: Any) -> dict[str, Any]:
-        fields = _request(bank, fields)
+        fields = request_of(bank, fields)
         pauses = None
         while True:
             try:
@@ -94,7 +89,7 @@ class AsyncMemory(_OpenStore, AsyncOperations):
         return await self._run(op, None, fields)
 
     async def _run(self, op: str, bank: str | None, fields: Any) -> dict[str, Any]:
-        fields = _request(bank, fields)
+        fields = request_of(bank, fields)
         pauses = None
         while True:
             try:

@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
+from memactor._errors import InvalidArgument
 from memactor._result import Result
 
 
@@ -18,7 +19,7 @@ def simplify(value: Any) -> object:
     if isinstance(value, enum.Enum):
         return value.value
     if isinstance(value, datetime.datetime):
-        return value.astimezone(datetime.UTC).isoformat().replace("+00:00", "Z")
+        return _in_utc(value)
     if isinstance(value, datetime.date):
         return value.isoformat()
     if isinstance(value, datetime.timedelta):
@@ -38,17 +39,51 @@ def simplify(value: Any) -> object:
     if hasattr(value, "tolist"):
         return value.tolist()
     if isinstance(value, Set):
-        return sorted(value)
+        return _in_order(value)
     if isinstance(value, Sequence):
         return list(value)
     raise _refusal(value)
 
 
+def _in_utc(moment: datetime.datetime) -> str:
+    try:
+        return moment.astimezone(datetime.UTC).isoformat().replace("+00:00", "Z")
+    except (OverflowError, ValueError):
+        raise TypeError("is too near year 1 or 9999 to convert; give it in UTC") from None
+
+
+def _in_order(members: Set[Any]) -> list[Any]:
+    try:
+        return sorted(members)
+    except TypeError:
+        raise TypeError("is a set whose members have no order; give it as a list") from None
+
+
 def in_unit_of(name: str, value: Any) -> Any:
-    """`simplify` gives a duration in seconds, which is wrong where the name says milliseconds."""
-    if isinstance(value, datetime.timedelta) and name.endswith("_ms"):
+    """The value of a field or setting. A duration becomes a number in the unit that `name` ends in.
+
+    Any other name refuses it: as `expires_at` or `since`, its seconds would be a time in 1970.
+    """
+    if not isinstance(value, datetime.timedelta):
+        return value
+    if name.endswith("_ms"):
         return math.ceil(value / datetime.timedelta(milliseconds=1))
-    return value
+    if name.endswith("_seconds") or name.rpartition(".")[2] == "value":  # A fact holds anything.
+        return value.total_seconds()
+    raise InvalidArgument(f"'{name}' cannot be a timedelta; for a time, add it to a datetime")
+
+
+def request_of(bank: str | None, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """A caller's keywords as a request of its own, with each duration checked."""
+    request = {name: in_unit_of(name, value) for name, value in fields.items()}
+    items = request.get("items")
+    for index, item in enumerate(items if isinstance(items, list | tuple) else ()):
+        for name, value in item.items() if isinstance(item, dict | Mapping) else ():
+            if isinstance(value, datetime.timedelta):
+                in_unit_of(f"items[{index}].{name}", value)
+    if bank is not None:
+        request["bank"] = bank
+    return request
 
 
 def _refusal(value: object) -> TypeError:

@@ -19,6 +19,8 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
 
+DAY = datetime.timedelta(days=1)
+
 
 @pytest.fixture
 def memory():
@@ -128,6 +130,8 @@ def holding_itself():
         ("\ud800", "surrogate"),
         ({1: "one"}, "key of type int"),
         (holding_itself(), "nested"),
+        ({1, "one"}, "no order"),
+        (datetime.datetime.min.replace(tzinfo=datetime.timezone.max), "year 1"),
     ],
     ids=lambda each: type(each).__name__,
 )
@@ -237,6 +241,26 @@ def test_a_duration_takes_the_unit_of_its_field_or_setting():
         memory.log_event("team", cycle="c1", type="tool_run", elapsed_ms=minute)
         asyncio.run(memory.aio.log_event("team", cycle="c1", type="tool_run", elapsed_ms=minute))
         assert [each.elapsed_ms for each in memory.audit("team", cycle="c1").events] == [60_000] * 2
+
+
+@pytest.mark.parametrize(
+    ("op", "fields", "name"),
+    [
+        ("append", {"items": [{"content": "a", "expires_at": DAY}]}, r"items\[0\]\.expires_at"),
+        ("set_fact", {"subject": "a", "name": "b", "value": 1, "valid_from": DAY}, "valid_from"),
+        ("recall", {"query": "a", "since": DAY}, "since"),
+    ],
+)
+def test_a_duration_is_not_taken_for_a_time_in_1970(memory, op, fields, name):
+    with pytest.raises(memactor.InvalidArgument, match=f"'{name}' cannot be a timedelta"):
+        memory.call(op, bank="team", **fields)
+    assert memory.banks().banks == []
+
+
+def test_a_duration_in_the_callers_own_data_is_its_seconds(memory):
+    memory.set_fact("team", subject="trip", name="length", value=DAY, metadata={"time": DAY})
+    (item,) = memory.list("team").items
+    assert (item.value, item.metadata) == (86_400, {"time": 86_400})
 
 
 def test_a_comma_does_not_split_a_value_in_a_list_setting():
