@@ -1,12 +1,13 @@
 """The official suite's scenarios that apply to a server with tools alone."""
 
+import asyncio
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import rattler
 
 SUITE = "@modelcontextprotocol/conformance@0.2.0-alpha.12"
 SCENARIOS = {
@@ -22,25 +23,19 @@ SCENARIOS = {
 }
 
 
-def has_recent_node():
-    found = (
-        shutil.which("node")
-        and shutil.which("npm")
-        and subprocess.check_output(["node", "--version"], text=True)
-    )
-    return found and int(found[1:].split(".")[0]) >= 22
+async def install_node(folder):
+    """The suite needs Node.js 22 and Debian 12 has 18, so this takes conda-forge's build."""
+    system = rattler.VirtualPackage.detect()
+    packages = await rattler.solve(["conda-forge"], ["nodejs=22"], virtual_packages=system)
+    await rattler.install(packages, folder, show_progress=False)
 
 
 @pytest.fixture(scope="session")
 def conformance():
     folder = Path(sys.prefix) / "conformance"
     node = Path(sys.prefix) / "node"
-    if not node.exists() and not has_recent_node():
-        assert shutil.which("micromamba"), "the suite needs Node.js 22, or micromamba to install it"
-        subprocess.run(
-            ["micromamba", "create", "-qy", "-p", node, "-c", "conda-forge", "nodejs>=22"],
-            check=True,
-        )
+    if not (node / "bin/npm").exists():
+        asyncio.run(install_node(node))
     environment = {**os.environ, "PATH": f"{node}/bin:{os.environ['PATH']}"}
     program = folder / "node_modules/.bin/conformance"
     if not program.exists():
