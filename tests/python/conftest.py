@@ -4,13 +4,23 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import urllib.error
 import urllib.request
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
+# For `local_cluster`, which starts PostgreSQL and nodes.
+sys.path.insert(0, str(ROOT / "examples/cluster"))
+
+
+@pytest.fixture
+def cleanup():
+    with ExitStack() as stack:
+        yield stack
 
 
 @pytest.fixture(scope="session")

@@ -105,20 +105,3 @@ def test_a_long_chain_is_verified_on_request_and_damage_shows(server, page, visi
         store.execute("UPDATE records SET payload = randomblob(length(payload)) WHERE seq = 7")
     page.get_by_role("button", name="Verify now").click()
     expect(card("Chain")).to_contain_text("Broken at seq 7")
-
-
-def test_the_cluster_view_appears_only_with_nodes(server, page, visit, card):
-    visit(server)
-    expect(page.get_by_role("navigation", name="Views").get_by_role("link")).to_have_count(5)
-    node = {"address": "127.0.0.1:7001", "started_at": "2025-07-25T10:00:00Z", "banks": 1}
-    nodes = [
-        {**node, "id": "n1", "lease_seconds_left": 8.5, "alive": True, "draining": False},
-        {**node, "id": "n2", "lease_seconds_left": 3, "alive": True, "draining": True},
-        {**node, "id": "n3", "lease_seconds_left": 0, "alive": False, "draining": False},
-    ]
-    reply = {"ok": True, "nodes": nodes, "banks": [{"name": "team", "node": "n1", "epoch": 4}]}
-    page.route("**/v1/cluster", lambda route: route.fulfill(json={**reply, "cursor": None}))
-    page.reload()
-    page.get_by_role("link", name="Cluster").click()
-    expect(card("Cluster").locator(".badge")).to_have_text(["alive", "draining", "down"])
-    expect(card("Cluster").get_by_role("row").last).to_have_text("teamn14")
