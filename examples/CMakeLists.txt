@@ -5,7 +5,7 @@ foreach(file ${examples})
   cmake_path(GET file STEM name)
   add_executable(${name} ${file})
   target_link_libraries(${name} PRIVATE memactor::memactor)
-  # That one needs a cluster, and is run by tests/python/cluster.
+  # remote_agent needs a cluster, and is run by tests/python/cluster.
   if(NOT name STREQUAL remote_agent)
     add_test(NAME example_${name} COMMAND ${name})
   endif()

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <iomanip>
 #include <iostream>
 #include <span>
 #include <sstream>
-#include <thread>
 
 using namespace memactor;
 namespace fs = std::filesystem;

@@ -2,6 +2,7 @@
 
 #include <memactor/memactor.hpp>
 
+#include <array>
 #include <iostream>
 
 int main() {

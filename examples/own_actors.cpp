@@ -13,14 +13,23 @@ using namespace memactor;
 namespace {
 
 void agent(caf::event_based_actor* self, const memory_actor& memory, std::string* answer) {
-  self->request(memory, caf::infinite,
-                append_request{.bank = "team", .items = {{"The launch moved to May"}}})
-      .then([=](const result<append_reply>&) {
-        self->request(memory, caf::infinite, recall_request{.bank = "team", .query = "launch"})
-            .then([=](const result<recall_reply>& found) {
-              *answer = found->hits.at(0).item.content.text();
-            });
-      });
+  const auto on_found = [=](const result<recall_reply>& found) {
+    if (!found) {
+      std::cerr << found.error().message << '\n';
+    } else if (!found->hits.empty()) {
+      *answer = found->hits.front().item.content.text();
+    }
+  };
+  const auto on_stored = [=](const result<append_reply>& stored) {
+    if (!stored) {
+      std::cerr << stored.error().message << '\n';
+      return;
+    }
+    self->request(memory, caf::infinite, recall_request{.bank = "team", .query = "launch"})
+        .then(on_found);
+  };
+  const append_request note{.bank = "team", .items = {{"The launch moved to May"}}};
+  self->request(memory, caf::infinite, note).then(on_stored);
 }
 
 } // namespace
