@@ -26,9 +26,10 @@ FORMULAS = {
 }
 
 # This compiles the whole project again. The C++ test `package` installs the existing build instead.
-RELEASE_BUILD = (
-    "cmake -S . -B release && cmake --build release && cmake --install release --prefix ~/.local\n"
-)
+RELEASE_BUILD = """cmake -S . -B build-release -G Ninja
+cmake --build build-release
+cmake --install build-release --prefix ~/.local
+"""
 
 DEV_COMMAND = re.compile(r"\./dev ([a-z-]+)(?: [a-z-]+)* *(?:#.*)?")
 
