@@ -26,17 +26,17 @@ class Subscription:
     ) -> None:
         require_callable("callback", callback)
         deliver = reporting("trace callback", lambda event: _tell(callback, event))
-        self._subscriptions = handle.dependants
+        self._dependants = handle.dependants
         self._native = handle.runtime.subscribe(deliver, wanted, simplify)
         handle.adopt(self)
 
     def cancel(self) -> None:
         """Delivers the events published so far, then waits for the callback to return."""
-        if self in self._subscriptions:
+        if self in self._dependants:
             self._stop(None)
 
     def _stop(self, seconds: float | None) -> None:
-        self._subscriptions.discard(self)
+        self._dependants.discard(self)
         self._native.cancel(seconds)
 
     def __enter__(self) -> Self:
@@ -61,7 +61,7 @@ class EventStream:
         self._queue: asyncio.Queue[TraceEvent | None] = asyncio.Queue()
         self._room = threading.Semaphore(self._HELD)
         self._stopping = False
-        self._streams = handle.dependants
+        self._dependants = handle.dependants
         self._native = handle.runtime.subscribe(self._offer, wanted, simplify)
         handle.adopt(self)
 
@@ -75,7 +75,7 @@ class EventStream:
             self._loop.call_soon_threadsafe(self._queue.put_nowait, event)
 
     def _stop(self, seconds: float | None) -> None:
-        self._streams.discard(self)
+        self._dependants.discard(self)
         self._stopping = True
         self._room.release()
         self._native.cancel(seconds)
@@ -83,7 +83,7 @@ class EventStream:
 
     async def aclose(self) -> None:
         """Ends the stream after the events published so far."""
-        if self in self._streams:
+        if self in self._dependants:
             await asyncio.to_thread(self._stop, None)
 
     def __aiter__(self) -> Self:

@@ -50,25 +50,29 @@ class Bank:
             op, **{key: each for key, each in given.items() if each is not None}
         )
 
-    def pages(self, op: str, field: str, **fields: Any) -> Iterator[Json]:
-        """Every element of `field`, over all pages."""
+    def pages(self, op: str, **fields: Any) -> Iterator[Json]:
+        """The reply for each page."""
         fields = {"limit": MAX_PAGE, **fields}
         while True:
             reply = self.call(op, **fields)
-            yield from reply[field]
+            yield reply
             if reply["cursor"] is None:
                 return
             fields["cursor"] = reply["cursor"]
 
+    def every(self, op: str, field: str, **fields: Any) -> Iterator[Json]:
+        """Every element of `field`, over all pages."""
+        return (each for page in self.pages(op, **fields) for each in page[field])
+
     def items(self, **fields: Any) -> Iterator[Json]:
-        return self.pages("list", "items", **fields)
+        return self.every("list", "items", **fields)
 
     def item(self, item_id: str) -> Json:
         found: Json = self.call("get", id=item_id)["item"]
         return found
 
     def sessions(self) -> list[str]:
-        return [each["name"] for each in self.pages("sessions", "sessions")]
+        return [each["name"] for each in self.every("sessions", "sessions")]
 
     def erase(self, **selector: Any) -> list[str]:
         """Forgets, and takes a bank that does not exist for an empty one."""

@@ -34,13 +34,8 @@ class Conversation:
         return self.bank.call(op, session=self.session, format=self.format, **fields)
 
     def _history(self) -> list[tuple[str, Json]]:
-        found: list[tuple[str, Json]] = []
-        cursor = None
-        while True:
-            page = self._call("history", cursor=cursor)
-            found += zip(page["ids"], page["messages"], strict=True)
-            if (cursor := page["cursor"]) is None:
-                return found
+        pages = self.bank.pages("history", session=self.session, format=self.format)
+        return [pair for page in pages for pair in zip(page["ids"], page["messages"], strict=True)]
 
     def messages(self) -> list[Json]:
         return [message for _, message in self._history()]

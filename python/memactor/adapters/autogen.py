@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
+from memactor._requires import requires
 from memactor.adapters._bank import AnyMemory, Bank, Json
 from memactor.adapters._codec import Codec
 from memactor.adapters._conversation import DEFAULT_BUDGET, Conversation
 from memactor.adapters._plain import from_plain, to_plain
-from memactor.adapters._requires import requires
 from memactor.adapters._turn import Call, Turn, inline_image
 
 with requires("autogen"):

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
+from memactor._requires import requires
 from memactor.adapters._bank import MAX_PAGE, AnyMemory, Bank, Json
-from memactor.adapters._requires import requires
 from memactor.adapters._table import Table
 
 with requires("crewai"):

@@ -8,10 +8,10 @@ from dataclasses import replace
 from typing import Any, Self
 
 import memactor
+from memactor._requires import requires
 from memactor.adapters._bank import AnyMemory, Bank, Json
 from memactor.adapters._codec import Codec
 from memactor.adapters._conversation import Conversation, leading_system
-from memactor.adapters._requires import requires
 from memactor.adapters._turn import Call, Turn, inline_image
 
 with requires("haystack"):

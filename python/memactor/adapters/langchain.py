@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any
 
+from memactor._requires import requires
 from memactor.adapters._bank import AnyMemory, Bank, Json, segment
 from memactor.adapters._codec import Codec
 from memactor.adapters._conversation import DEFAULT_BUDGET, Conversation
-from memactor.adapters._requires import requires
 from memactor.adapters._turn import Call, Turn
 
 with requires("langchain"):

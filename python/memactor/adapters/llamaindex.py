@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+from memactor._requires import requires
 from memactor.adapters._bank import AnyMemory, Bank, Json
 from memactor.adapters._codec import Codec
 from memactor.adapters._conversation import DEFAULT_BUDGET, Conversation
-from memactor.adapters._requires import requires
 from memactor.adapters._turn import Call, Turn, inline_image
 
 with requires("llamaindex"):

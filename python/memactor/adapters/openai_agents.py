@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
+from memactor._requires import requires
 from memactor.adapters._bank import AnyMemory, Bank, Json, segment
 from memactor.adapters._conversation import DEFAULT_BUDGET, Conversation
-from memactor.adapters._requires import requires
 
 with requires("openai-agents"):
     from agents import FunctionTool, SessionSettings

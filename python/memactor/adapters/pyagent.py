@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import Any
 
 import memactor
+from memactor._requires import requires
 from memactor.adapters._bank import AnyMemory, Bank, Json
 from memactor.adapters._conversation import DEFAULT_BUDGET, Conversation
-from memactor.adapters._requires import requires
 from memactor.adapters._turn import Turn
 
 with requires("pyagent"):

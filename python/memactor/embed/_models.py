@@ -1,3 +1,5 @@
+"""The embedder and the reranker, and the batching that they share."""
+
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal

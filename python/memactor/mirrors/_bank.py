@@ -33,7 +33,10 @@ class Bank:
 
     def __post_init__(self) -> None:
         if not isinstance(self.memory, Memory):
-            raise InvalidArgument("a mirror needs a memactor.Memory; of a twin, pass .blocking")
+            raise InvalidArgument(
+                f"a mirror needs what memactor.open returns, not {type(self.memory).__name__};"
+                " from open_async, pass its .blocking"
+            )
         if not isinstance(self.name, str) or not self.name:
             raise InvalidArgument("'bank' must be a bank's name")
         if self.max_sensitivity not in _LEVELS:

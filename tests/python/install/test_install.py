@@ -42,7 +42,7 @@ def check_installation(folder):
 
     command = ["env/bin/python", "-c", "import memactor.embed"]
     lacking = subprocess.run(command, cwd=folder, env=CLEAN, capture_output=True, text=True)
-    assert "its 'embed' extra" in lacking.stderr
+    assert "pip install 'memactor[embed]'" in lacking.stderr
 
 
 def check_licences(site):

@@ -3,7 +3,7 @@
 Each keeps a user's data in the bank `<bank>/<app name>/<user id>`.
 """
 
-from memactor.adapters._requires import requires
+from memactor._requires import requires
 
 with requires("adk"):
     from memactor.adapters.adk._callback import MemactorCallback

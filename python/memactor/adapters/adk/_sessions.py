@@ -102,7 +102,7 @@ class MemactorSessionService(BaseSessionService):  # type: ignore[misc]
 
     def _users(self, app_name: str) -> Iterator[str]:
         prefix = self._root.beneath(app_name).name + "/"
-        for bank in self._root.pages("banks", "banks", bank=None):
+        for bank in self._root.every("banks", "banks", bank=None):
             if bank["name"].startswith(prefix):
                 yield unquote(bank["name"].removeprefix(prefix))
 

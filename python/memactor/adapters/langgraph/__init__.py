@@ -1,6 +1,6 @@
 """A checkpointer and a store for LangGraph."""
 
-from memactor.adapters._requires import requires
+from memactor._requires import requires
 
 with requires("langgraph"):
     from memactor.adapters.langgraph._saver import MemactorSaver

@@ -1,4 +1,4 @@
-"""Says what to install when a framework is missing."""
+"""Says what to install when the packages of an extra are missing."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ def requires(extra: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise ImportError(
-            f"this adapter needs a package that is missing or too old ({error});"
+            f"this part of memactor needs a package that is missing or too old ({error});"
             f" run: pip install 'memactor[{extra}]'",
             name=error.name,
         ) from error
