@@ -1,4 +1,4 @@
-// The Cluster view: the nodes that share the store, and which of them holds each bank.
+// The Cluster view: the nodes that share the store, and which of them owns each bank.
 
 import { call } from "./api.js";
 import { h } from "./dom.js";

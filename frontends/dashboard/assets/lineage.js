@@ -51,7 +51,7 @@ export function lineagePanel() {
     draw: ([ancestors, descendants]) =>
       ancestors.total + descendants.total
         ? [side("Derived from", ancestors), side("Led to", descendants)]
-        : empty("It names no source, and nothing was derived from it."),
+        : empty("It was derived from nothing, and nothing from it."),
   });
   return lineage;
 }

@@ -5,7 +5,7 @@ import { h } from "./dom.js";
 const meanings = {
   words: "matches the query's words",
   neighbours: "turns around it match",
-  session: "its session covers the query",
+  session: "its session, or it alone, covers the query",
   source: "the query names its source",
   time: "fits the time asked about",
   phrases: "has the words close together",

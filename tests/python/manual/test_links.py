@@ -1,3 +1,4 @@
+import re
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -25,6 +26,13 @@ def test_a_broken_link_is_noticed(tmp_path):
     page = tmp_path / "page.md"
     page.write_text("# The `C++` API\n[a](#the-c-api) [b](page.md#api) ![c](gone.png) `[d](code)`")
     assert list(broken_links(page)) == ["page.md#api", "gone.png"]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_named_source_files_exist(page):
+    named = re.findall(r"`((\w+)/[\w./-]+\.(?:cpp|hpp|py|cmake))\b", (ROOT / page).read_text())
+    ours = [path for path, folder in named if (ROOT / folder).is_dir()]
+    assert [path for path in ours if not (ROOT / path).exists()] == []
 
 
 def test_the_readme_leads_to_every_page():

@@ -104,7 +104,7 @@ class Responses(Chat):
 
     def ask(self, prompt):
         return self.client.responses.create(
-            model="m", input=prompt.messages, instructions=prompt.system, tools=self.tools
+            model="m", input=prompt.messages, tools=self.tools
         ).output
 
 
