@@ -233,6 +233,10 @@ bool pg_connection::usable() {
   return !lost_ && PQstatus(handle_) == CONNECTION_OK && ::poll(&watched, 1, 0) == 0;
 }
 
+std::uint64_t pg_connection::server_process() const {
+  return static_cast<std::uint64_t>(PQbackendPID(handle_));
+}
+
 std::string pg_connection::place() const {
   return fmt::format("{}:{}/{}", PQhost(handle_), PQport(handle_), PQdb(handle_));
 }

@@ -80,6 +80,8 @@ public:
 
   /// False once it has failed, or the server has hung up.
   bool usable();
+  /// The id of the process that serves it.
+  std::uint64_t server_process() const;
   /// Host, port and database, without credentials.
   std::string place() const;
 

@@ -1,5 +1,7 @@
 #include "persistence/postgres/pool.hpp"
 
+#include <algorithm>
+
 namespace memactor::detail {
 namespace {
 
@@ -68,21 +70,59 @@ void pg_pool::with_connection(const std::function<void(pg_connection&)>& work) {
   give_back(std::move(db), began, false);
 }
 
+// A server process that waits for the standby does not notice that its client has hung up, so each
+// further write would take one more of the database's connections. Cancelling the wait would show
+// readers a commit that the standby lacks.
+void pg_pool::require_no_stalled_commit(double seconds) {
+  std::unique_lock lock(mutex_);
+  if (abandoned_.empty()) {
+    return;
+  }
+  const auto asked = abandoned_;
+  lock.unlock();
+  // Whatever becomes of this question, the write has not begun.
+  auto found = unwrap(attempt([&] {
+    return read("SELECT FROM pg_stat_activity WHERE pid = ANY ($1) AND wait_event = 'SyncRep'",
+                {asked}, seconds);
+  }));
+  if (found.next()) {
+    fail(error_code::unavailable, "the database is waiting for its synchronous standby");
+  }
+  lock.lock();
+  std::erase_if(abandoned_,
+                [&](std::uint64_t each) { return std::ranges::count(asked, each) > 0; });
+}
+
 pg_rows pg_pool::write(const char* sql, const std::vector<pg_value>& values, double seconds) {
+  require_no_stalled_commit(seconds);
   pg_rows found;
-  with_connection([&](pg_connection& db) { found = db.run(sql, values, after_seconds(seconds)); });
+  with_connection([&](pg_connection& db) {
+    const auto process = db.server_process();
+    try {
+      found = db.run(sql, values, after_seconds(seconds));
+    } catch (const pg_failure& cause) {
+      if (cause.fate == pg_failure::kind::unknown) {
+        const std::scoped_lock lock(mutex_);
+        abandoned_.push_back(process);
+      }
+      throw;
+    }
+  });
   return found;
 }
 
 pg_rows pg_pool::read(const char* sql, const std::vector<pg_value>& values, double seconds) {
+  pg_rows found;
+  const auto ask = [&](pg_connection& db) { found = db.run(sql, values, after_seconds(seconds)); };
   try {
-    return write(sql, values, seconds);
+    with_connection(ask);
   } catch (const pg_failure& cause) {
     if (cause.fate != pg_failure::kind::unknown) {
       throw;
     }
+    with_connection(ask);
   }
-  return write(sql, values, seconds);
+  return found;
 }
 
 std::optional<error> pg_pool::outage() {

@@ -22,6 +22,7 @@ public:
   /// Lends a connection. A `pg_failure` comes only from `work`'s statements.
   void with_connection(const std::function<void(pg_connection&)>& work);
 
+  /// Fails at once while an earlier write that it gave up on still waits for the standby.
   pg_rows write(const char* sql, const std::vector<pg_value>& values = {},
                 double seconds = patience_seconds);
   /// Tries once more if the connection breaks.
@@ -35,6 +36,7 @@ public:
 private:
   std::unique_ptr<pg_connection> take(deadline began);
   void give_back(std::unique_ptr<pg_connection> db, deadline began, bool lost);
+  void require_no_stalled_commit(double seconds);
 
   const std::string url_;
   const std::size_t max_connections_;
@@ -43,6 +45,8 @@ private:
   std::vector<std::unique_ptr<pg_connection>> idle_;
   /// When each connection that is lent, or being made, was asked for.
   std::multiset<deadline> busy_;
+  /// The server processes of the writes that it gave up on.
+  std::vector<std::uint64_t> abandoned_;
   std::optional<error> away_;
   deadline next_try_{};
 };

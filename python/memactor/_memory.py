@@ -10,8 +10,8 @@ from memactor._errors import Overloaded
 from memactor._events import EventStream, Subscription, wanted
 from memactor._gemini import prepare
 from memactor._handle import Handle
-from memactor._secrets import without_secrets
 from memactor._operations import AsyncOperations, Operations
+from memactor._secrets import without_secrets
 from memactor._values import request_of
 from memactor.results import TraceEvent
 

@@ -71,6 +71,26 @@ def cancel_wait_for_standby(rig, call):
     return made.result()
 
 
+def test_writes_without_a_standby_do_not_use_up_the_connections(cleanup, program):
+    rig = Rig(cleanup, program, nodes=1, standby=True)
+    [node] = rig.nodes
+    node.call("append", bank="team", items=note("Replicated"))
+    rig.standby.crash()
+    assert outcome(node, "append", items=note("Stalled"), key="k") == "unavailable"
+    for bank in "abc":
+        with pytest.raises(CallError, match="unavailable.*waiting for its synchronous standby"):
+            node.call("append", bank=bank, items=note("Refused"))
+    # The first write and one renewal of the lease.
+    waiting = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+    assert int(rig.database.sql(waiting)) <= 2
+    assert node.request("GET", "/readyz")[0] == 200
+    assert len(node.call("list", bank="team")["items"]) == 1
+
+    rig.standby.start()
+    wait_for("service", lambda: outcome(node, "append", items=note("Stalled"), key="k") == "ok")
+    assert (rig.stored("Stalled"), rig.stored("Refused")) == (1, 0)
+
+
 def test_a_commit_that_the_standby_lacks_is_never_acknowledged(cleanup, program):
     rig = Rig(cleanup, program, nodes=1, standby=True)
     [node] = rig.nodes

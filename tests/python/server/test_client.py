@@ -7,9 +7,7 @@ import pytest
 
 
 @pytest.mark.parametrize("keyed", [False, True])
-def test_only_a_keyed_write_is_sent_again_when_its_reply_is_lost(
-    program, serve, stub, keyed
-):
+def test_only_a_keyed_write_is_sent_again_when_its_reply_is_lost(program, serve, stub, keyed):
     server = serve()
 
     def relay(handler, body):
