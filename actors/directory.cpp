@@ -1,6 +1,7 @@
 #include "actors/spawn.hpp"
 
 #include <list>
+#include <set>
 #include <unordered_map>
 
 namespace memactor::detail {
@@ -17,14 +18,14 @@ struct live_bank {
 /// which is as safe as two processes. Thread-safe.
 class directory {
 public:
-  directory(caf::actor_system& system, environment& env, writer_actor writer)
+  directory(caf::actor_system& system, environment& env, supervised<writer_actor> writer)
       : system_(system), env_(env), writer_(std::move(writer)) {}
 
   template <class Order>
-  void route(Order order, const directory_actor& supervisor) {
+  void route(Order order) {
     std::unique_lock lock(mutex_);
     const auto known = by_name_.find(order->bank);
-    const auto bank = known != by_name_.end() ? known->second : start(order->bank, supervisor);
+    const auto bank = known != by_name_.end() ? known->second : start(order->bank);
     if (!order->background) {
       bank->last_used = deadline::clock::now();
       banks_.splice(banks_.begin(), banks_, bank);
@@ -33,6 +34,13 @@ public:
     // dropped and answers its caller, who may route another: that must wait for the unlock.
     tell(bank->ledger, order);
     lock.unlock();
+  }
+
+  /// From now on `supervisor` is told of each new ledger. Gives those that are running.
+  std::vector<ledger_actor> hand_over_to(const directory_actor& supervisor) {
+    const std::scoped_lock lock(mutex_);
+    supervisor_ = supervisor;
+    return {running_.begin(), running_.end()};
   }
 
   live_banks survey() {
@@ -53,10 +61,12 @@ public:
         banks_, [&](const live_bank& bank) { return down.source == bank.ledger; });
     if (crashed != banks_.end()) {
       // The next order starts a new ledger, which rebuilds the bank from the store.
-      env_.trace->publish({.type = trace_type::restart, .time = env_.now(), .bank = crashed->name});
+      env_.trace->publish(
+          {.type = trace_type::restart, .time = env_.now(), .bank = crashed->name, .op = "ledger"});
       forget(crashed);
     }
-    return --ledgers_ == 0 && retiring_;
+    running_.erase(caf::actor_cast<ledger_actor>(down.source));
+    return running_.empty() && retiring_;
   }
 
   bool retire_all() {
@@ -65,11 +75,11 @@ public:
     while (!banks_.empty()) {
       retire_oldest();
     }
-    return ledgers_ == 0;
+    return running_.empty();
   }
 
 private:
-  std::list<live_bank>::iterator start(const std::string& name, const directory_actor& supervisor) {
+  std::list<live_bank>::iterator start(const std::string& name) {
     evict();
     while (banks_.size() >= env_.settings.memory.live_banks) {
       retire_oldest();
@@ -77,8 +87,8 @@ private:
     auto gauge = std::make_shared<std::atomic<std::size_t>>(0);
     auto ledger = spawn_ledger(system_, env_, writer_, name, gauge);
     release_this_thread();
-    tell(supervisor, watch_order{caf::actor_cast<caf::actor>(ledger)});
-    ++ledgers_;
+    tell(supervisor_, watch_order{caf::actor_cast<caf::actor>(ledger)});
+    running_.insert(ledger);
     banks_.push_front({name, std::move(ledger), std::move(gauge), deadline::clock::now()});
     env_.gauges.live_banks = banks_.size();
     return by_name_[banks_.front().name] = banks_.begin();
@@ -117,13 +127,15 @@ private:
 
   caf::actor_system& system_;
   environment& env_;
-  const writer_actor writer_;
+  const supervised<writer_actor> writer_;
   std::mutex mutex_;
+  /// Null until the first actor has started.
+  directory_actor supervisor_;
   /// Most recently used first.
   std::list<live_bank> banks_;
   std::unordered_map<std::string_view, std::list<live_bank>::iterator> by_name_;
   /// Those that are retiring too.
-  std::size_t ledgers_ = 0;
+  std::set<ledger_actor> running_;
   bool retiring_ = false;
 };
 
@@ -135,6 +147,9 @@ directory_actor::behavior_type host_directory(directory_actor::pointer self,
       self->quit();
     }
   };
+  for (const auto& ledger : banks->hand_over_to(self)) {
+    self->monitor(ledger);
+  }
   self->set_down_handler([=](caf::down_msg& down) { quit_if(banks->on_down(down)); });
   return {
       [=](const watch_order& order) { self->monitor(order.ledger); },
@@ -145,12 +160,11 @@ directory_actor::behavior_type host_directory(directory_actor::pointer self,
 
 } // namespace
 
-running_directory spawn_directory(caf::actor_system& system, environment& env,
-                                  const writer_actor& writer) {
+directory_routes make_directory(caf::actor_system& system, environment& env,
+                                const supervised<writer_actor>& writer) {
   const auto banks = std::make_shared<directory>(system, env, writer);
-  const auto actor = system.spawn(host_directory, banks);
-  const auto route = [banks, actor](auto order) { banks->route(std::move(order), actor); };
-  return {actor, route, route};
+  const auto route = [banks](auto order) { banks->route(std::move(order)); };
+  return {route, route, [banks, &system] { return system.spawn(host_directory, banks); }};
 }
 
 } // namespace memactor::detail

@@ -1,9 +1,9 @@
 #include "actors/engine.hpp"
 
+#include "actors/cast.hpp"
 #include "actors/cluster/node.hpp"
 #include "actors/flows/background.hpp"
 #include "actors/flows/session_files.hpp"
-#include "actors/spawn.hpp"
 #include "core/base/text.hpp"
 #include "core/codec/settings.hpp"
 #include "providers/spans.hpp"
@@ -27,90 +27,32 @@ struct system_settings : caf::actor_system_config {
 
 } // namespace
 
-/// The actors that live as long as the runtime.
-class engine::cast final : public switchboard {
+/// The actor system, with the actors that it runs.
+class engine::running_actors {
 public:
-  explicit cast(environment& env)
+  explicit running_actors(environment& env)
       : env_(env), settings_(threads_for(*env.store)), bus_(spawn_trace_bus(system_, *env.trace)),
-        writer_(spawn_writer(system_, env, threading::detached)),
-        directory_(spawn_directory(system_, env, writer_)),
-        retrievers_(threads_for(*env.store) + 2),
-        consultants_(env.consults_models() ? model_calls_at_once : 0) {
-    for (auto& each : retrievers_) {
-      each.actor = spawn_retriever(system_, threading::detached);
-    }
-    for (auto& each : consultants_) {
-      each.actor = spawn_retriever(system_, threading::detached);
-    }
-    env.actors = this;
-    compressor_ = spawn_compressor(system_, env);
-    sweeper_ = spawn_sweeper(system_, env, directory_.actor);
+        cast_(system_, env,
+              {.mode = threading::detached,
+               .retrievers = threads_for(*env.store) + 2,
+               .consultants = env.consults_models() ? model_calls_at_once : 0}) {
     release_this_thread();
   }
 
-  /// Each actor stops only after those that may still send to it.
-  ~cast() override {
+  ~running_actors() {
     const caf::scoped_actor waiter(system_);
-    const auto retire_and_wait = [&](const auto& actor) {
-      tell(actor, retire{});
-      waiter->wait_for(actor);
-    };
-    const auto stop_and_wait = [&](const auto& actor) {
-      stop(actor);
-      waiter->wait_for(actor);
-    };
-    stop_and_wait(sweeper_);
-    stop_and_wait(compressor_);
-    retire_and_wait(directory_.actor);
-    for (const auto* pool : {&retrievers_, &consultants_}) {
-      for (const auto& each : *pool) {
-        stop_and_wait(each.actor);
-      }
-    }
-    retire_and_wait(writer_);
+    cast_.dismiss([&](const caf::actor& actor) { waiter->wait_for(actor); });
     env_.trace->connect(nullptr);
-    retire_and_wait(bus_);
-  }
-
-  void send(write_ptr order) override { directory_.route_write(std::move(order)); }
-  void send(view_order_ptr order) override { directory_.route_view(std::move(order)); }
-  void to_writer(chore work) override { tell(writer_, std::move(work)); }
-
-  void send(compact_order_ptr order) override { tell(compressor_, std::move(order)); }
-  void to_retriever(chore work) override { to_idlest(retrievers_, std::move(work)); }
-  void to_consultant(chore work) override {
-    to_idlest(consultants_.empty() ? retrievers_ : consultants_, std::move(work));
+    tell(bus_, retire{});
+    waiter->wait_for(bus_);
   }
 
 private:
-  struct retriever {
-    retriever_actor actor;
-    std::atomic<int> load = 0;
-  };
-
-  void to_idlest(std::vector<retriever>& pool, chore work) {
-    auto& idlest =
-        *std::ranges::min_element(pool, {}, [](const retriever& each) { return each.load.load(); });
-    ++idlest.load;
-    ++env_.gauges.reads;
-    const std::shared_ptr<void> busy(nullptr, [this, &idlest](void*) {
-      --idlest.load;
-      --env_.gauges.reads;
-    });
-    tell(idlest.actor, chore{[busy, run = std::move(work.run)] { run(); }});
-  }
-
   environment& env_;
   system_settings settings_;
   caf::actor_system system_{settings_};
   trace_bus_actor bus_;
-  writer_actor writer_;
-  running_directory directory_;
-  std::vector<retriever> retrievers_;
-  /// Retrievers kept for work that waits on a model, so that it holds up no read.
-  std::vector<retriever> consultants_;
-  compressor_actor compressor_;
-  sweeper_actor sweeper_;
+  cast cast_;
 };
 
 runtime engine::start(config settings, std::shared_ptr<log_store> store) {
@@ -126,7 +68,7 @@ engine::engine(config settings, std::shared_ptr<log_store> store)
   const auto sink =
       env.settings.trace_file ? unwrap(json_lines_sink(*env.settings.trace_file)) : nullptr;
   const bool purge_interrupted = !env.store->backlog().erasures.empty();
-  cast_ = std::make_unique<cast>(env);
+  actors_ = std::make_unique<running_actors>(env);
   if (env.settings.cluster.listen) {
     node_ = std::make_unique<cluster_node>(*this, *env.store);
     env.cluster = &node_->members();
@@ -198,7 +140,6 @@ detached_task engine::perform(edge_call call, admitted pass, answer done) {
 }
 
 void engine::export_span(const edge_call& call, const result<parcel>& outcome, timestamp began) {
-
   using described = result<boost::json::value>;
   const auto reply = outcome ? described(encode(call.reply_form, outcome->get())) : outcome.error();
   if (auto made = span_of(call.op, encode(call.form, call.request.get()), reply, env.settings)) {
@@ -210,7 +151,7 @@ void engine::export_span(const edge_call& call, const result<parcel>& outcome, t
 void engine::close() {
   {
     const std::scoped_lock lock(closing_);
-    if (cast_) {
+    if (actors_) {
       if (node_) {
         node_->drain();
       }
@@ -223,7 +164,7 @@ void engine::close() {
                              permit(&filed, [](std::promise<void>* done) { done->set_value(); }));
         filed.get_future().wait();
       }
-      cast_.reset();
+      actors_.reset();
       node_.reset();
       env.store->close();
       trace_file_.cancel();

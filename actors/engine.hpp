@@ -32,9 +32,9 @@ private:
   detached_task perform(edge_call call, admitted pass, answer done);
   void export_span(const edge_call& call, const result<parcel>& outcome, timestamp began);
 
-  class cast;
+  class running_actors;
   std::mutex closing_;
-  std::unique_ptr<cast> cast_;
+  std::unique_ptr<running_actors> actors_;
   std::unique_ptr<cluster_node> node_;
   subscription trace_file_;
   std::unique_ptr<span_exporter> spans_;

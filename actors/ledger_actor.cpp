@@ -14,8 +14,8 @@ using ledger_self = self_with<ledger_actor, ledger_actor_state>;
 /// Turns the ledger's wishes into messages, and the answers into its events.
 class ledger_shell final : public ledger::host {
 public:
-  ledger_shell(ledger_self self, environment& env, writer_actor writer, const std::string& bank,
-               memory_gauge gauge)
+  ledger_shell(ledger_self self, environment& env, supervised<writer_actor> writer,
+               const std::string& bank, memory_gauge gauge)
       : self_(self), env_(env), writer_(std::move(writer)), gauge_(std::move(gauge)),
         ledger_(env, bank, *this) {}
 
@@ -38,12 +38,15 @@ public:
 
 private:
   void wake(const bank_head& head) override {
-    env_.actors->to_retriever({[&env = env_, head, ledger = ledger_actor(self_)] {
+    const auto duty = std::make_shared<reply_to<woken_bank>>(
+        [ledger = ledger_actor(self_)](result<woken_bank> woken) {
+          tell(ledger, wake_report{std::make_shared<result<woken_bank>>(std::move(woken))});
+        });
+    env_.actors->to_retriever({[&env = env_, head, duty] {
       const auto save = [&](derived_blob blob) {
         env.save_checkpoint(head.bank, std::move(blob), head.seq);
       };
-      auto woken = attempt([&] { return wake_bank(*env.store, head, env.settings, save); });
-      tell(ledger, wake_report{std::make_shared<result<woken_bank>>(std::move(woken))});
+      (*duty)(attempt([&] { return wake_bank(*env.store, head, env.settings, save); }));
     }});
   }
 
@@ -57,7 +60,7 @@ private:
   }
 
   void append(std::shared_ptr<const append_batch> batch, deadline until) override {
-    self_->request(writer_, caf::infinite, append_order{std::move(batch), until})
+    self_->request(writer_.current(), caf::infinite, append_order{std::move(batch), until})
         .then([this](
                   const append_report& report) { event().on_appended(std::move(*report.outcome)); },
               [this](const caf::error& cause) { self_->quit(cause); });
@@ -88,7 +91,7 @@ private:
 
   ledger_self self_;
   environment& env_;
-  writer_actor writer_;
+  supervised<writer_actor> writer_;
   memory_gauge gauge_;
   tier_actors tiers_;
   std::shared_ptr<bank_view> assembling_;
@@ -98,8 +101,8 @@ private:
 };
 
 ledger_actor::behavior_type host_ledger(ledger_self self, environment* env,
-                                        const writer_actor& writer, const std::string& bank,
-                                        const memory_gauge& gauge) {
+                                        const supervised<writer_actor>& writer,
+                                        const std::string& bank, const memory_gauge& gauge) {
   silence(self);
   self->state.shell = std::make_unique<ledger_shell>(self, *env, writer, bank, gauge);
   auto* shell = self->state.shell.get();
@@ -114,8 +117,9 @@ ledger_actor::behavior_type host_ledger(ledger_self self, environment* env,
 
 } // namespace
 
-ledger_actor spawn_ledger(caf::actor_system& system, environment& env, const writer_actor& writer,
-                          const std::string& bank, const memory_gauge& gauge) {
+ledger_actor spawn_ledger(caf::actor_system& system, environment& env,
+                          const supervised<writer_actor>& writer, const std::string& bank,
+                          const memory_gauge& gauge) {
   return system.spawn(host_ledger, &env, writer, bank, gauge);
 }
 

@@ -3,6 +3,7 @@
 // How to start each of the runtime's actors.
 
 #include "actors/environment.hpp"
+#include "actors/supervised.hpp"
 #include "messages/protocols.hpp"
 #include "persistence/replay.hpp"
 
@@ -16,11 +17,12 @@ using memory_gauge = std::shared_ptr<std::atomic<std::size_t>>;
 
 /// The directory's table is shared, so that an order goes straight to its ledger: a hop through a
 /// mailbox would cost a lone writer a tenth of its time.
-struct running_directory {
-  directory_actor actor;
+struct directory_routes {
   /// Any thread may call these. They start the ledger if need be.
-  std::function<void(write_ptr)> route_write;
-  std::function<void(view_order_ptr)> route_view;
+  std::function<void(write_ptr)> write;
+  std::function<void(view_order_ptr)> view;
+  /// The table outlives the actor, and a new actor takes over the ledgers that are running.
+  std::function<directory_actor()> spawn_actor;
 };
 
 struct tier_actors {
@@ -31,14 +33,15 @@ struct tier_actors {
 
 writer_actor spawn_writer(caf::actor_system& system, environment& env, threading mode);
 retriever_actor spawn_retriever(caf::actor_system& system, threading mode);
-running_directory spawn_directory(caf::actor_system& system, environment& env,
-                                  const writer_actor& writer);
-ledger_actor spawn_ledger(caf::actor_system& system, environment& env, const writer_actor& writer,
-                          const std::string& bank, const memory_gauge& gauge);
+directory_routes make_directory(caf::actor_system& system, environment& env,
+                                const supervised<writer_actor>& writer);
+ledger_actor spawn_ledger(caf::actor_system& system, environment& env,
+                          const supervised<writer_actor>& writer, const std::string& bank,
+                          const memory_gauge& gauge);
 /// They end with their last handle.
 tier_actors spawn_tiers(caf::actor_system& system, environment& env, woken_bank bank);
 compressor_actor spawn_compressor(caf::actor_system& system, environment& env);
 sweeper_actor spawn_sweeper(caf::actor_system& system, environment& env,
-                            const directory_actor& directory);
+                            const supervised<directory_actor>& directory);
 
 } // namespace memactor::detail

@@ -48,12 +48,12 @@ void on_tick(sweeper_state& state, environment& env, const std::vector<std::stri
 }
 
 sweeper_actor::behavior_type sweeper(self_with<sweeper_actor, sweeper_state> self, environment* env,
-                                     const directory_actor& directory) {
+                                     const supervised<directory_actor>& directory) {
   silence(self);
   self->delayed_send(self, tick_interval, tick{});
   return {[=](tick) {
     self->delayed_send(self, tick_interval, tick{});
-    self->request(directory, caf::infinite, live_banks_query{})
+    self->request(directory.current(), caf::infinite, live_banks_query{})
         .then([=](const live_banks& live) { on_tick(self->state, *env, live.names); },
               [](const caf::error&) {});
   }};
@@ -62,7 +62,7 @@ sweeper_actor::behavior_type sweeper(self_with<sweeper_actor, sweeper_state> sel
 } // namespace
 
 sweeper_actor spawn_sweeper(caf::actor_system& system, environment& env,
-                            const directory_actor& directory) {
+                            const supervised<directory_actor>& directory) {
   return system.spawn(sweeper, &env, directory);
 }
 

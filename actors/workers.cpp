@@ -14,6 +14,13 @@ void run(const chore& work) { static_cast<void>(attempt(work.run)); }
 
 struct writer_state {
   std::deque<std::pair<append_order, caf::typed_response_promise<append_report>>> waiting;
+
+  /// CAF answers what is in a crashed actor's mailbox, but not the promises that it had made.
+  ~writer_state() {
+    for (auto& each : waiting) {
+      each.second.deliver(caf::make_error(caf::sec::request_receiver_down));
+    }
+  }
 };
 
 /// Commits what is waiting, up to the cap. It never waits for more.

@@ -45,10 +45,10 @@ task<commit> store_messages(flow& context, const std::string& bank, const std::s
   }
 }
 
-step<assembled_prompt> assemble_on(flow& context, const bank_snapshot& snapshot,
+task<assembled_prompt> assemble_on(flow& context, bank_snapshot& snapshot,
                                    const context_request& request,
                                    const std::optional<provider_report>& report) {
-  return context.read(snapshot, request.filter, [&](const reader& session) {
+  return context.read_whole(snapshot, request.filter, [&](const reader& session) {
     auto rest = request.filter;
     rest.session.reset();
     return assemble_prompt(session,
@@ -115,9 +115,9 @@ task<context_reply> perform(flow& context, const context_request& request) {
   if (request.filter.session) {
     co_return co_await session_prompt(context, request, std::nullopt);
   }
-  const auto snapshot = co_await context.view(request.bank);
-  auto reply = co_await context.read(snapshot, request.filter,
-                                     [&](const reader& bank) { return pack_items(bank, request); });
+  auto snapshot = co_await context.view(request.bank);
+  auto reply = co_await context.read_whole(
+      snapshot, request.filter, [&](const reader& bank) { return pack_items(bank, request); });
   co_await context.report_read(snapshot, reply.kept);
   co_return reply;
 }

@@ -75,8 +75,26 @@ commit flow::confirm_repeat(commit first) const {
   return first;
 }
 
-task<bool> flow::report_read(const bank_snapshot& snapshot, std::vector<std::string> ids,
-                             std::vector<double> scores) {
+task<bool> flow::renew_if_torn(bank_snapshot& snapshot) {
+  const auto seq = snapshot.vanished;
+  if (seq == 0) {
+    co_return false;
+  }
+  const auto bank = snapshot.name;
+  const auto id = snapshot.view->state->id;
+  const auto stored = co_await retrieve([&] { return env.store->head(bank); });
+  snapshot = co_await view(bank);
+  // A view may still lack a forget that is committed but not yet acknowledged.
+  const auto& state = *snapshot.view->state;
+  const bool is_up_to_date = stored.bank == id && state.id == id && state.head() >= stored.seq;
+  if (is_up_to_date && seq <= state.head() && !state.at(seq).blank) {
+    fail(error_code::corrupt, "record {} has lost its payload, and no forget explains that", seq);
+  }
+  co_return true;
+}
+
+task<nothing> flow::report_read(const bank_snapshot& snapshot, std::vector<std::string> ids,
+                                std::vector<double> scores) {
   if (env.trace->wants(trace_type::retrieval)) {
     auto retrieval = event(trace_type::retrieval, snapshot.name);
     retrieval.seq = snapshot.view->state->head();
@@ -93,7 +111,7 @@ task<bool> flow::report_read(const bank_snapshot& snapshot, std::vector<std::str
   } else if (loggable && env.settings.audit.log_reads) {
     env.reads.add(snapshot.name, {call_.agent, op_, std::move(ids)});
   }
-  co_return loggable;
+  co_return nothing{};
 }
 
 void flow::require_owner() const {

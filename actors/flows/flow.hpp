@@ -62,9 +62,26 @@ public:
     });
   }
 
+  /// As `read`, for what a caller is shown. It starts over on a new snapshot if that is torn.
+  template <class Work>
+  task<std::invoke_result_t<Work, const reader&>> read_whole(bank_snapshot& snapshot,
+                                                             const item_filter& filter, Work work) {
+    for (;;) {
+      auto outcome = co_await outcome_of(read(snapshot, filter, work));
+      if (const bool torn = co_await renew_if_torn(snapshot); !torn) {
+        co_return unwrap(std::move(outcome));
+      }
+    }
+  }
+
+  /// A forget that commits during a read destroys payloads that the read's view still lists, while
+  /// others are cached, so the result would show a part of the forget. If a reader met such a
+  /// record, this replaces the snapshot and gives true.
+  task<bool> renew_if_torn(bank_snapshot& snapshot);
+
   /// Traces what a read returned, and logs it if the call names a cycle or all reads are logged.
-  task<bool> report_read(const bank_snapshot& snapshot, std::vector<std::string> ids,
-                         std::vector<double> scores = std::vector<double>());
+  task<nothing> report_read(const bank_snapshot& snapshot, std::vector<std::string> ids,
+                            std::vector<double> scores = std::vector<double>());
 
   /// Fails with `denied` if the caller is an agent.
   void require_owner() const;

@@ -136,8 +136,8 @@ task<extract_facts_reply> perform(flow& context, const extract_facts_request& re
 
 task<ask_reply> perform(flow& context, const ask_request& request) {
   auto& env = context.env;
-  const auto snapshot = co_await context.view(request.bank);
-  const auto input = co_await context.read(snapshot, request.filter, [&](const reader& bank) {
+  auto snapshot = co_await context.view(request.bank);
+  const auto input = co_await context.read_whole(snapshot, request.filter, [&](const reader& bank) {
     const auto sources = sources_to_ask(bank, request);
     std::span<const seq_t> rest = sources;
     return take_input(bank, rest);

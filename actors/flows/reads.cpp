@@ -34,29 +34,12 @@ std::vector<std::string> ids_in(const lineage_reply& reply) {
   return ids;
 }
 
-/// A forget that commits during a read destroys payloads that the read's view still lists, while
-/// others are cached. Left alone, a page could show a derived item without its source.
-task<bool> drop_newly_erased(flow& context, const bank_snapshot& seen, std::vector<item>& items) {
-  if (std::ranges::all_of(items, [](const item& each) { return each.derived_from.empty(); })) {
-    co_return false;
-  }
-  const auto latest = co_await context.view(seen.name);
-  const auto& state = *latest.view->state;
-  co_return std::erase_if(items, [&](const item& each) {
-    return state.id != seen.view->state->id || each.seq > state.head() ||
-           state.at(static_cast<seq_t>(each.seq)).blank;
-  }) > 0;
-}
-
 template <class Reply, class Request>
 task<Reply> read_bank(flow& context, const Request& request, item_filter filter,
                       Reply (*answer)(const reader&, const Request&)) {
-  const auto snapshot = co_await context.view(request.bank);
-  auto reply = co_await context.read(snapshot, filter,
-                                     [&](const reader& bank) { return answer(bank, request); });
-  if constexpr (std::is_same_v<Reply, list_reply>) {
-    co_await drop_newly_erased(context, snapshot, reply.items);
-  }
+  auto snapshot = co_await context.view(request.bank);
+  auto reply = co_await context.read_whole(
+      snapshot, filter, [&](const reader& bank) { return answer(bank, request); });
   if constexpr (requires { ids_in(reply); }) {
     co_await context.report_read(snapshot, ids_in(reply));
   }

@@ -83,15 +83,8 @@ private:
   std::vector<std::string> warnings_;
 };
 
-} // namespace
-
-task<recall_reply> perform(flow& context, const recall_request& request) {
-  const auto names = check_recall(request);
-  std::vector<bank_snapshot> snapshots;
-  for (const auto& name : names) {
-    auto snapshot = co_await context.view(name);
-    snapshots.push_back(std::move(snapshot));
-  }
+task<recall_reply> search_banks(flow& context, const recall_request& request,
+                                const std::vector<bank_snapshot>& snapshots) {
   model_help help(context, request);
   const auto search = [&] {
     std::vector<reader> banks;
@@ -103,7 +96,26 @@ task<recall_reply> perform(flow& context, const recall_request& request) {
   };
   auto searching =
       help.embeds() || help.reranks() ? context.consult(search) : context.retrieve(search);
-  auto reply = co_await searching;
+  co_return co_await searching;
+}
+
+} // namespace
+
+task<recall_reply> perform(flow& context, const recall_request& request) {
+  const auto names = check_recall(request);
+  std::vector<bank_snapshot> snapshots;
+  for (const auto& name : names) {
+    auto snapshot = co_await context.view(name);
+    snapshots.push_back(std::move(snapshot));
+  }
+  recall_reply reply;
+  for (bool torn = true; std::exchange(torn, false);) {
+    reply = co_await search_banks(context, request, snapshots);
+    for (auto& snapshot : snapshots) {
+      const bool renewed = co_await context.renew_if_torn(snapshot);
+      torn = torn || renewed;
+    }
+  }
   for (const auto& snapshot : snapshots) {
     std::vector<std::string> ids;
     std::vector<double> scores;

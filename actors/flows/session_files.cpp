@@ -137,10 +137,10 @@ task<bool> update_named_bank(environment& env, std::string name) {
 
 } // namespace
 
-task<bool> update_session_files(environment& env) {
+task<nothing> update_session_files(environment& env) {
   const bool present = has_session_folder(env.session_folder);
   if (!present && !env.settings.session_files) {
-    co_return false;
+    co_return nothing{};
   }
   auto context = flow::background(env, "session_files");
   std::uint64_t until = 0;
@@ -160,7 +160,7 @@ task<bool> update_session_files(environment& env) {
     fail(problem->code, "the session files: {}", problem->message);
   }
   env.session_files_position = until;
-  co_return true;
+  co_return nothing{};
 }
 
 detached_task follow_session_files(environment& env, [[maybe_unused]] permit allowed) {

@@ -97,6 +97,9 @@ record_ptr reader::load(seq_t seq) const {
       full->head.trust != state().at(seq).trust) {
     fail(error_code::corrupt, "record {} differs from what the bank knows of it", seq);
   }
+  if (!full->body && !state().at(seq).blank) {
+    snapshot_.vanished = seq;
+  }
   return full->body ? full : nullptr;
 }
 

@@ -17,6 +17,8 @@ struct bank_snapshot {
   view_ptr view;
   access rights;
   timestamp now;
+  /// A record that the view lists, but whose payload a reader found gone. 0 if there is none.
+  mutable seq_t vanished = 0;
 };
 
 enum class sight : std::uint8_t { hidden, placeholder, shown };
@@ -51,7 +53,7 @@ public:
   /// returns false.
   void walk(seq_t start, list_order order, const std::function<bool(seq_t)>& visit) const;
 
-  /// Null if it was erased after the view was taken.
+  /// Null if it is erased. If the view does not know that, the snapshot notes it as `vanished`.
   record_ptr load(seq_t seq) const;
   /// Never null, but it may have no payload.
   record_ptr load_header(seq_t seq) const { return records_.load(state().id, seq); }

@@ -5,6 +5,7 @@
 #include "net/authority.hpp"
 #include "tests/support/test.hpp"
 
+#include <ranges>
 #include <set>
 
 namespace {
@@ -26,29 +27,31 @@ struct node_set : fixture {
     return "cluster://" + must(memory().cluster({})).nodes.at(0).address;
   }
 
-  /// Writes to 60 banks through `entry`, until each node serves as many as it owns, and gives
-  /// those.
+  /// Writes to 60 banks through `entry`, until each is served by its owner. Gives how many each
+  /// node served.
   static std::vector<std::size_t> spread(const runtime& entry, const std::vector<runtime>& nodes) {
-    std::vector<std::size_t> served;
-    eventually([&] {
-      std::vector<std::size_t> counts(nodes.size());
+    std::vector<std::set<std::string>> served;
+    CAF_CHECK(eventually([&] {
+      served.assign(nodes.size(), {});
       std::vector<subscription> watching;
       for (std::size_t i = 0; i < nodes.size(); ++i) {
-        watching.push_back(nodes[i].subscribe([&counts, i](const trace_event&) { ++counts[i]; },
-                                              {.types = {trace_type::write}}));
+        watching.push_back(nodes[i].subscribe(
+            [&served, i](const trace_event& event) { served[i].insert(event.bank.value()); },
+            {.types = {trace_type::write}}));
       }
       for (int bank = 0; bank < 60; ++bank) {
         must(entry.append({std::to_string(bank), {{"x"}}}));
       }
       watching.clear();
-      std::vector<std::size_t> owned;
-      for (const auto& node : must(entry.cluster({})).nodes) {
-        owned.push_back(node.banks);
+      std::map<std::optional<std::string>, std::set<std::string>> owned;
+      for (const auto& bank : must(entry.cluster({})).banks) {
+        owned[bank.node].insert(bank.name);
       }
-      served = std::ranges::is_permutation(counts, owned) ? counts : std::vector<std::size_t>();
-      return !served.empty();
-    });
-    return served;
+      return std::ranges::is_permutation(served, std::views::values(owned));
+    }));
+    std::vector<std::size_t> counts;
+    std::ranges::transform(served, std::back_inserter(counts), std::ranges::size);
+    return counts;
   }
 };
 

@@ -9,6 +9,7 @@
 #include <caf/actor_system_config.hpp>
 #include <caf/scoped_actor.hpp>
 #include <caf/typed_event_based_actor.hpp>
+#include <sqlite3.h>
 
 using namespace memactor::detail;
 
@@ -33,6 +34,13 @@ struct faulty_store : sqlite_store {
     return crash.exchange(false) ? throw std::logic_error("a bug") : sqlite_store::head(name);
   }
 
+  std::vector<stored_record> read(bank_id bank, seq_t first, seq_t last) override {
+    if (interrupts_read.exchange(false)) {
+      interruption();
+    }
+    return sqlite_store::read(bank, first, last);
+  }
+
   void resume() {
     stalled = false;
     stalled.notify_all();
@@ -42,6 +50,8 @@ struct faulty_store : sqlite_store {
   std::atomic<bool> stalled = false;
   std::atomic<bool> lose_reply = false;
   std::atomic<bool> crash = false;
+  std::function<void()> interruption;
+  std::atomic<bool> interrupts_read = false;
 };
 
 struct faults : fixture {
@@ -127,6 +137,38 @@ CAF_TEST(a crashed ledger fails its callers and is rebuilt) {
   CHECK_HAS(error_of("list", "{}"), "unavailable");
   CAF_CHECK(eventually([&] { return traces.so_far().size() == 1; }));
   CHECK_JSON(listed(), R"(["kept"])");
+}
+
+CAF_TEST(a read shows no part of a forget that overtakes it) {
+  auto& store = open_faulty();
+  const auto other = must(runtime::open(settings));
+  note("harbour kept", R"({"session":"s"})");
+  for (const auto& [op, fields] :
+       {std::pair("list", "{}"), std::pair("grep", R"({"pattern":"harbour"})"),
+        std::pair("recall", R"({"query":"harbour"})"), std::pair("context", R"({"budget":900})"),
+        std::pair("history", R"({"session":"s"})"),
+        std::pair("context", R"({"budget":900,"session":"s"})")}) {
+    const auto ids =
+        call("add_messages", R"({"session":"s","messages":[{"role":"user","content":"harbour zqx"},
+             {"role":"assistant","content":"harbour zqy"}]})")
+            .at("ids");
+    // One of the two is now cached, and the other is not.
+    call("get", R"({"id":$})", ids.at(0));
+    store.interruption = [&] {
+      must(other.forget({.bank = "b", .ids = strings{text_of(ids.at(0)), text_of(ids.at(1))}}));
+    };
+    store.interrupts_read = true;
+    CHECK_LACKS(write_json(call(op, fields)), "zq");
+    CAF_REQUIRE(!store.interrupts_read);
+  }
+}
+
+CAF_TEST(a payload that vanishes without a forget is damage) {
+  note("kept");
+  call("status");
+  connection(settings.store, SQLITE_OPEN_READWRITE)
+      .script("UPDATE records SET payload = zeroblob(length(payload))");
+  CHECK_HAS(error_of("list", "{}"), "corrupt: record 1 has lost its payload");
 }
 
 CAF_TEST(close finishes admitted work and refuses more) {

@@ -5,3 +5,4 @@ target_compile_options(simulation PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobjec
 # Its clock and random bytes must replace those of the libraries that it loads.
 set_target_properties(simulation PROPERTIES UNITY_BUILD ON ENABLE_EXPORTS ON)
 add_test(NAME simulation COMMAND simulation 250)
+add_test(NAME bugs_can_be_planted COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/plant-bugs --check)

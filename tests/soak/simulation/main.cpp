@@ -1,6 +1,7 @@
 // Deterministic simulation of the runtime's actors.
 //
 //   simulation COUNT [FIRST]    runs that many seeds, then shows that it catches planted bugs
+//   simulation find NUMBER NAME succeeds once the bug of that name breaches that invariant
 //   simulation replay SEED      prints one seed's calls, replies and trace events
 
 #include "tests/soak/simulation/run.hpp"
@@ -14,7 +15,7 @@ namespace simulation {
 namespace {
 
 constexpr std::uint64_t seeds_per_replay = 50;
-constexpr std::uint64_t seeds_per_bug = 100;
+constexpr std::uint64_t seeds_per_bug = 2000;
 
 verdict run_in_new_folder(std::uint64_t seed, run_options options, tally& counts) {
   namespace fs = std::filesystem;
@@ -76,6 +77,9 @@ int simulate(const std::vector<std::string>& words) {
     return passes(seed, run_in_new_folder(seed, {.folder = "", .prints_calls = true}, counts)) ? 0
                                                                                                : 1;
   }
+  if (words[0] == "find") {
+    return is_caught(planted_bug::none, words.at(2), std::stoi(words.at(1))) ? 0 : 1;
+  }
   const std::array outcomes{
       seeds_pass(words.size() > 1 ? std::stoull(words[1]) : 1, std::stoull(words[0])),
       is_caught(planted_bug::early_receipt, "a receipt for a commit that was lost", 1),
@@ -89,7 +93,7 @@ int simulate(const std::vector<std::string>& words) {
 
 int main(int count, char** words) {
   if (count < 2) {
-    fmt::print(stderr, "usage: simulation COUNT [FIRST] | simulation replay SEED\n");
+    fmt::print(stderr, "usage: simulation COUNT [FIRST] | replay SEED | find NUMBER NAME\n");
     return 2;
   }
   return simulation::simulate({words + 1, words + count});

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "actors/cast.hpp"
 #include "actors/edge.hpp"
-#include "actors/spawn.hpp"
 #include "core/codec/shape.hpp"
 
 namespace simulation {
@@ -11,21 +11,14 @@ using namespace memactor::detail;
 namespace json = boost::json;
 
 /// One process's runtime: the real edge, flows and actors, all on the caller's scheduler.
-class node final : public backend, public switchboard {
+class node final : public backend {
 public:
   using reply = result<json::value>;
 
   node(caf::actor_system& system, config settings, std::shared_ptr<log_store> store,
        const std::function<void(const trace_event&)>& on_event)
       : env(std::move(settings), std::move(store)),
-        writer(spawn_writer(system, env, threading::scheduled)),
-        consultant(spawn_retriever(system, threading::scheduled)),
-        retrievers_{spawn_retriever(system, threading::scheduled),
-                    spawn_retriever(system, threading::scheduled)},
-        directory_(spawn_directory(system, env, writer)),
-        compressor_(spawn_compressor(system, env)),
-        sweeper_(spawn_sweeper(system, env, directory_.actor)) {
-    env.actors = this;
+        actors(system, env, {.mode = threading::scheduled, .retrievers = 2, .consultants = 1}) {
     // A subscriber has a thread of its own, so the events are taken before they reach it.
     env.trace->connect([this, on_event](const trace_port::bus_message& message) {
       if (const auto* notice = std::get_if<trace_notice>(&message)) {
@@ -47,28 +40,16 @@ public:
                  });
   }
 
-  /// For when no work is left. The actors end as the scheduler runs.
-  void close() override {
-    stop(sweeper_);
-    stop(compressor_);
-    tell(directory_.actor, retire{});
-  }
+  /// Waiting for the actors takes the scheduler, so the run dismisses them itself.
+  void close() override {}
 
   const config& settings() const override { return env.settings; }
   subscription subscribe(trace_callback callback, trace_filter filter) override {
     return env.trace->subscribe(std::move(callback), std::move(filter));
   }
 
-  void send(write_ptr order) override { directory_.route_write(std::move(order)); }
-  void send(view_order_ptr order) override { directory_.route_view(std::move(order)); }
-  void send(compact_order_ptr order) override { tell(compressor_, std::move(order)); }
-  void to_writer(chore work) override { tell(writer, std::move(work)); }
-  void to_consultant(chore work) override { tell(consultant, std::move(work)); }
-  void to_retriever(chore work) override { tell(retrievers_[++turn_ % 2], std::move(work)); }
-
   environment env;
-  const writer_actor writer;
-  const retriever_actor consultant;
+  cast actors;
 
 private:
   admission& gate() override { return *env.gate; }
@@ -82,12 +63,7 @@ private:
     done(std::move(outcome), std::move(pass.allowed));
   }
 
-  std::array<retriever_actor, 2> retrievers_;
-  running_directory directory_;
-  compressor_actor compressor_;
-  sweeper_actor sweeper_;
   subscription interest_;
-  std::size_t turn_ = 0;
 };
 
 } // namespace simulation

@@ -37,7 +37,6 @@ public:
     settings_.language_model = [this](const model_prompt& prompt) { return summarise(prompt); };
     start_node();
     start_node();
-    stage_.mark_supervised();
   }
 
   verdict play() {
@@ -61,9 +60,9 @@ public:
     check_chain();
     check_replay();
     for (auto& each : nodes_) {
-      each.close();
+      each.actors.dismiss([this](const caf::actor&) { stage_.settle(); });
     }
-    stage_.settle();
+    seen_.require(stage_.running() == 0, 0, "an actor does not stop");
     return {seen_.breaches, fingerprint_};
   }
 
@@ -75,6 +74,9 @@ private:
           const auto text = write_json(to_json(event));
           note(text);
           seen_.check_cleared(text, "a trace");
+          if (event.type == trace_type::restart) {
+            ++counts_["restarts of a " + event.op.value()];
+          }
           seen_.require(text.find(open_mark) == std::string::npos, 5, "a trace holds text");
         });
   }
@@ -267,10 +269,10 @@ private:
     const auto roll = dice_.below(100);
     if (roll < 2) {
       ++counts_["stalled disks"];
-      stage_.stalled.insert(any_node().writer.id());
+      stage_.stalled.insert(any_node().actors.writer().id());
     } else if (roll < 7) {
       ++counts_["hanging summarisers"];
-      stage_.stalled.insert(any_node().consultant.id());
+      stage_.stalled.insert(any_node().actors.consultant(0).id());
     } else if (roll < 19) {
       stage_.stalled.clear();
     } else if (roll < 23) {

@@ -12,12 +12,12 @@ namespace simulation {
 /// CAF's test scheduler, with the dice choosing which actor takes its next message.
 class stage {
 public:
-  stage(dice& chance, tally& counts) : dice_(chance), counts_(counts) {}
+  stage(dice& chance, tally& counts) : dice_(chance), counts_(counts) {
+    // An actor that never stops must fail the seed, and not hang it.
+    system_.await_actors_before_shutdown(false);
+  }
 
   caf::actor_system& system() { return system_; }
-
-  /// Actors made from now on are ledgers and tiers, which the directory supervises.
-  void mark_supervised() { first_supervised_ = system_.latest_actor_id() + 1; }
 
   /// Stalled actors keep their mail, and take none of it.
   std::set<caf::actor_id> stalled;
@@ -48,12 +48,12 @@ public:
   void crash_one() {
     if (scheduler_.has_job()) {
       auto& victim = actor_at(dice_.below(scheduler_.jobs.size()));
-      if (victim.id() >= first_supervised_) {
-        caf::anon_send_exit(caf::actor_cast<caf::actor>(&victim), caf::exit_reason::kill);
-        ++counts_["actor crashes"];
-      }
+      caf::anon_send_exit(caf::actor_cast<caf::actor>(&victim), caf::exit_reason::kill);
+      ++counts_["actor crashes"];
     }
   }
+
+  std::size_t running() { return system_.registry().running(); }
 
   void advance(std::chrono::milliseconds span) {
     pass_time(span);
@@ -88,7 +88,6 @@ private:
   caf::actor_system system_{settings_};
   caf::scheduler::test_coordinator& scheduler_ =
       dynamic_cast<caf::scheduler::test_coordinator&>(system_.scheduler());
-  caf::actor_id first_supervised_ = 0;
 };
 
 } // namespace simulation
