@@ -1,6 +1,5 @@
 #include "frontends/operations.hpp"
 
-#include "frontends/request_text.hpp"
 #include "frontends/support.hpp"
 
 namespace memactor::frontend {
@@ -146,7 +145,7 @@ json::object answer(const runtime& memory, json::value request) {
 }
 
 json::object answer_text(const runtime& memory, std::string_view request) {
-  auto parsed = parse_request(request);
+  auto parsed = parse_json(request);
   return parsed ? answer(memory, *std::move(parsed)) : envelope(parsed.error());
 }
 

@@ -1,7 +1,6 @@
 #include "core/base/failure.hpp"
+#include "core/base/json.hpp"
 #include "core/base/text.hpp"
-
-#include <memactor/json.hpp>
 
 #include <boost/json/basic_parser_impl.hpp>
 #include <boost/json/value_stack.hpp>
@@ -26,14 +25,27 @@ struct builder {
   /// Spares most documents the stack's allocations.
   alignas(json::value) std::array<unsigned char, 2048> scratch;
   json::value_stack stack{{}, scratch.data(), scratch.size()};
+  /// How many more keys and values the document may have.
+  std::size_t room;
+
+  explicit builder(std::size_t max_values) : room(max_values) {}
+
+  bool count(status& problem) {
+    if (room == 0) {
+      problem = json::error::array_too_large;
+      return false;
+    }
+    --room;
+    return true;
+  }
 
   bool on_document_begin(status&) {
     stack.reset();
     return true;
   }
   static bool on_document_end(status&) { return true; }
-  static bool on_object_begin(status&) { return true; }
-  static bool on_array_begin(status&) { return true; }
+  bool on_object_begin(status& problem) { return count(problem); }
+  bool on_array_begin(status& problem) { return count(problem); }
   static bool on_comment_part(json::string_view, status&) { return true; }
   static bool on_comment(json::string_view, status&) { return true; }
   static bool on_number_part(json::string_view, status&) { return true; }
@@ -49,33 +61,33 @@ struct builder {
     stack.push_chars(part);
     return true;
   }
-  bool on_key(json::string_view part, std::size_t, status&) {
+  bool on_key(json::string_view part, std::size_t, status& problem) {
     stack.push_key(part);
-    return true;
+    return count(problem);
   }
   bool on_string_part(json::string_view part, std::size_t, status&) {
     stack.push_chars(part);
     return true;
   }
-  bool on_string(json::string_view part, std::size_t, status&) {
+  bool on_string(json::string_view part, std::size_t, status& problem) {
     stack.push_string(part);
-    return true;
+    return count(problem);
   }
-  bool on_int64(std::int64_t value, json::string_view, status&) {
+  bool on_int64(std::int64_t value, json::string_view, status& problem) {
     stack.push_int64(value);
-    return true;
+    return count(problem);
   }
-  bool on_uint64(std::uint64_t value, json::string_view, status&) {
+  bool on_uint64(std::uint64_t value, json::string_view, status& problem) {
     stack.push_uint64(value);
-    return true;
+    return count(problem);
   }
-  bool on_bool(bool value, status&) {
+  bool on_bool(bool value, status& problem) {
     stack.push_bool(value);
-    return true;
+    return count(problem);
   }
-  bool on_null(status&) {
+  bool on_null(status& problem) {
     stack.push_null();
-    return true;
+    return count(problem);
   }
   // The text is given whole, so a number never arrives in parts.
   bool on_double(double value, json::string_view text, status& problem) {
@@ -85,13 +97,16 @@ struct builder {
       return false;
     }
     stack.push_double(value);
-    return true;
+    return count(problem);
   }
 };
 
 error explain(std::string_view text, std::size_t at, const status& problem) {
   if (problem == json::error::too_deep) {
     return {error_code::too_large, fmt::format("JSON nests deeper than {} levels", max_json_depth)};
+  }
+  if (problem == json::error::array_too_large) {
+    return detail::too_many_values();
   }
   if (const auto bad = detail::invalid_utf8_at(text)) {
     return {error_code::invalid_argument, fmt::format("invalid UTF-8 at byte {}", *bad + 1)};
@@ -104,10 +119,10 @@ error explain(std::string_view text, std::size_t at, const status& problem) {
   return {error_code::invalid_argument, fmt::format("invalid JSON at byte {}: {}", at + 1, cause)};
 }
 
-result<json::value> parse_within(std::size_t depth, std::string_view text) {
+result<json::value> parse_within(std::size_t depth, std::size_t values, std::string_view text) {
   json::parse_options options;
   options.max_depth = depth;
-  json::basic_parser<builder> parser(options);
+  json::basic_parser<builder> parser(options, values);
   status problem;
   const auto used = parser.write_some(false, text.data(), text.size(), problem);
   if (!problem && used < text.size()) {
@@ -121,10 +136,20 @@ result<json::value> parse_within(std::size_t depth, std::string_view text) {
 
 } // namespace
 
-result<json::value> parse_json(std::string_view text) { return parse_within(max_json_depth, text); }
+result<json::value> parse_json(std::string_view text) {
+  return parse_within(max_json_depth, max_json_values, text);
+}
 
 result<json::value> detail::parse_reply(std::string_view text) {
-  return parse_within(2 * max_json_depth, text);
+  return parse_within(2 * max_json_depth, std::numeric_limits<std::size_t>::max(), text);
+}
+
+json::value detail::stored_json(std::string_view text) { return unwrap(parse_reply(text)); }
+
+error detail::too_many_values() {
+  return {error_code::too_large,
+          fmt::format("there are more than {} JSON keys and values; send less at a time",
+                      max_json_values)};
 }
 
 } // namespace memactor

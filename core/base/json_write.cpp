@@ -1,6 +1,4 @@
-#include "core/base/failure.hpp"
-
-#include <memactor/json.hpp>
+#include "core/base/json.hpp"
 
 #include <array>
 #include <charconv>
@@ -124,7 +122,7 @@ item_content::item_content(const json::object& object) : is_object_(true) {
 }
 
 json::value item_content::json() const {
-  return is_object_ ? detail::unwrap(parse_json(text_)) : json::value(json::string_view(text_));
+  return is_object_ ? detail::stored_json(text_) : json::value(json::string_view(text_));
 }
 
 } // namespace memactor

@@ -13,9 +13,6 @@ namespace {
 namespace json = boost::json;
 using counts = std::map<std::string, std::uint64_t>;
 
-// Whole numbers stay exact in every JSON parser, and sums of a few cannot overflow.
-constexpr std::uint64_t max_whole_number = (std::uint64_t{1} << 53U) - 1;
-
 std::size_t check_text(std::string_view text, const field_path& path) {
   if (const auto at = invalid_utf8_at(text)) {
     invalid("'{}' is not valid UTF-8 at byte {}", path.spelt(), *at + 1);
@@ -30,30 +27,35 @@ std::size_t check_number(double number, const field_path& path) {
   return sizeof(float);
 }
 
-std::size_t check_json(const json::value& value, const field_path& path, std::size_t depth);
+std::size_t check_json(const json::value& value, const field_path& path, std::size_t depth,
+                       request_meter& meter);
 
-std::size_t check_members(const json::object& object, const field_path& path, std::size_t depth) {
+std::size_t check_members(const json::object& object, const field_path& path, std::size_t depth,
+                          request_meter& meter) {
+  meter.count(object.size());
   std::size_t bytes = 0;
   for (const auto& [key, member] : object) {
-    bytes += check_text(key, path) + check_json(member, path, depth + 1);
+    bytes += check_text(key, path) + check_json(member, path, depth + 1, meter);
   }
   return bytes;
 }
 
-std::size_t check_json(const json::value& value, const field_path& path, std::size_t depth) {
+std::size_t check_json(const json::value& value, const field_path& path, std::size_t depth,
+                       request_meter& meter) {
   if (value.is_structured() && depth >= max_json_depth) {
     fail(error_code::too_large, "'{}' nests deeper than {} levels", path.spelt(), max_json_depth);
   }
+  meter.count(1);
   if (value.is_string()) {
     return check_text(value.get_string(), path);
   }
   if (value.is_object()) {
-    return check_members(value.get_object(), path, depth);
+    return check_members(value.get_object(), path, depth, meter);
   }
   std::size_t bytes = value.is_double() ? check_number(value.get_double(), path) : 1;
   if (const auto* elements = value.if_array()) {
     for (const auto& element : *elements) {
-      bytes += check_json(element, path, depth + 1);
+      bytes += check_json(element, path, depth + 1, meter);
     }
   }
   return bytes;
@@ -77,14 +79,13 @@ struct leaf<std::string> {
     }
     return std::string(json.get_string());
   }
-  static std::size_t check(const std::string& text, const field_path& path,
-                           const limits_config& limits) {
+  static std::size_t check(const std::string& text, const field_path& path, request_meter& meter) {
     if (path.holds_names && text.empty()) {
       invalid("'{}' must not be empty", path.spelt());
     }
-    if (path.holds_names && text.size() > limits.name_bytes) {
+    if (path.holds_names && text.size() > meter.limits().name_bytes) {
       fail(error_code::too_large, "'{}' holds {} bytes; the limit for a name is {}", path.spelt(),
-           text.size(), limits.name_bytes);
+           text.size(), meter.limits().name_bytes);
     }
     return check_text(text, path);
   }
@@ -100,7 +101,7 @@ struct leaf<bool> {
     }
     return json.get_bool();
   }
-  static std::size_t check(bool, const field_path&, const limits_config&) { return 1; }
+  static std::size_t check(bool, const field_path&, request_meter&) { return 1; }
 };
 
 template <>
@@ -115,7 +116,7 @@ struct leaf<std::uint64_t> {
     }
     return number;
   }
-  static std::size_t check(std::uint64_t number, const field_path& path, const limits_config&) {
+  static std::size_t check(std::uint64_t number, const field_path& path, request_meter&) {
     if (number > max_whole_number) {
       invalid("'{}' must be at most {}", path.spelt(), max_whole_number);
     }
@@ -139,7 +140,7 @@ struct leaf<Number> {
     }
     return static_cast<Number>(json.to_number<double>());
   }
-  static std::size_t check(Number number, const field_path& path, const limits_config&) {
+  static std::size_t check(Number number, const field_path& path, request_meter&) {
     return check_number(number, path);
   }
 };
@@ -162,7 +163,7 @@ struct leaf<timestamp> {
     }
     return *time;
   }
-  static std::size_t check(timestamp time, const field_path& path, const limits_config&) {
+  static std::size_t check(timestamp time, const field_path& path, request_meter&) {
     if (!is_writable(time)) {
       invalid("'{}' is outside the years 1 to 9999", path.spelt());
     }
@@ -184,9 +185,9 @@ struct leaf<item_content> {
     return std::string(json.get_string());
   }
   static std::size_t check(const item_content& content, const field_path& path,
-                           const limits_config&) {
+                           request_meter& meter) {
     if (content.is_object()) {
-      check_json(content.json(), path, depth_of(path));
+      check_json(content.json(), path, depth_of(path), meter);
     }
     return check_text(content.text(), path);
   }
@@ -197,8 +198,8 @@ struct leaf<json::value> {
   static json::object schema() { return {}; }
   static json::value write(const json::value& value) { return value; }
   static json::value read(const json::value& json, const field_path&) { return json; }
-  static std::size_t check(const json::value& value, const field_path& path, const limits_config&) {
-    return check_json(value, path, depth_of(path));
+  static std::size_t check(const json::value& value, const field_path& path, request_meter& meter) {
+    return check_json(value, path, depth_of(path), meter);
   }
 };
 
@@ -213,8 +214,8 @@ struct leaf<json::object> {
     return json.get_object();
   }
   static std::size_t check(const json::object& object, const field_path& path,
-                           const limits_config&) {
-    return check_members(object, path, depth_of(path));
+                           request_meter& meter) {
+    return check_members(object, path, depth_of(path), meter);
   }
 };
 
@@ -230,10 +231,10 @@ struct leaf<json::array> {
     }
     return json.get_array();
   }
-  static std::size_t check(const json::array& array, const field_path& path, const limits_config&) {
+  static std::size_t check(const json::array& array, const field_path& path, request_meter& meter) {
     std::size_t bytes = 0;
     for (const auto& element : array) {
-      bytes += check_json(element, path, depth_of(path) + 1);
+      bytes += check_json(element, path, depth_of(path) + 1, meter);
     }
     return bytes;
   }
@@ -252,7 +253,7 @@ struct leaf<counts> {
     }
     return named;
   }
-  static std::size_t check(const counts& named, const field_path&, const limits_config&) {
+  static std::size_t check(const counts& named, const field_path&, request_meter&) {
     return named.size() * sizeof(counts::value_type);
   }
 };
@@ -268,8 +269,15 @@ public:
   }
   json::object schema() const override { return leaf<T>::schema(); }
   std::size_t check(const void* object, const field_path& path,
-                    const limits_config& limits) const override {
-    return leaf<T>::check(*static_cast<const T*>(object), path, limits);
+                    request_meter& meter) const override {
+    return leaf<T>::check(*static_cast<const T*>(object), path, meter);
+  }
+
+  std::size_t length([[maybe_unused]] const void* object) const override {
+    if constexpr (std::is_same_v<T, json::array>) {
+      return static_cast<const T*>(object)->size();
+    }
+    return 0;
   }
 };
 

@@ -20,6 +20,13 @@ bool skips_unknown(const field_path& path) {
   return path.parent != nullptr ? skips_unknown(*path.parent) : path.skips_unknown;
 }
 
+void check_length(const field& list, std::size_t length, const field_path& path) {
+  if (list.makes_items && length > max_request_items) {
+    fail(error_code::too_large, "'{}' has {} elements; the limit for one request is {}",
+         path.spelt(), length, max_request_items);
+  }
+}
+
 void allow_null(json::object& schema) {
   if (auto* type = schema.if_contains("type")) {
     *type = type->is_array() ? type->get_array() : json::array(1, *type);
@@ -79,6 +86,8 @@ public:
         }
         invalid("unknown field {}{}", quoted(here.spelt()), hint(name, names_));
       }
+      // An element takes hundreds of bytes once it is read.
+      check_length(*known, value.is_array() ? value.get_array().size() : 0, here);
       if (!value.is_null() || known->use == presence::required) {
         known->form->read(value, static_cast<char*>(object) + known->offset, here);
       }
@@ -116,12 +125,14 @@ public:
   }
 
   std::size_t check(const void* object, const field_path& path,
-                    const limits_config& limits) const override {
+                    request_meter& meter) const override {
     std::size_t bytes = 0;
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       const auto& each = fields_[i];
-      bytes +=
-          each.form->check(member(object, each), {&path, each.name, 0, holds_names_[i]}, limits);
+      const field_path here{&path, each.name, 0, holds_names_[i]};
+      check_length(each, each.form->length(member(object, each)), here);
+      meter.count(each.use == presence::required ? 1 : 0);
+      bytes += each.form->check(member(object, each), here, meter);
     }
     return bytes;
   }
@@ -152,8 +163,8 @@ public:
   }
   json::object schema() const override { return element_.schema(); }
   std::size_t check(const void* object, const field_path& path,
-                    const limits_config& limits) const override {
-    return is_absent(object) ? 0 : element_.check(access_.at(object, 0), path, limits);
+                    request_meter& meter) const override {
+    return is_absent(object) ? 0 : element_.check(access_.at(object, 0), path, meter);
   }
   bool is_absent(const void* object) const override { return access_.size(object) == 0; }
 
@@ -185,14 +196,16 @@ public:
   }
   json::object schema() const override { return {{"type", "array"}, {"items", element_.schema()}}; }
   std::size_t check(const void* object, const field_path& path,
-                    const limits_config& limits) const override {
+                    request_meter& meter) const override {
+    meter.count(access_.size(object));
     std::size_t bytes = 0;
     for (std::size_t i = 0; i < access_.size(object); ++i) {
-      bytes += 1 + element_.check(access_.at(object, i), {&path, {}, i, path.holds_names}, limits);
+      bytes += 1 + element_.check(access_.at(object, i), {&path, {}, i, path.holds_names}, meter);
     }
     return bytes;
   }
   bool is_absent(const void* object) const override { return access_.size(object) == 0; }
+  std::size_t length(const void* object) const override { return access_.size(object); }
 
 private:
   const shape& element_;
@@ -223,8 +236,7 @@ public:
   json::object schema() const override {
     return {{"type", "string"}, {"enum", json::array(words_.begin(), words_.end())}};
   }
-  std::size_t check(const void* object, const field_path& path,
-                    const limits_config&) const override {
+  std::size_t check(const void* object, const field_path& path, request_meter&) const override {
     if (get_(object) >= words_.size()) {
       invalid("'{}' must be one of {}", path.spelt(), fmt::join(words_, ", "));
     }

@@ -4,9 +4,9 @@
 // descriptions are data, so that the templates which build them stay cheap to compile.
 
 #include "core/base/failure.hpp"
+#include "core/base/json.hpp"
 
 #include <memactor/config.hpp>
-#include <memactor/json.hpp>
 
 #include <memory>
 
@@ -25,6 +25,26 @@ struct field_path {
   std::string spelt() const;
 };
 
+/// Holds a request that came as a struct to the limits of one that came as text. It counts no key
+/// or value that the shortest JSON for the request would lack.
+class request_meter {
+public:
+  explicit request_meter(const limits_config& limits) : limits_(limits) {}
+
+  const limits_config& limits() const { return limits_; }
+
+  void count(std::size_t values) {
+    values_ += values;
+    if (values_ > max_json_values) {
+      throw failure(too_many_values());
+    }
+  }
+
+private:
+  const limits_config& limits_;
+  std::size_t values_ = 0;
+};
+
 class shape {
 public:
   virtual ~shape() = default;
@@ -33,9 +53,11 @@ public:
   virtual boost::json::object schema() const = 0;
   /// Fails on what JSON could not have carried or a limit forbids. Returns the size in bytes.
   virtual std::size_t check(const void* object, const field_path& path,
-                            const limits_config& limits) const = 0;
+                            request_meter& meter) const = 0;
   /// Whether it is an empty optional or an empty list.
   virtual bool is_absent(const void*) const { return false; }
+  /// 0 for anything but a list.
+  virtual std::size_t length(const void*) const { return 0; }
 };
 using shape_ptr = std::unique_ptr<const shape>;
 
@@ -55,6 +77,8 @@ struct field {
   presence use;
   std::size_t offset;
   const shape* form;
+  /// A list of which each element becomes an item, so that `max_request_items` bounds it.
+  bool makes_items = false;
 };
 
 /// `defaults` is a default-made struct. `adjust` may rewrite its JSON on the way out.
@@ -88,7 +112,8 @@ bool holds_names(std::string_view field_name);
 /// Validates a request from any surface, and returns its size in bytes.
 inline std::size_t check_request(const shape& form, const void* request,
                                  const limits_config& limits) {
-  const auto bytes = form.check(request, {}, limits);
+  request_meter meter(limits);
+  const auto bytes = form.check(request, {}, meter);
   if (bytes > limits.request_bytes) {
     fail(error_code::too_large, "the request holds {} bytes; the limit is {}", bytes,
          limits.request_bytes);

@@ -65,6 +65,11 @@ field field_of(std::string_view name, presence use, const Struct& object, const 
   return {name, use, static_cast<std::size_t>(offset), &shape_of<Member>()};
 }
 
+field making_items(field list) {
+  list.makes_items = true;
+  return list;
+}
+
 /// A placeholder says nothing but these five things.
 void strip_placeholder(boost::json::object& json) {
   if (json.contains("redaction_text")) {
@@ -77,6 +82,7 @@ void strip_placeholder(boost::json::object& json) {
 }
 
 #define NEED(name) field_of(#name, presence::required, usual, usual.name)
+#define ITEMS(name) making_items(NEED(name))
 #define MAY(name) field_of(#name, presence::usual, usual, usual.name)
 #define RARE(name) field_of(#name, presence::rare, usual, usual.name)
 #define FLAT(name) field_of(#name, presence::flattened, usual, usual.name)
@@ -113,7 +119,7 @@ SHAPE(item_filter, RARE(min_trust), RARE(max_sensitivity), RARE(source), RARE(se
       RARE(tags), RARE(tier), RARE(since), RARE(until), RARE(max_age_seconds), RARE(min_confidence),
       RARE(at), MAY(include_superseded), MAY(redact), RARE(redaction_text))
 
-SHAPE(append_request, NEED(bank), NEED(items), FLAT(call))
+SHAPE(append_request, NEED(bank), ITEMS(items), FLAT(call))
 SHAPE(import_items_request, NEED(bank), NEED(items), MAY(dry_run), FLAT(call))
 SHAPE(get_request, NEED(bank), NEED(id), FLAT(filter), FLAT(call))
 SHAPE(get_reply, NEED(item))
@@ -149,7 +155,7 @@ SHAPE(grep_request, NEED(bank), NEED(pattern), MAY(regex), MAY(case_sensitive), 
 SHAPE(grep_hit, NEED(item), NEED(snippet), MAY(summary))
 SHAPE(grep_reply, NEED(hits), MAY(cursor))
 
-SHAPE(new_messages, RARE(system), NEED(messages), RARE(trust), RARE(sensitivity))
+SHAPE(new_messages, RARE(system), ITEMS(messages), RARE(trust), RARE(sensitivity))
 SHAPE(add_messages_request, NEED(bank), NEED(session), MAY(format), FLAT(given), FLAT(call))
 SHAPE(history_request, NEED(bank), MAY(format), FLAT(filter), FLAT(page), FLAT(call))
 SHAPE(history_reply, NEED(messages), MAY(system), NEED(ids), MAY(cursor))
@@ -192,7 +198,7 @@ SHAPE(extract_facts_reply, NEED(facts), NEED(rejected), FLAT(receipt))
 
 SHAPE(lineage_request, NEED(bank), NEED(id), FLAT(call))
 SHAPE(lineage_reply, NEED(ancestors), NEED(descendants))
-SHAPE(copy_request, NEED(bank), NEED(ids), NEED(to), FLAT(call))
+SHAPE(copy_request, NEED(bank), ITEMS(ids), NEED(to), FLAT(call))
 SHAPE(rollback_request, NEED(bank), NEED(transaction), MAY(dry_run), FLAT(call))
 SHAPE(rollback_reply, NEED(retracted), FLAT(receipt))
 SHAPE(forget_request, NEED(bank), RARE(ids), RARE(session), RARE(source), RARE(subject), MAY(all),

@@ -117,8 +117,7 @@ public:
 private:
   bool is_gone(const prompt_slot& slot) const {
     const auto hidden = [&](seq_t seq) {
-      return !bank_.state().at(seq).standing() ||
-             bank_.state().at(seq).expires_at() <= bank_.now() ||
+      return !bank_.state().at(seq).stands_at(bank_.now()) ||
              !bank_.rights().cleared_for(bank_.state().at(seq));
     };
     return (slot.turn != 0 && hidden(slot.turn)) || std::ranges::any_of(slot.sources, hidden);
@@ -162,12 +161,23 @@ private:
   std::vector<std::uint64_t> fingerprints_;
 };
 
-void require_own(const reader& bank, seq_t seq, const std::optional<std::string>& agent) {
+bool is_anothers(const reader& bank, seq_t seq, const std::optional<std::string>& agent) {
   const auto& turn = bank.state().at(seq);
-  if (turn.standing() && turn.author() != hash_name(bank.state().id, agent.value_or(""))) {
+  return turn.stands_at(bank.now()) &&
+         turn.author() != hash_name(bank.state().id, agent.value_or(""));
+}
+
+void require_own(const reader& bank, seq_t seq, const std::optional<std::string>& agent) {
+  if (is_anothers(bank, seq, agent)) {
     fail(
         error_code::conflict,
         "the list departs from the history, and following it would drop another author's messages");
+  }
+}
+
+void require_cleared(const reader& bank, seq_t seq, const std::optional<std::string>& agent) {
+  if (is_anothers(bank, seq, agent) && !bank.rights().cleared_for(bank.state().at(seq))) {
+    fail(error_code::denied, "this agent is not cleared to replace that system prompt");
   }
 }
 
@@ -194,10 +204,8 @@ aligned_stretch best_stretch(const reader& bank, const sent_list& list, alignmen
     return best;
   }
   const auto& turns = bank.view().histories[bank.session()].turns;
-  const auto author = hash_name(bank.state().id, agent.value_or(""));
   const bool nothing_to_match = std::none_of(turns.begin(), turns.end(), [&](seq_t seq) {
-    return bank.shows(seq) ||
-           (bank.state().at(seq).standing() && bank.state().at(seq).author() != author);
+    return bank.shows(seq) || is_anothers(bank, seq, agent);
   });
   if (mode != alignment::whole && !nothing_to_match) {
     return best;
@@ -299,8 +307,8 @@ session_update plan_update(const reader& bank, message_format format, const new_
   const item_attributes with{
       .trust = given.trust, .sensitivity = given.sensitivity, .session = bank.filter().session};
   if (replaces_preamble(bank, preamble, mode, update.superseded)) {
-    for (const auto seq : mode == alignment::none ? std::vector<seq_t>() : update.superseded) {
-      require_own(bank, seq, agent);
+    for (const auto seq : update.superseded) {
+      mode == alignment::none ? require_cleared(bank, seq, agent) : require_own(bank, seq, agent);
     }
     for (const auto& each : preamble) {
       update.drafts.push_back(draft_message(each, with, true, bank.settings()));

@@ -303,7 +303,7 @@ private:
            block.messages.empty() ? std::vector<seq_t>() : block.messages.front().sources) {
         if (state_.at(seq).type == record_type::summary) {
           reply.summaries.push_back(item_id(state_.id, seq));
-          done.has_stopgaps = done.has_stopgaps || state_.at(seq).extra().traits == stopgap_summary;
+          done.has_stopgaps = done.has_stopgaps || is_stopgap(state_.at(seq));
         }
       }
     }

@@ -1,6 +1,7 @@
 #include "core/context/blocks.hpp"
 
 #include "core/context/pieces.hpp"
+#include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/summary/plan.hpp"
 

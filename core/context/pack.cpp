@@ -1,8 +1,9 @@
 #include "core/context/pack.hpp"
 
 #include "core/context/pieces.hpp"
-#include "core/context/wrappers.hpp"
+#include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/summary/extract.hpp"
 #include "core/summary/plan.hpp"
 
 #include <map>

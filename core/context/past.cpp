@@ -4,7 +4,9 @@
 #include "core/context/outline.hpp"
 #include "core/context/pieces.hpp"
 #include "core/ledger/ids.hpp"
-#include "core/summary/plan.hpp"
+#include "core/ledger/lineage.hpp"
+#include "core/read/listing.hpp"
+#include "core/summary/extract.hpp"
 #include "core/write/messages.hpp"
 
 namespace memactor::detail {
@@ -83,7 +85,8 @@ history_reply read_history(const reader& session, const history_request& request
     if (auto parsed = turn_message(session, *each)) {
       messages.push_back({*std::move(parsed), {*each}});
       if (!meter.full()) {
-        meter.add(turn.tokens * sizeof(char32_t));
+        meter.add(session.shows(*each) ? session.load_header(*each)->head.payload_size
+                                       : session.redaction_text().size());
       }
     }
   }
@@ -129,12 +132,13 @@ expand_reply expand_item(const reader& bank, const expand_request& request) {
   const auto children = children_of(bank, seq);
   expand_reply reply;
   std::uint64_t tokens = 0;
+  page_meter meter({.limit = max_page_size}, bank.settings());
   for (auto index = start; index < children.size() && !reply.cursor; ++index) {
     tokens += bank.state().at(children[index]).tokens;
-    if (!reply.items.empty() &&
-        (tokens > request.max_tokens || reply.items.size() == max_page_size)) {
+    if (!reply.items.empty() && (tokens > request.max_tokens || meter.full())) {
       reply.cursor = std::to_string(index);
     } else if (auto child = bank.read(children[index])) {
+      meter.add(bytes_in_reply(bank, children[index], *child));
       reply.items.push_back(*std::move(child));
     }
   }

@@ -1,6 +1,6 @@
 #include "core/context/pieces.hpp"
 
-#include "core/context/wrappers.hpp"
+#include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/read/facts.hpp"
 #include "core/recall/recall.hpp"
@@ -8,6 +8,8 @@
 #include "core/write/messages.hpp"
 
 #include <memactor/json.hpp>
+
+#include <set>
 
 namespace memactor::detail {
 
@@ -33,7 +35,11 @@ std::string additions_text(const reader& bank, std::span<const seq_t> seqs) {
 
 std::vector<seq_t> facts_about(const reader& bank, std::span<const std::string> subjects) {
   std::vector<seq_t> seqs;
+  std::set<std::string_view> seen;
   for (const auto& subject : subjects) {
+    if (!seen.insert(subject).second) {
+      continue;
+    }
     for (const auto& each : list_facts(bank, {.subject = subject}).facts) {
       seqs.push_back(parse_item_id(each.id).seq);
     }

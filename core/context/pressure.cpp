@@ -3,7 +3,7 @@
 #include "core/context/memo.hpp"
 #include "core/context/outline.hpp"
 #include "core/ledger/ids.hpp"
-#include "core/summary/plan.hpp"
+#include "core/ledger/lineage.hpp"
 #include "core/write/messages.hpp"
 
 namespace memactor::detail {

@@ -130,9 +130,14 @@ void settle_call_ids(message_format format, std::span<sourced_message> messages)
       if (each.kind == part_kind::call) {
         auto id = each.call_id.empty() ? "call" : each.call_id;
         std::ranges::replace_if(id, [](char c) { return !is_alnum(c) && c != '-'; }, '_');
-        const auto use = ++uses[id];
-        if (parsed.format != format) {
-          each.call_id = use == 1 ? id : fmt::format("{}_{}", id, use);
+        if (parsed.format == format) {
+          uses.try_emplace(id, 1);
+        } else {
+          // A numbered id may be one that another call came with.
+          each.call_id = id;
+          while (!uses.try_emplace(each.call_id, 1).second) {
+            each.call_id = fmt::format("{}_{}", id, ++uses[id]);
+          }
         }
         unanswered[key].emplace_back(each.call_id, each.name);
       } else if (each.kind == part_kind::result && !unanswered[key].empty()) {

@@ -75,8 +75,9 @@ struct entry {
   seq_t erased_at() const { return profile->erased_at; }
   const entry_extra& extra() const { return *rare; }
   bool withdrawn() const { return retracted_at() != 0 || marks.superseded; }
-  /// Part of the bank's present, as far as the log says. Readers also check the clock.
+  /// Part of the bank's present, as far as the log says. `stands_at` also asks the clock.
   bool standing() const { return !blank && !withdrawn() && !marks.expired; }
+  bool stands_at(timestamp now) const { return standing() && expires_at() > now; }
 };
 
 struct session_state {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/sort_unique.hpp"
 #include "core/ledger/bank_state.hpp"
 
 namespace memactor::detail {
@@ -10,9 +11,9 @@ std::vector<seq_t> with_descendants(const bank_state& state, std::vector<seq_t> 
 /// Everything that `seq` derives from. Ascending.
 std::vector<seq_t> ancestors_of(const bank_state& state, seq_t seq);
 
-inline void sort_unique(std::vector<seq_t>& seqs) {
-  std::ranges::sort(seqs);
-  seqs.erase(std::unique(seqs.begin(), seqs.end()), seqs.end());
+/// Where a turn or a summary stands in its session: the seq of its first turn.
+inline seq_t position_of(const bank_state& state, seq_t seq) {
+  return state.at(seq).type == record_type::summary ? state.at(seq).extra().anchor : seq;
 }
 
 /// Calls `visit(seq, entry)` for each record, oldest first.

@@ -124,6 +124,11 @@ struct payload {
   std::uint64_t fingerprint = 0;
 };
 
+/// The source of an item for which neither the caller nor an agent gave one.
+inline constexpr std::string_view unknown_source = "unknown";
+
+/// The `traits` of a summary that was extracted because no model could be reached.
+inline constexpr std::uint32_t stopgap_summary = 1;
 /// The `traits` of a note that merges its sources.
 inline constexpr std::uint32_t merged_note = 1;
 /// The `traits` of a fact that was written with an expected version.

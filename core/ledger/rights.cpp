@@ -21,7 +21,7 @@ access authorize(std::string_view bank, const grant_table& own, const grant_tabl
     fail(error_code::denied, "agent {} has the role {} on bank {}, and this needs {}",
          quoted(*agent), to_string(terms->role), quoted(bank), to_string(needed));
   }
-  return {false, *terms};
+  return {false, *terms, needed == agent_role::admin ? wildcard : grant_table()};
 }
 
 seq_t find_record(const bank_state& state, const access& rights, std::string_view id) {
@@ -33,8 +33,7 @@ seq_t find_record(const bank_state& state, const access& rights, std::string_vie
 seq_t require_standing(const bank_state& state, const access& rights, std::string_view id,
                        timestamp now) {
   const auto seq = find_record(state, rights, id);
-  if (seq == 0 || !has_lineage(state.at(seq).type) || !state.at(seq).standing() ||
-      state.at(seq).expires_at() <= now) {
+  if (seq == 0 || !has_lineage(state.at(seq).type) || !state.at(seq).stands_at(now)) {
     no_such_item(id);
   }
   return seq;

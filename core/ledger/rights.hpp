@@ -11,6 +11,8 @@ inline constexpr std::string_view every_bank = "*";
 struct access {
   bool owner = true;
   grant_terms terms{agent_role::admin, trust_level::verified, sensitivity_level::restricted};
+  /// The grants on `*`. An agent has them here only for work that needs an admin.
+  grant_table wildcard{};
 
   bool cleared_for(const entry& subject) const { return subject.sensitivity <= terms.clearance; }
 };

@@ -16,7 +16,7 @@ std::string salted_request_digest(const digest& request, std::span<const record*
 class transaction {
 public:
   transaction(bank_state state, const call_options& call, access rights, timestamp now)
-      : state_(std::move(state)), call_(call), rights_(rights), now_(now),
+      : state_(std::move(state)), call_(call), rights_(std::move(rights)), now_(now),
         first_(state_.head() + 1) {}
 
   const bank_state& state() const { return state_; }

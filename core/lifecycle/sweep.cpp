@@ -3,7 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
-#include "core/lifecycle/likeness.hpp"
+#include "core/search/likeness.hpp"
 
 #include <set>
 
@@ -140,8 +140,7 @@ void accept_sweep(transaction& writing, const sweep_proposal& proposal) {
   mark(record_type::expire, proposal.expired);
   const auto unchanged = [&](const std::string& id) {
     const auto seq = find_record(state, writing.rights(), id);
-    return seq != 0 && state.at(seq).standing() && state.at(seq).expires_at() > writing.now() &&
-           is_loose_note(state.at(seq));
+    return seq != 0 && state.at(seq).stands_at(writing.now()) && is_loose_note(state.at(seq));
   };
   auto stale = proposal.stale;
   for (const auto& merge : proposal.merges) {

@@ -1,9 +1,8 @@
 #include "core/read/audit.hpp"
 
+#include "core/base/json.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
-
-#include <memactor/json.hpp>
 
 namespace memactor::detail {
 namespace {
@@ -41,7 +40,7 @@ std::vector<std::vector<seq_t>> group_records(const reader& bank, const audit_re
 
 void read_logged_fields(const reader& bank, const record& full, audit_event& event) {
   const auto& body = full.body.value();
-  const auto fields = unwrap(parse_json(body.detail));
+  const auto fields = stored_json(body.detail);
   for (const auto& [key, value] : fields.as_object()) {
     if (key == "type") {
       event.type = value.as_string();
@@ -85,7 +84,7 @@ audit_event describe(const reader& bank, std::span<const seq_t> group) {
     if (first.type == record_type::event) {
       read_logged_fields(bank, *full, event);
     } else if (is_erasure(first.type) && !body->detail.empty()) {
-      event.reason = std::string(unwrap(parse_json(body->detail)).as_string());
+      event.reason = std::string(stored_json(body->detail).as_string());
     } else if (is_right(first.type)) {
       event.output = boost::json::object{{"grantee", body->subject}};
     }
@@ -110,8 +109,9 @@ audit_reply replay_audit(const reader& bank, const audit_request& request) {
       continue;
     }
     auto event = describe(bank, group);
-    reply.totals.tokens_in += event.tokens_in;
-    reply.totals.tokens_out += event.tokens_out;
+    reply.totals.tokens_in = std::min(reply.totals.tokens_in + event.tokens_in, max_whole_number);
+    reply.totals.tokens_out =
+        std::min(reply.totals.tokens_out + event.tokens_out, max_whole_number);
     reply.totals.elapsed_ms += event.elapsed_ms;
     if (on_page) {
       meter.add(event.output ? write_json(*event.output).size() : 0);

@@ -62,7 +62,7 @@ grep_reply grep_items(const reader& bank, const grep_request& request) {
         bank.rights().cleared_for(state.at(cover))) {
       hit.summary = item_id(state.id, cover);
     }
-    return std::optional(hit.item.content.text().size());
+    return std::optional(full->head.payload_size);
   });
   return reply;
 }

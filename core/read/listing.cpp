@@ -30,6 +30,11 @@ std::optional<std::string> walk_page(const reader& bank, const page_options& pag
   return cursor;
 }
 
+std::size_t bytes_in_reply(const reader& bank, seq_t seq, const item& shown) {
+  return shown.redaction_text ? shown.redaction_text->size()
+                              : bank.load_header(seq)->head.payload_size;
+}
+
 get_reply get_item(const reader& bank, const get_request& request) {
   require_bank(bank.state(), request.bank);
   auto found = bank.read(find_record(bank.state(), {}, request.id));
@@ -48,7 +53,7 @@ list_reply list_items(const reader& bank, const list_request& request) {
         if (!found) {
           return std::nullopt;
         }
-        return reply.items.emplace_back(*std::move(found)).content.text().size();
+        return bytes_in_reply(bank, seq, reply.items.emplace_back(*std::move(found)));
       });
   return reply;
 }

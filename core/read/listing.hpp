@@ -19,6 +19,9 @@ lineage_reply trace_lineage(const reader& bank, const lineage_request& request);
 void add_status(const reader& bank, status_reply& status);
 void finish_status(status_reply& status);
 
+/// What an item adds to a page: its metadata, vector and images count as much as its text.
+std::size_t bytes_in_reply(const reader& bank, seq_t seq, const item& shown);
+
 /// Walks one page. `take` returns the bytes it added to the reply, or nothing if it passed the
 /// record over. Returns the next page's cursor, if any record for which `wanted` holds is left.
 std::optional<std::string> walk_page(const reader& bank, const page_options& page, list_order order,

@@ -1,6 +1,7 @@
 // The signals that need a model.
 
 #include "core/base/text.hpp"
+#include "core/recall/dialogue.hpp"
 #include "core/recall/signals.hpp"
 #include "core/search/document.hpp"
 #include "core/summary/extract.hpp"
@@ -104,7 +105,7 @@ void score_reranked(candidate_pool& pool, const recall_aids& aids) {
 
 std::string text_for_models(const record& full) {
   const auto& body = full.body.value();
-  return fmt::format("{}{}", body.source == "unknown" ? "" : body.source + ": ",
+  return fmt::format("{}{}", body.source == unknown_source ? "" : body.source + ": ",
                      prefix_of(searchable_text(body), max_model_text_bytes));
 }
 

@@ -29,6 +29,12 @@ struct candidate {
   void scale(recall_signal signal, double factor) { from(signal) += relevance() * (factor - 1); }
 };
 
+/// Which of the question's terms name a source, and which sources those are.
+struct named_sources {
+  std::vector<bool> terms;
+  std::set<name_hash> sources;
+};
+
 /// The candidates of one recall. References to them stay good as more are added.
 class candidate_pool {
 public:
@@ -45,9 +51,8 @@ public:
 
   const question& asked() const { return asked_; }
 
-  /// Which of the question's terms name a source, and those sources. Set with the score for words.
-  std::vector<bool> names;
-  std::set<name_hash> named_sources;
+  /// Set with the score for words.
+  named_sources named;
 
 private:
   const question& asked_;

@@ -1,5 +1,6 @@
 #include "core/recall/question.hpp"
 
+#include "core/base/sort_unique.hpp"
 #include "core/base/text.hpp"
 
 namespace memactor::detail {
@@ -43,8 +44,7 @@ std::vector<term> misspellings_of(analyser& analysis, const std::string& word) {
       add(word.substr(0, at) + letter + word.substr(at));
     }
   }
-  std::ranges::sort(terms);
-  terms.erase(std::unique(terms.begin(), terms.end()), terms.end());
+  sort_unique(terms);
   return terms;
 }
 

@@ -1,11 +1,13 @@
 #include "core/recall/recall.hpp"
 
+#include "core/base/sort_unique.hpp"
 #include "core/base/text.hpp"
 #include "core/codec/enums.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
-#include "core/lifecycle/likeness.hpp"
+#include "core/recall/dialogue.hpp"
 #include "core/recall/signals.hpp"
+#include "core/search/likeness.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -284,8 +286,7 @@ std::vector<std::string> check_recall(const recall_request& request) {
     }
   }
   auto banks = request.bank ? std::vector{*request.bank} : request.banks;
-  std::ranges::sort(banks);
-  banks.erase(std::unique(banks.begin(), banks.end()), banks.end());
+  sort_unique(banks);
   if (banks.size() > max_page_size) {
     fail(error_code::too_large, "'banks' names {} banks; the limit is {}", banks.size(),
          max_page_size);

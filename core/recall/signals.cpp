@@ -2,8 +2,8 @@
 
 #include "core/recall/signals.hpp"
 
+#include "core/recall/dialogue.hpp"
 #include "core/search/document.hpp"
-#include "core/write/messages.hpp"
 
 #include <map>
 #include <numeric>
@@ -43,20 +43,10 @@ constexpr double asking_factor = 0.9;
 constexpr double opening_factor = 1.15;
 constexpr double feedback_weight = 0.35;
 
-bool other_speaker(const entry& a, const entry& b) {
-  return a.source() != b.source() || message_traits::of(a).role != message_traits::of(b).role;
-}
-
 bool asks(const candidate& turn) {
   return segment_holding(*turn.bank->view().index, turn.seq).frequency(question_mark(), turn.seq) >
          0;
 }
-
-/// Which of the question's terms name a source, and which sources those are.
-struct named_sources {
-  std::vector<bool> terms;
-  std::set<name_hash> sources;
-};
 
 named_sources sources_named(candidate_pool& pool) {
   const auto& terms = pool.asked().words.terms;
@@ -66,7 +56,7 @@ named_sources sources_named(candidate_pool& pool) {
     const auto full = seen.size() < read_leaders && seen.insert(each.known().source()).second
                           ? each.bank->load(each.seq)
                           : nullptr;
-    if (!full || full->body.value().source == "unknown") {
+    if (!full || full->body.value().source == unknown_source) {
       continue;
     }
     for (const auto& word :
@@ -83,53 +73,14 @@ named_sources sources_named(candidate_pool& pool) {
 
 } // namespace
 
-seq_t turn_at(const reader& bank, seq_t seq, int offset) {
-  const auto& state = bank.state();
-  const auto& own = state.at(seq);
-  const auto is_spoken = [](const entry& each) {
-    return is_turn(each.type) && !message_traits::of(each).preamble;
-  };
-  if (own.session == 0 || !is_spoken(own)) {
-    return 0;
-  }
-  // A session's turns mostly stand side by side in the log, which saves looking its history up.
-  for (auto near = seq; offset != 0; seq = near) {
-    near = offset > 0 ? near + 1 : state.at(near).previous;
-    if (near == 0) {
-      return 0;
-    }
-    if (near > state.head() || state.at(near).session != own.session ||
-        !is_spoken(state.at(near))) {
-      break;
-    }
-    offset -= offset > 0 ? 1 : -1;
-  }
-  if (offset == 0) {
-    return seq;
-  }
-  const auto& turns = bank.view().histories[bank.state().at(seq).session].turns;
-  const auto place = std::lower_bound(turns.begin(), turns.end(), seq);
-  const auto index = place - turns.begin() + offset;
-  return place != turns.end() && *place == seq && index >= 0 && index < turns.end() - turns.begin()
-             ? *(place + offset)
-             : 0;
-}
-
-bool in_dialogue(const reader& bank, seq_t seq) {
-  return std::ranges::any_of(std::array{-1, 1, -2, 2}, [&](int offset) {
-    const auto other = turn_at(bank, seq, offset);
-    return bank.shows(other) && other_speaker(bank.state().at(seq), bank.state().at(other));
-  });
-}
-
 double score_words(candidate_pool& pool) {
   const auto& terms = pool.asked().words.terms;
-  const auto named = sources_named(pool);
+  pool.named = sources_named(pool);
   double best = 0;
   for (auto& each : pool.all()) {
     for (std::size_t i = 0; i < terms.size(); ++i) {
       const bool address =
-          named.terms[i] && each.matches[i] > 0 && in_dialogue(*each.bank, each.seq);
+          pool.named.terms[i] && each.matches[i] > 0 && in_dialogue(*each.bank, each.seq);
       each.from(recall_signal::words) +=
           terms[i].weight * each.matches[i] * (address ? address_share : 1);
     }
@@ -138,8 +89,6 @@ double score_words(candidate_pool& pool) {
   for (auto& each : pool.all()) {
     each.from(recall_signal::words) /= best > 0 ? best : 1;
   }
-  pool.names = named.terms;
-  pool.named_sources = named.sources;
   return best;
 }
 
@@ -161,7 +110,7 @@ void score_neighbours(candidate_pool& pool, double unit) {
       const auto share = offset == 1 && asks(*giver) ? answer_share : usual;
       auto& best = borrowed.try_emplace(taker, terms.size()).first->second;
       for (std::size_t i = 0; i < terms.size(); ++i) {
-        best[i] = std::max(best[i], pool.names[i] ? 0 : share * giver->matches[i]);
+        best[i] = std::max(best[i], pool.named.terms[i] ? 0 : share * giver->matches[i]);
       }
     }
   }
@@ -187,7 +136,7 @@ void score_session(candidate_pool& pool, double unit) {
     for (std::size_t i = 0; i < terms.size() && each.relevance() > 0; ++i) {
       const double held = alone ? each.matches[i] : sum[i];
       const auto worth =
-          pool.names[i] ? 0 : terms[i].weight * held / (held + session_saturation) / unit;
+          pool.named.terms[i] ? 0 : terms[i].weight * held / (held + session_saturation) / unit;
       each.from(recall_signal::session) += session_weight * worth;
     }
   }
@@ -195,7 +144,7 @@ void score_session(candidate_pool& pool, double unit) {
 
 void score_source(candidate_pool& pool) {
   for (auto& each : pool.all()) {
-    if (pool.named_sources.contains(each.known().source())) {
+    if (pool.named.sources.contains(each.known().source())) {
       each.scale(recall_signal::source, source_factor);
     }
   }

@@ -42,12 +42,6 @@ double score_vectors(candidate_pool& pool, const recall_aids& aids, std::size_t 
 /// Has the reranker judge the leading candidates.
 void score_reranked(candidate_pool& pool, const recall_aids& aids);
 
-/// Whether an item is a turn next to one by another speaker.
-bool in_dialogue(const reader& bank, seq_t seq);
-
-/// The turn so many places after this one in its session, or before it. 0 if there is none.
-seq_t turn_at(const reader& bank, seq_t seq, int offset);
-
 /// How likely an item's own time makes it that it belongs to one of the spans, from 0 to 1.
 double nearness(timestamp time, std::span<const time_span> spans);
 

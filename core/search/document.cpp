@@ -1,6 +1,6 @@
 #include "core/search/document.hpp"
 
-#include <memactor/json.hpp>
+#include "core/base/json.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -27,7 +27,7 @@ std::string searchable_text(const payload& body) {
     return body.text;
   }
   std::string values;
-  append_values(unwrap(parse_json(body.text)), values);
+  append_values(stored_json(body.text), values);
   return values;
 }
 
@@ -42,7 +42,7 @@ void analyse_record(analyser& words, const record& full, std::vector<token>& tok
     tokens.push_back({question_mark(), token_role::variant});
   }
   // The default source says nothing, and would make every such item a hit for "unknown".
-  if (full.body->source != "unknown") {
+  if (full.body->source != unknown_source) {
     words.analyse(full.body->source, tokens);
   }
 }

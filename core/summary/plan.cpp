@@ -1,9 +1,7 @@
 #include "core/summary/plan.hpp"
 
-#include "core/context/wrappers.hpp"
+#include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
-#include "core/ledger/lineage.hpp"
-#include "core/search/document.hpp"
 #include "core/write/messages.hpp"
 
 #include <map>
@@ -217,10 +215,6 @@ private:
   compaction_plan plan_;
 };
 
-bool is_stopgap(const entry& each) {
-  return each.type == record_type::summary && each.extra().traits == stopgap_summary;
-}
-
 std::size_t add_redo(const bank_state& state, seq_t seq, std::size_t& left, compaction_plan& plan) {
   const auto& old = state.at(seq);
   planned_summary redone{.max_tokens = std::max<std::uint64_t>(old.tokens, min_summary_tokens),
@@ -235,34 +229,6 @@ std::size_t add_redo(const bank_state& state, seq_t seq, std::size_t& left, comp
   }
   plan.summaries.push_back(std::move(redone));
   return plan.summaries.size() - 1;
-}
-
-/// Takes out the stopgaps that a plan redoes. False, with nothing done, unless it can redo them
-/// all.
-bool retire_stopgaps(transaction& writing, const compaction_plan& plan) {
-  const auto& state = writing.state();
-  std::vector<seq_t> replaced;
-  for (const auto& each : plan.summaries) {
-    if (each.replaces != 0) {
-      if (!each.text || each.stopgap || !state.at(each.replaces).standing() ||
-          state.at(each.replaces).expires_at() <= writing.now()) {
-        return false;
-      }
-      replaced.push_back(each.replaces);
-    }
-  }
-  sort_unique(replaced);
-  const auto folded_since = [&](seq_t seq) {
-    return state.at(seq).covered_by != 0 &&
-           !std::ranges::binary_search(replaced, state.at(seq).covered_by);
-  };
-  if (std::ranges::any_of(replaced, folded_since)) {
-    return false;
-  }
-  if (!replaced.empty()) {
-    writing.add({.type = record_type::supersede, .refs = std::move(replaced)});
-  }
-  return true;
 }
 
 } // namespace
@@ -281,10 +247,6 @@ bool continues_unit(const entry& before, const entry& turn) {
   // In the Responses format, one turn of the model is several items.
   return later.format == message_format::openai_responses &&
          later.role == message_role::assistant && earlier.role == message_role::assistant;
-}
-
-std::string wrapped_summary(std::string_view id, trust_level trust, std::string_view text) {
-  return wrap("summary", fmt::format(R"(id="{}" trust="{}")", id, to_string(trust)), escape(text));
 }
 
 std::pair<std::uint64_t, std::uint64_t> session_tokens(const reader& bank) {
@@ -314,106 +276,6 @@ compaction_plan plan_redo(const reader& bank) {
     }
   }
   return plan;
-}
-
-passage passage_of(const bank_state& state, const record& full) {
-  constexpr std::array speakers{"user", "assistant", "tool", "system"};
-  const auto& body = full.body.value();
-  if (full.head.type != record_type::message) {
-    return {full.head.type == record_type::summary ? "" : body.source, searchable_text(body)};
-  }
-  const auto role = message_traits::of(state.at(full.head.seq)).role;
-  return {speakers.at(static_cast<std::size_t>(role)), body.text, role == message_role::tool};
-}
-
-std::optional<std::vector<passage>> passages_for(const reader& bank, const compaction_plan& plan,
-                                                 const planned_summary& summary) {
-  const auto& state = bank.state();
-  const std::function<seq_t(const planned_summary&)> start_of =
-      [&](const planned_summary& planned) {
-        auto start = planned.planned_sources.empty()
-                         ? max_seq
-                         : start_of(plan.summaries[planned.planned_sources.front()]);
-        for (const auto seq : planned.stored_sources) {
-          start = std::min(start, position_of(state, seq));
-        }
-        return start;
-      };
-  std::multimap<seq_t, passage> ordered;
-  for (const auto seq : summary.stored_sources) {
-    const auto full = bank.load(seq);
-    if (!full) {
-      return std::nullopt;
-    }
-    ordered.emplace(position_of(state, seq), passage_of(state, *full));
-  }
-  for (const auto index : summary.planned_sources) {
-    const auto& child = plan.summaries[index];
-    if (!child.text) {
-      return std::nullopt;
-    }
-    ordered.emplace(start_of(child), passage{"", *child.text});
-  }
-  std::vector<passage> passages;
-  passages.reserve(ordered.size());
-  for (auto& each : ordered) {
-    passages.push_back(std::move(each.second));
-  }
-  return passages;
-}
-
-void accept_summaries(transaction& writing, const compaction_plan& plan,
-                      std::span<const std::uint32_t> tokens, const config& settings) {
-  const auto& state = writing.state();
-  if (state.id != plan.bank || !retire_stopgaps(writing, plan)) {
-    return;
-  }
-  const auto open = [&](seq_t seq) {
-    return seq != 0 && state.at(seq).standing() && state.at(seq).covered_by == 0 &&
-           state.at(seq).expires_at() > writing.now();
-  };
-  std::vector<seq_t> added(plan.summaries.size());
-  for (std::size_t index = 0; index < added.size(); ++index) {
-    const auto& planned = plan.summaries[index];
-    auto sources = planned.stored_sources;
-    for (const auto child : planned.planned_sources) {
-      sources.push_back(added[child]);
-    }
-    if (!planned.text || !std::ranges::all_of(sources, open)) {
-      continue;
-    }
-    const auto earliest =
-        std::ranges::min(sources, {}, [&](seq_t seq) { return state.at(seq).time; });
-    added[index] = add_item(writing, {.type = record_type::summary,
-                                      .body = {.text = *planned.text,
-                                               .source = "memactor",
-                                               .session = plan.session,
-                                               .tokens = tokens[index],
-                                               .counter = counter_id(settings.tokens),
-                                               .traits = planned.stopgap ? stopgap_summary : 0},
-                                      .usual_trust = trust_level::inferred,
-                                      .sensitivity = sensitivity_level::public_,
-                                      .time = state.at(earliest).time,
-                                      .derived_from = item_ids(state.id, sources)});
-  }
-}
-
-void place_summary(header& head, const bank_state& state) {
-  head.anchor = max_seq;
-  for (const auto seq : head.refs) {
-    const auto& source = state.at(seq);
-    if (head.session == 0 || source.session != head.session || source.type == record_type::fact ||
-        source.covered_by != 0) {
-      invalid("a summary's sources must be turns or summaries of its own session that no other "
-              "summary covers");
-    }
-    head.anchor = std::min(head.anchor, position_of(state, seq));
-    head.version = std::max(head.version,
-                            source.type == record_type::summary ? source.extra().version + 1 : 1);
-  }
-  if (head.refs.empty()) {
-    invalid("a summary needs 'derived_from'");
-  }
 }
 
 } // namespace memactor::detail

@@ -3,6 +3,7 @@
 // Deciding what to fold. A summary never mixes sensitivities, so each reader has stored summaries
 // for exactly what it may see, and a provider can be kept from whole summaries.
 
+#include "core/ledger/lineage.hpp"
 #include "core/ledger/transaction.hpp"
 #include "core/read/reader.hpp"
 #include "core/summary/extract.hpp"
@@ -20,16 +21,12 @@ struct prompt_limits {
   std::uint64_t max_result;
 };
 
-/// Where a turn or a summary stands in its session: the seq of its first turn.
-inline seq_t position_of(const bank_state& state, seq_t seq) {
-  return state.at(seq).type == record_type::summary ? state.at(seq).extra().anchor : seq;
+inline bool is_stopgap(const entry& each) {
+  return each.type == record_type::summary && each.extra().traits == stopgap_summary;
 }
 
 /// Whether a turn stays or goes together with the one before it.
 bool continues_unit(const entry& before, const entry& turn);
-
-/// A summary in its wrapper.
-std::string wrapped_summary(std::string_view id, trust_level trust, std::string_view text);
 
 /// The tokens of the system prompt and the pinned turns, and of all else that is not folded.
 std::pair<std::uint64_t, std::uint64_t> session_tokens(const reader& bank);
@@ -72,8 +69,5 @@ passage passage_of(const bank_state& state, const record& full);
 /// Adds each written summary whose sources still stand and are still unfolded.
 void accept_summaries(transaction& writing, const compaction_plan& plan,
                       std::span<const std::uint32_t> tokens, const config& settings);
-
-/// Gives a summary's header its depth and position.
-void place_summary(header& head, const bank_state& state);
 
 } // namespace memactor::detail

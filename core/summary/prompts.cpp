@@ -1,8 +1,8 @@
 #include "core/summary/prompts.hpp"
 
 #include "core/base/text.hpp"
-#include "core/context/wrappers.hpp"
 #include "core/formats/message.hpp"
+#include "core/formats/wrappers.hpp"
 
 #include <memactor/json.hpp>
 

@@ -1,20 +1,24 @@
 #include "core/write/controls.hpp"
 
+#include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "core/ledger/lineage.hpp"
 #include "core/write/items.hpp"
-
-#include <memactor/json.hpp>
 
 namespace memactor::detail {
 namespace {
 
 namespace json = boost::json;
 
+bool exceeds(const grant_terms& theirs, const access& own) {
+  return theirs.max_trust > own.terms.max_trust || theirs.clearance > own.terms.clearance;
+}
+
+/// The grant that applies to the grantee now may be one on `*`.
 void require_no_higher_grant(const transaction& writing, const std::string& grantee) {
-  const auto& own = writing.rights().terms;
-  const auto& theirs = writing.state().grants[grantee];
-  if (theirs.max_trust > own.max_trust || theirs.clearance > own.clearance) {
+  const auto* on_bank = writing.state().grants.find(grantee);
+  if (exceeds(on_bank != nullptr ? *on_bank : writing.rights().wildcard[grantee],
+              writing.rights())) {
     fail(error_code::denied, "an agent cannot change a grant that is above its own");
   }
 }
@@ -55,8 +59,9 @@ void add_event(transaction& writing, const log_event_request& request) {
   if (!request.call.cycle) {
     invalid("missing field 'cycle'");
   }
-  if (request.elapsed_ms < 0) {
-    invalid("'elapsed_ms' must be 0 or more");
+  // A trail's total has to stay finite.
+  if (request.elapsed_ms < 0 || request.elapsed_ms > static_cast<double>(max_whole_number)) {
+    invalid("'elapsed_ms' must be from 0 to {}", max_whole_number);
   }
   const auto& state = writing.state();
   header head{.type = record_type::event,
@@ -108,7 +113,7 @@ void add_read_event(transaction& writing, std::string_view op,
 
 void add_grant(transaction& writing, const grant_request& request) {
   const auto& own = writing.rights().terms;
-  if (request.max_trust > own.max_trust || request.clearance > own.clearance) {
+  if (exceeds({request.role, request.max_trust, request.clearance}, writing.rights())) {
     fail(error_code::denied,
          "an agent cannot grant more than its own trust ({}) and clearance ({})",
          to_string(own.max_trust), to_string(own.clearance));
@@ -126,6 +131,11 @@ void add_revocation(transaction& writing, const revoke_request& request) {
          quoted(request.bank));
   }
   require_no_higher_grant(writing, request.grantee);
+  if (exceeds(writing.rights().wildcard[request.grantee], writing.rights())) {
+    fail(error_code::denied,
+         "revoking this would leave {} its grant on '*', which is above this agent's own",
+         quoted(request.grantee));
+  }
   writing.add({.type = record_type::revoke}, {.subject = request.grantee});
   note_in_cycle(writing, "revoke");
 }

@@ -3,7 +3,6 @@
 #include "core/base/text.hpp"
 #include "core/ledger/lineage.hpp"
 #include "core/ledger/timeline.hpp"
-#include "core/summary/plan.hpp"
 
 #include <memactor/json.hpp>
 
@@ -37,12 +36,31 @@ void place_fact(header& head, const transaction& writing, const payload& body) {
   const auto& state = writing.state();
   const auto line = state.fact_numbers[hash_fact_key(state.id, body.subject, body.name)];
   const auto holder = holder_at(state, state.facts[line].timeline, head.valid_from);
-  if (holder != 0 && state.at(holder).standing() &&
+  if (holder != 0 && state.at(holder).stands_at(writing.now()) &&
       !writing.rights().cleared_for(state.at(holder))) {
     fail(error_code::denied, "this agent is not cleared to change that fact");
   }
   head.anchor = line != 0 ? line : writing.next_seq();
   head.version = static_cast<std::uint32_t>(state.facts[head.anchor].versions.size()) + 1;
+}
+
+/// Gives a summary's header its depth and position.
+void place_summary(header& head, const bank_state& state) {
+  head.anchor = max_seq;
+  for (const auto seq : head.refs) {
+    const auto& source = state.at(seq);
+    if (head.session == 0 || source.session != head.session || source.type == record_type::fact ||
+        source.covered_by != 0) {
+      invalid("a summary's sources must be turns or summaries of its own session that no other "
+              "summary covers");
+    }
+    head.anchor = std::min(head.anchor, position_of(state, seq));
+    head.version = std::max(head.version,
+                            source.type == record_type::summary ? source.extra().version + 1 : 1);
+  }
+  if (head.refs.empty()) {
+    invalid("a summary needs 'derived_from'");
+  }
 }
 
 /// Text that would break `name=value` lines apart is written as a JSON string.
@@ -178,7 +196,7 @@ seq_t add_item(transaction& writing, const item_draft& draft, const former_ids& 
   body.time = draft.time.value_or(writing.now());
   body.links = resolve(writing, draft.links, former);
   if (body.source.empty()) {
-    body.source = writing.call().agent.value_or("unknown");
+    body.source = writing.call().agent.value_or(std::string(unknown_source));
   }
   if (!body.session.empty()) {
     const auto known = writing.state().session_number(body.session);
@@ -200,9 +218,7 @@ void check_fact_version(const transaction& writing, const set_fact_request& requ
   }
   const auto& state = writing.state();
   const auto line = state.fact_numbers[hash_fact_key(state.id, request.subject, request.name)];
-  const auto stands = [&](seq_t seq) {
-    return seq != 0 && state.at(seq).standing() && state.at(seq).expires_at() > writing.now();
-  };
+  const auto stands = [&](seq_t seq) { return seq != 0 && state.at(seq).stands_at(writing.now()); };
   auto holder = holder_at(state, state.facts[line].timeline, writing.now());
   // A checked write wins its race even if it does not become current, or both writers would win.
   const auto& versions = state.facts[line].versions;

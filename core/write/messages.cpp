@@ -1,6 +1,6 @@
 #include "core/write/messages.hpp"
 
-#include <memactor/json.hpp>
+#include "core/base/json.hpp"
 
 namespace memactor::detail {
 
@@ -24,7 +24,7 @@ item_draft draft_message(const message& parsed, const item_attributes& with, boo
 
 message parse_stored(const bank_state& state, const record& full) {
   return parse_message(message_traits::of(state.at(full.head.seq)).format,
-                       unwrap(parse_json(full.body.value().detail)));
+                       stored_json(full.body.value().detail));
 }
 
 message parse_given(message_format format, const boost::json::array& given, std::size_t index) {

@@ -31,10 +31,6 @@ struct message_traits {
   }
 };
 
-/// A summary's depth is in its header's `version`, and this flag in its `traits`: a model was
-/// configured, but could not be reached.
-inline constexpr std::uint32_t stopgap_summary = 1;
-
 item_draft draft_message(const message& parsed, const item_attributes& with, bool preamble,
                          const config& settings);
 

@@ -3,7 +3,6 @@
 #include "frontends/dashboard/assets.hpp"
 #include "frontends/http/mcp_route.hpp"
 #include "frontends/http/openapi.hpp"
-#include "frontends/request_text.hpp"
 #include "frontends/support.hpp"
 
 #include <filesystem>
@@ -175,7 +174,7 @@ web_reply web_routes::call(const operation& op, const web_request& request, cons
   const auto body =
       trim(std::string_view(request.body)
                .substr(request.body.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
-  auto parsed = parse_request(body.empty() ? "{}" : body);
+  auto parsed = parse_json(body.empty() ? "{}" : body);
   if (!parsed || !parsed->is_object()) {
     return error_reply(parsed
                            ? error{error_code::invalid_argument, "the body must be a JSON object"}

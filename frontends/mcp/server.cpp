@@ -1,6 +1,5 @@
 #include "frontends/mcp/server.hpp"
 
-#include "frontends/request_text.hpp"
 #include "frontends/support.hpp"
 
 namespace memactor::frontend {
@@ -195,7 +194,7 @@ mcp_answer answer_one(const mcp_tools& tools, const json::value& request,
 mcp_answer answer_mcp(const mcp_tools& tools, std::string_view message,
                       const std::optional<mcp_headers>& headers) {
   constexpr std::size_t max_batch_messages = 100;
-  const auto parsed = parse_request(message);
+  const auto parsed = parse_json(message);
   if (!parsed) {
     return failed(nullptr, {rpc_code::parse, parsed.error().message});
   }

@@ -9,7 +9,15 @@ namespace memactor {
 
 inline constexpr std::size_t max_json_depth = 128;
 
-/// Parses strict JSON. Unlike Boost.JSON's own parser, it rounds every number correctly.
+/// Keys count too. A parsed value takes tens of bytes where its text may take two, so a limit on
+/// bytes alone would let one request fill gigabytes.
+inline constexpr std::size_t max_json_values = 4'000'000;
+
+/// The most items, messages or copies that one request may store.
+inline constexpr std::size_t max_request_items = 100'000;
+
+/// Parses strict JSON, within `max_json_depth` and `max_json_values`. Unlike Boost.JSON's own
+/// parser, it rounds every number correctly.
 result<boost::json::value> parse_json(std::string_view text);
 
 /// Writes compact JSON, with each number in its shortest exact form.
@@ -30,7 +38,7 @@ std::optional<std::string> closest_word(std::string_view word,
                                         const std::vector<std::string>& candidates);
 
 namespace detail {
-/// A reply nests an item deeper than the request that stored it did.
+/// A reply holds many items, and nests each deeper than the request that stored it did.
 result<boost::json::value> parse_reply(std::string_view text);
 class shape;
 template <class T>

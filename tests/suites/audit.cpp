@@ -121,4 +121,14 @@ CAF_TEST(a setting logs every read in batches) {
   CAF_CHECK_EQUAL(call("banks").at("banks").as_array().size(), 1U);
 }
 
+CAF_TEST(totals cannot overflow) {
+  CHECK_HAS(error_of("log_event", R"({"cycle":"c","type":"t","elapsed_ms":1e308})"),
+            "'elapsed_ms' must be from 0 to");
+  for (int count = 0; count < 2; ++count) {
+    call("log_event", R"({"cycle":"c","type":"t","tokens_in":9007199254740991,"tokens_out":1})");
+  }
+  CHECK_JSON(call("audit").at("totals"),
+             R"({"events":2,"tokens_in":9007199254740991,"tokens_out":2,"elapsed_ms":0.0})");
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()

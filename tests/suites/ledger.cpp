@@ -281,4 +281,33 @@ CAF_TEST(a large bank takes a plain note without waking and loses nothing by it)
   CHECK_HAS(error_of("list", R"({"bank":"4097"})"), "corrupt");
 }
 
+CAF_TEST(a request that is never text has the same limits) {
+  const auto zeros = [](std::size_t count) {
+    return json::value(json::array(count, json::value(0)));
+  };
+  CHECK_HAS(
+      memory().append({"b", std::vector<new_item>(max_request_items + 1, {"x"})}).error().message,
+      "'items' has 100001 elements");
+  CHECK_HAS(memory()
+                .add_messages({.bank = "b",
+                               .session = "s",
+                               .given = {.messages = json::array(max_request_items + 1)}})
+                .error()
+                .message,
+            "'messages' has 100001 elements");
+  CHECK_HAS(
+      memory()
+          .set_fact({.bank = "b", .subject = "s", .name = "n", .value = zeros(max_json_values)})
+          .error()
+          .message,
+      "4000000 JSON keys and values");
+
+  // The record and the reply both wrap this in more values than a request may have.
+  const auto output = zeros(max_json_values - 3);
+  must(memory().log_event({.bank = "b", .type = "t", .output = output, .call = {.cycle = "c"}}));
+  const auto reply = write_json(call("audit"));
+  CAF_CHECK(must(detail::parse_reply(reply)).at("events").at(0).at("output") == output);
+  CHECK_HAS(parse_json(reply).error().message, "4000000 JSON keys and values");
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()

@@ -1,6 +1,6 @@
 #define CAF_SUITE lifecycle
 
-#include "core/lifecycle/likeness.hpp"
+#include "core/search/likeness.hpp"
 #include "tests/support/recorder.hpp"
 
 #include <random>

@@ -257,4 +257,47 @@ CAF_TEST(tool definitions have each providers shape) {
   CHECK_JSON(at("gemini", "/0/functionDeclarations/4/name"), R"("memory_facts")");
 }
 
+CAF_TEST(a renumbered call takes no other calls id) {
+  add(json::array{user_says("Go.")});
+  for (const auto* id : {"a_2", "a", "a", "a_3"}) {
+    add({model_calls({id}), tool_says(id, "Done.")});
+  }
+  const auto messages = prompt(5000, R"({"format":"anthropic"})").at("messages");
+  json::array ids;
+  for (std::size_t index = 1; index < messages.as_array().size(); index += 2) {
+    ids.push_back(messages.at(index).at("content").at(0).at("id"));
+  }
+  CHECK_JSON(ids, R"(["a_2","a","a_3","a_3_2"])");
+}
+
+CAF_TEST(a subject that is named twice gives its facts once) {
+  add(numbered_turns(0, 1));
+  call("set_fact", R"({"subject":"mia","name":"seat","value":"aisle"})");
+  CAF_CHECK_EQUAL(write_json(prompt(999, R"({"facts":["mia","mia"],"facts_in":"system"})")),
+                  write_json(prompt(999, R"({"facts":["mia"],"facts_in":"system"})")));
+}
+
+CAF_TEST(images end a page by their bytes) {
+  settings.limits.request_bytes = 50'000;
+  const auto picture = with(
+      R"({"role":"user","content":[{"type":"text","text":"Look."},{"type":"image_url","image_url":{"url":$}}]})",
+      "data:image/png;base64," + std::string(30'000, 'A'));
+  json::array ids;
+  for (int count = 0; count < 5; ++count) {
+    ids.push_back(add(json::array(1, picture)).at(0));
+  }
+  const auto summary =
+      call("import_items",
+           R"({"items":[{"kind":"summary","session":"s","content":"Five.","derived_from":$}]})",
+           ids)
+          .at("ids")
+          .at(0);
+  CAF_CHECK_EQUAL(listed().size(), 2U);
+  CAF_CHECK_EQUAL(call("grep", R"({"pattern":"Look"})").at("hits").as_array().size(), 2U);
+  CAF_CHECK_EQUAL(call("history", R"({"session":"s"})").at("messages").as_array().size(), 2U);
+  CAF_CHECK_EQUAL(
+      call("expand", R"({"id":$,"max_tokens":99999})", summary).at("items").as_array().size(), 2U);
+  CAF_CHECK_EQUAL(history().size(), 5U);
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()

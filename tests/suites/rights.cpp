@@ -207,4 +207,28 @@ CAF_TEST(one recall spans a private and a team bank) {
   CHECK_JSON(call("status", R"({"agent":"ann","bank":null})").at("items"), "2");
 }
 
+CAF_TEST(an admin of one bank cannot reach past its rights through a wildcard grant) {
+  note("secret", R"({"sensitivity":"restricted"})");
+  for (const auto* agent : {"ann", "boss"}) {
+    call("grant", R"({"bank":"*","grantee":$,"role":"read","clearance":"restricted"})", agent);
+  }
+  call("grant", R"({"bank":"*","grantee":"bob","role":"read"})");
+  call("grant", R"({"grantee":"ann","role":"admin"})");
+  CHECK_HAS(error_of("revoke", R"({"agent":"ann","grantee":"ann"})"), "denied");
+  CHECK_JSON(listed(R"({"agent":"ann"})"), "[]");
+  call("grant", R"({"agent":"ann","grantee":"bob","role":"write"})");
+  call("revoke", R"({"agent":"ann","grantee":"bob"})");
+}
+
+CAF_TEST(an expired fact guards nothing even before a sweep) {
+  call("grant", R"({"grantee":"ann","role":"write"})");
+  const auto* replacement = R"({"agent":"ann","subject":"Kim","name":"ward","value":2})";
+  call(
+      "set_fact",
+      R"({"subject":"Kim","name":"ward","value":1,"sensitivity":"restricted","expires_at":"2200-01-01T00:00:00Z"})");
+  CHECK_HAS(error_of("set_fact", replacement), "denied");
+  advance(24h * 365 * 200);
+  CAF_CHECK_EQUAL(error_of("set_fact", replacement), "ok");
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()

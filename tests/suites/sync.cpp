@@ -157,4 +157,14 @@ CAF_TEST(a prompt only grows except at a few compactions) {
   CAF_CHECK(history() == numbered_turns(0, 200));
 }
 
+CAF_TEST(a system prompt above an agents clearance is not replaced) {
+  call("grant", R"({"grantee":"ann","role":"write"})");
+  const auto* hers = R"({"agent":"ann","session":"s","system":"Hers.","messages":[]})";
+  add(numbered_turns(0, 1), R"({"system":"Secret.","sensitivity":"restricted"})");
+  CHECK_HAS(error_of("add_messages", hers), "denied");
+  CHECK_HAS(write_json(prompt(999)), "Secret.");
+  add({}, R"({"system":"Open."})");
+  CAF_CHECK_EQUAL(error_of("add_messages", hers), "ok");
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()

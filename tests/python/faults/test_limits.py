@@ -2,6 +2,7 @@
 
 import json
 import socket
+import subprocess
 from urllib.parse import urlsplit
 
 import pytest
@@ -96,6 +97,47 @@ def test_a_request_holds_four_million_values(memory):
     for zeros in (3_999_989, 30_000_000):
         assert "4000000 JSON keys and values" in send(zeros)["error"]["message"]
     assert memory.ask(append(content='"' + "," * 5_000_000))["ok"]
+
+
+@pytest.mark.parametrize(
+    ("op", "fields", "name", "element", "far"),
+    [
+        ("append", {}, "items", {"content": "x"}, 1_000_000),
+        ("add_messages", {"session": "s"}, "messages", {"role": "user", "content": "x"}, 700_000),
+        ("copy", {"to": "other"}, "ids", None, 1_000_000),
+    ],
+)
+def test_a_request_stores_a_hundred_thousand_items(memory, op, fields, name, element, far):
+    if element is None:
+        element = memory.call("list", bank="b")["items"][0]["id"]
+
+    def send(count):
+        return memory.ask(read(op, **fields, **{name: [element] * count}))
+
+    assert len(send(100_000)["ids"]) == 100_000
+    for count in (100_001, far):
+        assert send(count)["error"] == {
+            "code": "too_large",
+            "message": f"'{name}' has {count} elements; the limit for one request is 100000",
+        }
+
+
+def test_an_import_is_held_to_both_counts(program, tmp_path):
+    def run(name, text):
+        (tmp_path / name).write_text(text)
+        command = [program, "import", tmp_path / name, "--store", tmp_path / "store.db"]
+        environment = {"XDG_CONFIG_HOME": str(tmp_path)}
+        return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+    rows = "content\n" + "x\n" * 100_001
+    assert run("good.csv", rows).returncode == 0
+    assert "bad.csv:100003" in run("bad.csv", rows + '"open\n').stderr
+    wide = run("wide.jsonl", json.dumps({"content": {"a": [0] * 4_000_000}}))
+    assert "4000000 JSON keys and values" in wide.stderr
+    with Batch(program, tmp_path / "store.db") as memory:
+        assert [(bank["name"], bank["seq"]) for bank in memory.call("banks")["banks"]] == [
+            ("good", 100_001)
+        ]
 
 
 def test_a_request_holds_64_mebibytes(memory):

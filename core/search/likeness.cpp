@@ -1,5 +1,6 @@
-#include "core/lifecycle/likeness.hpp"
+#include "core/search/likeness.hpp"
 
+#include "core/base/sort_unique.hpp"
 #include "core/base/text.hpp"
 
 #include <re2/re2.h>
@@ -48,8 +49,7 @@ note_sketch sketch_text(analyser& words, seq_t seq, std::string_view text) {
       sketch.words.push_back(each.id);
     }
   }
-  std::ranges::sort(sketch.words);
-  sketch.words.erase(std::unique(sketch.words.begin(), sketch.words.end()), sketch.words.end());
+  sort_unique(sketch.words);
   return sketch;
 }
 

@@ -13,6 +13,9 @@ std::string wrap(std::string_view tag, std::string_view attributes, std::string_
 /// Changes only what looks like one of the runtime's own tags or labels.
 std::string escape(std::string_view text);
 
+/// A summary in its wrapper.
+std::string wrapped_summary(std::string_view id, trust_level trust, std::string_view text);
+
 /// `[trust, source, date] text`. The date is optional, and an unknown source is left out.
 std::string labelled(const item& shown, std::string_view text, bool dated);
 

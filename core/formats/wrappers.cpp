@@ -1,4 +1,6 @@
-#include "core/context/wrappers.hpp"
+#include "core/formats/wrappers.hpp"
+
+#include "core/ledger/record.hpp"
 
 #include <memactor/json.hpp>
 
@@ -21,13 +23,17 @@ std::string escape(std::string_view text) {
   return escaped;
 }
 
+std::string wrapped_summary(std::string_view id, trust_level trust, std::string_view text) {
+  return wrap("summary", fmt::format(R"(id="{}" trust="{}")", id, to_string(trust)), escape(text));
+}
+
 std::string labelled(const item& shown, std::string_view text, bool dated) {
   if (shown.redaction_text) {
     return fmt::format("[{} {} {}] {}", to_string(shown.sensitivity), to_string(shown.kind),
                        shown.id, escape(*shown.redaction_text));
   }
   std::string label(to_string(shown.trust));
-  if (shown.source != "unknown") {
+  if (shown.source != unknown_source) {
     label += ", ";
     for (const char c : shown.source) {
       label += std::string_view("[]<>\n\r").find(c) == std::string_view::npos ? c : ' ';

@@ -1,0 +1,15 @@
+#pragma once
+
+// The turns around an item.
+
+#include "core/read/reader.hpp"
+
+namespace memactor::detail {
+
+/// Whether an item is a turn next to one by another speaker.
+bool in_dialogue(const reader& bank, seq_t seq);
+
+/// The turn so many places after this one in its session, or before it. 0 if there is none.
+seq_t turn_at(const reader& bank, seq_t seq, int offset);
+
+} // namespace memactor::detail
