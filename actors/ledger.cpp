@@ -64,10 +64,11 @@ bool ledger::needs_wildcard() const {
     return order->call.agent && state_->grants.find(*order->call.agent) == nullptr;
   };
   // By the time that a read is served, or later in a batch, a grant may have been revoked.
+  // A new grant may take the place of one on `*`.
   return std::ranges::any_of(views_,
                              [](const auto& order) { return order->call.agent.has_value(); }) ||
          std::ranges::any_of(writes_, [&](const auto& order) {
-           return order->op == "revoke" || lacks_own_grant(order);
+           return order->op == "revoke" || order->op == "grant" || lacks_own_grant(order);
          });
 }
 

@@ -3,6 +3,7 @@
 #include "core/write/undo.hpp"
 #include "actors/flows/flows.hpp"
 #include "actors/flows/session_files.hpp"
+#include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "core/ledger/ids.hpp"
 
@@ -161,7 +162,7 @@ task<forget_status_reply> perform(flow& context, const forget_status_request& re
   }
   if (erasure->body && !erasure->body->detail.empty() &&
       head.sensitivity <= snapshot.rights.terms.clearance) {
-    reply.reason = std::string(unwrap(parse_json(erasure->body->detail)).as_string());
+    reply.reason = std::string(stored_json(erasure->body->detail).as_string());
   }
   co_return reply;
 }

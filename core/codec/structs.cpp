@@ -120,7 +120,7 @@ SHAPE(item_filter, RARE(min_trust), RARE(max_sensitivity), RARE(source), RARE(se
       RARE(at), MAY(include_superseded), MAY(redact), RARE(redaction_text))
 
 SHAPE(append_request, NEED(bank), ITEMS(items), FLAT(call))
-SHAPE(import_items_request, NEED(bank), NEED(items), MAY(dry_run), FLAT(call))
+SHAPE(import_items_request, NEED(bank), ITEMS(items), MAY(dry_run), FLAT(call))
 SHAPE(get_request, NEED(bank), NEED(id), FLAT(filter), FLAT(call))
 SHAPE(get_reply, NEED(item))
 SHAPE(list_request, NEED(bank), MAY(order), FLAT(filter), FLAT(page), FLAT(call))

@@ -1,9 +1,8 @@
 #include "core/read/reader.hpp"
 
+#include "core/base/json.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/write/messages.hpp"
-
-#include <memactor/json.hpp>
 
 namespace memactor::detail {
 
@@ -128,8 +127,7 @@ item reader::to_item(const record& full) const {
   item out;
   out.id = item_id(state().id, head.seq);
   out.kind = static_cast<item_kind>(head.type);
-  out.content =
-      body.text_is_object ? item_content(unwrap(parse_json(body.text)).as_object()) : body.text;
+  out.content = body.text_is_object ? item_content(stored_json(body.text).as_object()) : body.text;
   out.source = body.source;
   out.author = named(body.author);
   out.trust = head.trust;
@@ -143,7 +141,7 @@ item reader::to_item(const record& full) const {
   out.session = named(body.session);
   out.tags = body.tags;
   if (!body.metadata.empty()) {
-    out.metadata = std::move(unwrap(parse_json(body.metadata)).as_object());
+    out.metadata = std::move(stored_json(body.metadata).as_object());
   }
   out.pinned =
       head_ == state().head() ? known.marks.pinned : marks_at(state(), head.seq, head_).pinned;
@@ -166,7 +164,7 @@ void reader::describe_kind(const record& full, item& out) const {
   } else if (full.head.type == record_type::message) {
     const auto traits = message_traits::unpack(full.head.version);
     out.format = traits.format;
-    out.message = unwrap(parse_json(body.detail));
+    out.message = stored_json(body.detail);
     out.system_prompt = traits.preamble ? std::optional(true) : std::nullopt;
     if (body.counter != counter_) {
       out.tokens = cost_of(traits.format, parse_stored(state(), full), settings_.tokens);
@@ -174,7 +172,7 @@ void reader::describe_kind(const record& full, item& out) const {
   } else if (full.head.type == record_type::fact) {
     out.subject = body.subject;
     out.name = body.name;
-    out.value = unwrap(parse_json(body.detail));
+    out.value = stored_json(body.detail);
     out.valid_from = full.head.valid_from;
     out.version = full.head.version;
     out.superseded = !is_current_fact(full.head.seq);

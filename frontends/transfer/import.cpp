@@ -26,6 +26,7 @@ public:
       : memory_(memory), file_(file), banks_(banks), call_(std::move(call)), mode_(mode) {}
 
   std::size_t pending_bytes() const { return bytes_; }
+  std::size_t pending_items() const { return items_.size(); }
 
   void add(file_item next, const std::string& bank) {
     if (banks_.empty() || banks_.back().bank != bank) {
@@ -138,7 +139,9 @@ public:
   }
 
   std::vector<imported_file> run() {
-    if (files_.size() != 1 || !files_.front()->fits(part_bytes_)) {
+    // One part is all or nothing by itself. A row takes two bytes of a file at the least.
+    if (files_.size() != 1 || !files_.front()->fits(part_bytes_) ||
+        files_.front()->size() > 2 * max_request_items) {
       total_bytes_ *= 2;
       run_pass(pass::check);
     }
@@ -179,7 +182,8 @@ private:
     part_sender sender(memory_, *files_[index], report.banks, calls_[index], mode);
     std::uint64_t counted = 0;
     report.notices = files_[index]->read([&](file_item next, std::uint64_t bytes_read) {
-      if (sender.pending_bytes() + next.bytes > part_bytes_) {
+      if (sender.pending_bytes() + next.bytes > part_bytes_ ||
+          sender.pending_items() == max_request_items) {
         sender.send();
       }
       const auto bank = job_.bank ? usual_bank : next.bank.value_or(usual_bank);

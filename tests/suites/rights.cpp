@@ -216,6 +216,8 @@ CAF_TEST(an admin of one bank cannot reach past its rights through a wildcard gr
   call("grant", R"({"grantee":"ann","role":"admin"})");
   CHECK_HAS(error_of("revoke", R"({"agent":"ann","grantee":"ann"})"), "denied");
   CHECK_JSON(listed(R"({"agent":"ann"})"), "[]");
+  CHECK_HAS(error_of("grant", R"({"agent":"ann","grantee":"boss","role":"read"})"), "denied");
+  CHECK_JSON(listed(R"({"agent":"boss"})"), R"(["secret"])");
   call("grant", R"({"agent":"ann","grantee":"bob","role":"write"})");
   call("revoke", R"({"agent":"ann","grantee":"bob"})");
 }

@@ -103,6 +103,7 @@ def test_a_request_holds_four_million_values(memory):
     ("op", "fields", "name", "element", "far"),
     [
         ("append", {}, "items", {"content": "x"}, 1_000_000),
+        ("import_items", {}, "items", {}, 3_900_000),
         ("add_messages", {"session": "s"}, "messages", {"role": "user", "content": "x"}, 700_000),
         ("copy", {"to": "other"}, "ids", None, 1_000_000),
     ],
