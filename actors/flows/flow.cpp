@@ -54,6 +54,9 @@ task<commit> flow::write(const std::string& bank, agent_role needs, decision dec
   }
   if (done.repeated) {
     done = co_await retrieve([&] { return confirm_repeat(done); });
+  } else if (done.first == 0 && !background_ && env.store->registry() != nullptr) {
+    // It found nothing to do, perhaps because of an earlier try that the standby lacks.
+    co_await retrieve([&] { env.store->confirm(done.state->id); });
   }
   co_return done;
 }

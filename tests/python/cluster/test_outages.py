@@ -119,6 +119,22 @@ def test_a_commit_that_the_standby_lacks_is_never_acknowledged(cleanup, program)
     assert node.call("verify", bank="team")["valid"]
 
 
+def test_a_write_that_finds_its_work_done_waits_for_the_standby_too(cleanup, program):
+    rig = Rig(cleanup, program, nodes=1, standby=True)
+    [node] = rig.nodes
+    node.call("append", bank="team", items=note("Replicated"))
+    rig.standby.crash()
+    messages = [{"role": "user", "content": "Unreplicated"}]
+
+    def write():
+        node.call("sync", bank="team", session="s", budget=500, messages=messages)
+
+    for _ in range(2):
+        with pytest.raises(CallError, match="unavailable.*standby was cancelled"):
+            cancel_wait_for_standby(rig, write)
+        assert rig.stored("Unreplicated") == 1
+
+
 def test_a_node_that_is_told_to_stop_fails_no_call_on_the_others(cleanup, program):
     rig = Rig(cleanup, program, lease=600)
     leaving = rig.await_routing("team")
