@@ -91,16 +91,17 @@ std::string read_all(const std::string& path) {
   return bytes.str();
 }
 
-fs::path data_folder(std::string_view name) {
+fs::path fixture::data_folder(std::string_view name) const {
   constexpr int skipped = 77;
   const char* root = std::getenv("MEMACTOR_DATA");
-  auto folder = fs::path(root != nullptr ? root : "") / name;
-  if (root == nullptr || !fs::exists(folder)) {
+  auto input = fs::path(root != nullptr ? root : "") / name;
+  if (root == nullptr || !fs::exists(input)) {
+    fs::remove_all(folder.path());
     fmt::print("skipped: MEMACTOR_DATA names no folder that holds {}\n", name);
     std::fflush(stdout);
     std::_Exit(skipped);
   }
-  return folder;
+  return input;
 }
 
 bool eventually(const std::function<bool()>& condition) {

@@ -16,6 +16,28 @@ using namespace std::chrono_literals;
 using memactor::frontend::must;
 using strings = std::vector<std::string>;
 
+/// The two sides of a check, which last until the end of its statement.
+template <class Left, class Right>
+struct compared {
+  const Left& left;
+  const Right& right;
+
+  template <class Comparison>
+  void check(const char* file, std::size_t line, const char* text) const {
+    caf::test::detail::check(caf::test::engine::current_test(), file, line, text, false,
+                             Comparison()(left, right), left, right);
+    caf::test::engine::last_check_file(file);
+    caf::test::engine::last_check_line(line);
+  }
+};
+template <class Left, class Right>
+compared(const Left&, const Right&) -> compared<Left, Right>;
+
+// CAF's own keeps each side as a reference, which dangles if it leads into a temporary.
+#undef CAF_CHECK_FUNC
+#define CAF_CHECK_FUNC(func, x, y)                                                                 \
+  compared{x, y}.template check<func>(__FILE__, __LINE__, CAF_FUNC_EXPR(func, x, y))
+
 /// Checks that a JSON value equals the one in `expected`, and shows both if not.
 #define CHECK_JSON(actual, expected)                                                               \
   CAF_CHECK_EQUAL(write_json(actual), write_json(must(parse_json(expected))))
@@ -69,9 +91,6 @@ private:
 
 std::string read_all(const std::string& path);
 
-/// The folder of real input. Without it, the suite ends and reports a skip.
-std::filesystem::path data_folder(std::string_view name);
-
 /// Polls for something that another thread or process will do. False after 20 seconds.
 bool eventually(const std::function<bool()>& condition);
 
@@ -123,6 +142,9 @@ public:
   /// Changes the closed store's file behind the runtime's back. Gives the first value of the
   /// result.
   std::string sql(const std::string& statements);
+
+  /// The folder of real input. Without it, the suite ends and reports a skip.
+  std::filesystem::path data_folder(std::string_view name) const;
 
   bool on_postgres() const { return settings.store.starts_with("postgresql://"); }
   /// All of a SQLite store's files, or the live rows of a PostgreSQL one.
