@@ -15,6 +15,8 @@
 #include <caf/io/scribe.hpp>
 #include <caf/scoped_actor.hpp>
 
+#include <future>
+
 namespace memactor::detail {
 namespace {
 
@@ -35,6 +37,21 @@ struct link_settings : caf::actor_system_config {
 
 caf::actor broker_of(caf::actor_system& system) {
   return system.middleman().named_broker<caf::io::basp_broker>(caf::atom("BASP"));
+}
+
+/// CAF leaks its broker if the system stops while a link is open or being torn down.
+void hang_up(caf::actor_system& system) {
+  const auto broker = broker_of(system);
+  std::promise<void> done;
+  system.middleman().run_later([&] {
+    auto& links = *caf::actor_cast<caf::io::basp_broker*>(broker);
+    for (const auto& handle : links.connections()) {
+      links.connection_cleanup(handle, caf::sec::none);
+      links.close(handle);
+    }
+    done.set_value();
+  });
+  done.get_future().wait();
 }
 
 /// Stands where CAF expects a listening socket.
@@ -121,7 +138,10 @@ accepting_system::accepting_system(service offered) : parts_(new parts{std::move
   release_this_thread();
 }
 
-accepting_system::~accepting_system() { stop(parts_->port_actor); }
+accepting_system::~accepting_system() {
+  hang_up(parts_->system);
+  stop(parts_->port_actor);
+}
 
 void accepting_system::adopt(net::socket inner) {
   parts_->system.middleman().run_later(
@@ -137,7 +157,7 @@ struct dialling_system::parts {
 };
 
 dialling_system::dialling_system() : parts_(std::make_unique<parts>()) { release_this_thread(); }
-dialling_system::~dialling_system() = default;
+dialling_system::~dialling_system() { hang_up(parts_->system); }
 
 dialling_system::sender dialling_system::attach(net::socket inner, listener heard) {
   auto& system = parts_->system;
