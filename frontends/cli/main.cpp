@@ -62,8 +62,15 @@ public:
   /// this prints the answer itself, and what it gives only returns the status.
   std::function<int()> parse(int count, char** arguments) {
     std::string mistake;
+    // CLI11 takes the words backwards.
+    std::vector<std::string> words(std::reverse_iterator(arguments + count),
+                                   std::reverse_iterator(arguments + std::min(count, 1)));
+    if (!words.empty() && words.back() == "help") {
+      words.pop_back();
+      words.insert(words.begin(), "--help");
+    }
     try {
-      app_.parse(count, arguments);
+      app_.parse(words);
       hand_over_values();
     } catch (const CLI::Success& asked) {
       app_.exit(asked);

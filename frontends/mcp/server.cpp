@@ -102,10 +102,16 @@ json::object call_tool(const mcp_tools& tools, const json::value& params,
                        const std::optional<mcp_headers>& headers) {
   const auto& name = member(params, "name");
   const auto& arguments = member(params, "arguments");
-  if (!name.is_string() || !tools.offers(name.get_string()) ||
-      !(arguments.is_null() || arguments.is_object())) {
-    throw rpc_failure{rpc_code::params, "'name' must be a listed tool, and 'arguments' an object",
-                      200};
+  if (!name.is_string() || !(arguments.is_null() || arguments.is_object())) {
+    throw rpc_failure{rpc_code::params, "'name' must be a string, and 'arguments' an object", 200};
+  }
+  if (!tools.offers(name.get_string())) {
+    throw rpc_failure{
+        rpc_code::params,
+        name == "memory_forget"
+            ? "memory_forget needs the server's --allow-forget"
+            : fmt::format("there is no tool named {:.80}; see tools/list", write_json(name)),
+        200};
   }
   json::object context;
   if (const auto& given = member(member(params, "_meta"), "traceparent"); given.is_string()) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -28,8 +29,23 @@ struct error {
   std::string message{};
 };
 
-/// A value, or the reason why there is none. Reaching for the side that is absent throws
-/// `std::bad_variant_access`.
+namespace detail {
+
+class missing_value : public std::bad_variant_access {
+public:
+  explicit missing_value(const error& cause)
+      : text_(std::string(to_string(cause.code)) + ": " + cause.message) {}
+  const char* what() const noexcept override { return text_.what(); }
+
+private:
+  /// Unlike a string, it is copied without throwing.
+  std::runtime_error text_;
+};
+
+} // namespace detail
+
+/// A value, or the reason why there is none. Reaching for the side that is absent throws a
+/// `std::bad_variant_access`. For an absent value, its `what()` tells the error.
 template <class T>
 class [[nodiscard]] result {
 public:
@@ -40,9 +56,15 @@ public:
   bool ok() const { return outcome_.index() == 1; }
   explicit operator bool() const { return ok(); }
 
-  T& value() & { return std::get<1>(outcome_); }
-  const T& value() const& { return std::get<1>(outcome_); }
-  T value() && { return std::get<1>(std::move(outcome_)); }
+  T& value() & {
+    require_value();
+    return std::get<1>(outcome_);
+  }
+  const T& value() const& {
+    require_value();
+    return std::get<1>(outcome_);
+  }
+  T value() && { return std::move(value()); }
   T& operator*() & { return value(); }
   const T& operator*() const& { return value(); }
   T operator*() && { return std::move(*this).value(); }
@@ -52,6 +74,12 @@ public:
   const memactor::error& error() const { return std::get<0>(outcome_); }
 
 private:
+  void require_value() const {
+    if (!ok()) {
+      throw detail::missing_value(error());
+    }
+  }
+
   std::variant<memactor::error, T> outcome_;
 };
 

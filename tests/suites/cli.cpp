@@ -46,6 +46,8 @@ CAF_TEST(every operation is a subcommand with help) {
     CAF_CHECK_EQUAL(help.status, 0);
     CHECK_HAS(help.output, "--agent");
   }
+  CHECK_HAS(run({"help", "recall"}).output, "--min-trust");
+  CHECK_HAS(run({"help"}).output, "rollback");
 }
 
 CAF_TEST(failures have a status and a cause) {

@@ -74,6 +74,8 @@ CAF_TEST(a model cannot raise its trust nor pick its agent nor forget unasked) {
             "denied");
   CHECK_JSON(send(tool_call("memory_forget", R"({"all":true})")).at_pointer("/error/code"),
              "-32602");
+  CHECK_HAS(write_json(send(tool_call("memory_forget", R"({"all":true})"))), "--allow-forget");
+  CHECK_HAS(write_json(send(tool_call("memory_guess", "{}"))), "memory_guess");
   options = {.bank = "b", .agent = "ann", .allow_forget = true};
   CHECK_HAS(write_json(send(tool_call("memory_forget", R"({"all":true})"))), "has no grant");
   CHECK_HAS(write_json(send(tool_call("memory_forget", R"({"all":true,"agent":null})"))),

@@ -171,6 +171,15 @@ CAF_TEST(a payload that vanishes without a forget is damage) {
   CHECK_HAS(error_of("list", "{}"), "corrupt: record 1 has lost its payload");
 }
 
+CAF_TEST(reaching for the value of an error tells the error) {
+  try {
+    memory().get({"b", "none"}).value();
+    CAF_FAIL("nothing was thrown");
+  } catch (const std::bad_variant_access& thrown) {
+    CHECK_HAS(thrown.what(), "not_found: ");
+  }
+}
+
 CAF_TEST(close finishes admitted work and refuses more) {
   std::atomic<int> stored = 0;
   for (int i = 0; i < 200; ++i) {
