@@ -90,14 +90,19 @@ void reader::walk(seq_t start, list_order order, const std::function<bool(seq_t)
   }
 }
 
+record_ptr reader::load_header(seq_t seq) const {
+  auto full = records_.load(state().id, seq);
+  if (!full->body && seq <= state().head() && !state().at(seq).blank) {
+    snapshot_.vanished = seq;
+  }
+  return full;
+}
+
 record_ptr reader::load(seq_t seq) const {
   auto full = load_header(seq);
   if (full->head.sensitivity != state().at(seq).sensitivity ||
       full->head.trust != state().at(seq).trust) {
     fail(error_code::corrupt, "record {} differs from what the bank knows of it", seq);
-  }
-  if (!full->body && !state().at(seq).blank) {
-    snapshot_.vanished = seq;
   }
   return full->body ? full : nullptr;
 }

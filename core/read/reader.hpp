@@ -53,10 +53,11 @@ public:
   /// returns false.
   void walk(seq_t start, list_order order, const std::function<bool(seq_t)>& visit) const;
 
-  /// Null if it is erased. If the view does not know that, the snapshot notes it as `vanished`.
+  /// Null if it is erased.
   record_ptr load(seq_t seq) const;
-  /// Never null, but it may have no payload.
-  record_ptr load_header(seq_t seq) const { return records_.load(state().id, seq); }
+  /// Never null, but it has no payload if it is erased. If the view does not know that, the
+  /// snapshot notes it as `vanished`.
+  record_ptr load_header(seq_t seq) const;
   /// An item or a placeholder. Nothing if it is hidden.
   std::optional<item> read(seq_t seq) const;
   item to_item(const record& full) const;

@@ -163,6 +163,18 @@ CAF_TEST(a read shows no part of a forget that overtakes it) {
   }
 }
 
+CAF_TEST(an audit shows no part of a forget that overtakes it) {
+  auto& store = open_faulty();
+  const auto other = must(runtime::open(settings));
+  call("log_event", R"({"cycle":"c","type":"step","output":"zqx"})");
+  call("audit");
+  call("log_event", R"({"cycle":"c","type":"step","output":"zqy"})");
+  store.interruption = [&] { must(other.forget({.bank = "b", .call = {.cycle = "c"}})); };
+  store.interrupts_read = true;
+  CHECK_LACKS(write_json(call("audit")), "zq");
+  CAF_CHECK(!store.interrupts_read);
+}
+
 CAF_TEST(a payload that vanishes without a forget is damage) {
   note("kept");
   call("status");
