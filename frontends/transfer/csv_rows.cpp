@@ -147,6 +147,8 @@ private:
           !made.fields.emplace(heading, boost::json::string_view(row[column])).second) {
         refuse("two columns are headed '{}'", heading);
       }
+      // A request spells out the heading of each cell, with the quotes and marks of JSON.
+      made.bytes += heading.size() + std::string_view(R"("":"")").size();
     }
     return made;
   }

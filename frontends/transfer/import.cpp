@@ -14,7 +14,10 @@
 namespace memactor::frontend {
 namespace {
 
+// Together these keep a part within `max_json_values`: a value takes two bytes at the least, and a
+// request adds some dozens to each item.
 constexpr std::uint64_t max_part_bytes = 4U << 20U;
+constexpr std::size_t max_part_items = 20'000;
 
 enum class pass : std::uint8_t { check, write };
 
@@ -141,7 +144,7 @@ public:
   std::vector<imported_file> run() {
     // One part is all or nothing by itself. A row takes two bytes of a file at the least.
     if (files_.size() != 1 || !files_.front()->fits(part_bytes_) ||
-        files_.front()->size() > 2 * max_request_items) {
+        files_.front()->size() > 2 * max_part_items) {
       total_bytes_ *= 2;
       run_pass(pass::check);
     }
@@ -183,7 +186,7 @@ private:
     std::uint64_t counted = 0;
     report.notices = files_[index]->read([&](file_item next, std::uint64_t bytes_read) {
       if (sender.pending_bytes() + next.bytes > part_bytes_ ||
-          sender.pending_items() == max_request_items) {
+          sender.pending_items() == max_part_items) {
         sender.send();
       }
       const auto bank = job_.bank ? usual_bank : next.bank.value_or(usual_bank);

@@ -13,6 +13,7 @@ namespace memactor::frontend {
 
 struct raw_row {
   boost::json::object fields;
+  /// About what it takes as JSON.
   std::size_t bytes = 0;
 };
 

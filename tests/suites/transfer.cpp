@@ -144,6 +144,16 @@ CAF_TEST(a bad row is named and nothing is imported) {
   CHECK_JSON(call("banks").at("banks"), "[]");
 }
 
+CAF_TEST(a wide table is cut into parts that each fit a request) {
+  settings.limits.request_bytes = 100'000;
+  std::string table = "content";
+  for (int column = 0; column < 50; ++column) {
+    table += fmt::format(",a rather long heading {}", column);
+  }
+  CAF_CHECK_EQUAL(load(table + '\n' + repeated('x' + repeated(",1", 50) + '\n', 500)), "ok");
+  CHECK_JSON(call("status").at("items"), "500");
+}
+
 CAF_TEST(an interrupted import is rolled back) {
   settings.limits.request_bytes = 20'000;
   CHECK_HAS(load(repeated("{\"content\":\"fine\"}\n", 20'000), "b",
