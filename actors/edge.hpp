@@ -25,8 +25,8 @@ struct edge_call {
   task<parcel> (*perform)(flow& context, const void* request);
   const shape& reply_form;
   parcel (*blank_reply)();
-  /// Whether making it twice may store it twice.
-  bool writes;
+  /// Whether it may be sent again when its reply is lost.
+  bool repeatable;
   /// A node has sent it to the bank's owner already.
   bool routed = false;
 

@@ -15,6 +15,8 @@ using std::chrono::milliseconds;
 using curl_text = std::unique_ptr<char, decltype(&curl_free)>;
 
 constexpr milliseconds poll_interval(50);
+/// Of a connection that a request without a second try may use. Proxies keep theirs for longer.
+constexpr long max_idle_seconds = 1;
 
 struct collector {
   const http_request& request;
@@ -116,6 +118,9 @@ http_reply send_once(const http_request& request, deadline until, const cancella
   if (!request.repeatable) {
     curl_easy_setopt(transfer, CURLOPT_PREREQFUNCTION, refuse_repeat);
     curl_easy_setopt(transfer, CURLOPT_PREREQDATA, &sent);
+    // libcurl takes a TLS connection that its peer has closed for a live one, and relies on the
+    // second try.
+    curl_easy_setopt(transfer, CURLOPT_MAXAGE_CONN, max_idle_seconds);
   }
   curl_multi_add_handle(pool.get(), transfer);
   int running = 1;

@@ -109,7 +109,7 @@ void peer_link::forward(const edge_call& call, deadline until,
        [call, address = address_, done = std::move(done)](const std::optional<std::string>& reply) {
          if (reply && !reply->empty()) {
            done(call.reply_from(*reply));
-         } else if (reply || !call.writes || call.options.key) {
+         } else if (reply || call.repeatable) {
            done(std::nullopt);
          } else {
            done(

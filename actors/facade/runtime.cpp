@@ -21,6 +21,12 @@ task<parcel> perform_erased(flow& context, const void* request) {
 template <class Reply>
 concept has_receipt = requires { &Reply::receipt; };
 
+/// These change something outside any bank, where no key is kept.
+template <class Request>
+concept acts_once =
+    std::same_as<Request, create_token_request> || std::same_as<Request, revoke_token_request> ||
+    std::same_as<Request, backup_request>;
+
 template <class Reply, class Request>
 edge_call erase_type(std::string_view op, Request request) {
   static const Request* const defaults = new Request{};
@@ -34,7 +40,7 @@ edge_call erase_type(std::string_view op, Request request) {
                  perform_erased<Reply, Request>,
                  shape_of<Reply>(),
                  []() -> parcel { return std::make_shared<Reply>(); },
-                 has_receipt<Reply>};
+                 !acts_once<Request> && (!has_receipt<Reply> || owned->call.key.has_value())};
   if constexpr (requires { owned->bank; }) {
     call.bank = owned->bank;
   }

@@ -62,7 +62,7 @@ result<parcel> server_client::post(const edge_call& call, deadline until) const 
   auto request = base_;
   request.url += call.op;
   request.body = write_json(encode(call.form, call.request.get()));
-  request.repeatable = !call.writes || call.options.key.has_value();
+  request.repeatable = call.repeatable;
   const auto reply = send_once(request, until, [] { return false; });
   if (reply.status == 0) {
     return error{deadline::clock::now() >= until ? error_code::timeout : error_code::unavailable,

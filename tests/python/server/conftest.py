@@ -1,4 +1,5 @@
 import json
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -6,11 +7,26 @@ import pytest
 
 
 @pytest.fixture
+def certificate_and_key(tmp_path):
+    certificate, key = str(tmp_path / "cert.pem"), str(tmp_path / "key.pem")
+    subprocess.run(
+        [
+            *["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test"],
+            *["-addext", "subjectAltName=IP:127.0.0.1"],
+            *["-out", certificate, "-keyout", key],
+        ],
+        check=True,
+        capture_output=True,
+    )
+    return certificate, key
+
+
+@pytest.fixture
 def stub():
     """Starts loopback servers, each of which answers a POST with `answer(handler, body)`."""
     started = []
 
-    def start(answer):
+    def start(answer, tls=None):
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 status, reply = answer(self, self.rfile.read(int(self.headers["Content-Length"])))
@@ -24,8 +40,10 @@ def stub():
                 pass
 
         started.append(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+        if tls:
+            started[-1].socket = tls.wrap_socket(started[-1].socket, server_side=True)
         threading.Thread(target=started[-1].serve_forever, args=(0.02,)).start()
-        return f"http://127.0.0.1:{started[-1].server_port}"
+        return f"{'https' if tls else 'http'}://127.0.0.1:{started[-1].server_port}"
 
     yield start
     for server in started:

@@ -193,17 +193,8 @@ def test_the_cli_takes_a_url_as_its_store(serve, program, tmp_path):
     assert json.loads(cli("banks"))["error"]["code"] == "unavailable"
 
 
-def test_tls(serve, program, tmp_path):
-    certificate, key = str(tmp_path / "cert.pem"), str(tmp_path / "key.pem")
-    subprocess.run(
-        [
-            *["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=test"],
-            *["-addext", "subjectAltName=IP:127.0.0.1"],
-            *["-out", certificate, "-keyout", key],
-        ],
-        check=True,
-        capture_output=True,
-    )
+def test_tls(serve, program, certificate_and_key):
+    certificate, key = certificate_and_key
     server = serve("--tls-cert", certificate, "--tls-key", key)
     append = ["append", "--bank", "b", "x" * 100_000, "--store", server.url]
     assert server.url.startswith("https://")
