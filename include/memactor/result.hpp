@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <stdexcept>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -34,12 +34,13 @@ namespace detail {
 class missing_value : public std::bad_variant_access {
 public:
   explicit missing_value(const error& cause)
-      : text_(std::string(to_string(cause.code)) + ": " + cause.message) {}
-  const char* what() const noexcept override { return text_.what(); }
+      : text_(std::make_shared<std::string>(std::string(to_string(cause.code)) + ": " +
+                                            cause.message)) {}
+  const char* what() const noexcept override { return text_->c_str(); }
 
 private:
-  /// Unlike a string, it is copied without throwing.
-  std::runtime_error text_;
+  /// Shared, since copying an exception must not throw.
+  std::shared_ptr<const std::string> text_;
 };
 
 } // namespace detail
