@@ -15,7 +15,7 @@ namespace simulation {
 namespace {
 
 constexpr std::uint64_t seeds_per_replay = 50;
-constexpr std::uint64_t seeds_per_bug = 2000;
+constexpr std::uint64_t seeds_per_bug = 10'000;
 
 verdict run_in_new_folder(std::uint64_t seed, run_options options, tally& counts) {
   namespace fs = std::filesystem;
