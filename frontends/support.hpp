@@ -3,6 +3,7 @@
 // The front ends see only the library's public API, as any other user does. So the few text helpers
 // here have namesakes in `core`, which they may not include.
 
+#include <memactor/item.hpp>
 #include <memactor/json.hpp>
 
 #include <fmt/core.h>
@@ -25,6 +26,11 @@ private:
 template <class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
   throw refusal({error_code::invalid_argument, fmt::format(format, std::forward<Args>(args)...)});
+}
+
+/// The system clock counts nanoseconds, which overflow when compared with a time after 2262.
+inline timestamp system_time() {
+  return std::chrono::floor<timestamp::duration>(std::chrono::system_clock::now());
 }
 
 inline error too_long(std::string_view what, std::size_t max_bytes) {

@@ -142,10 +142,9 @@ private:
     auto text = next_commits();
     if (std::exchange(lost_place_, false) || lost > 0) {
       next_ += lost;
-      text += text_of(
-          {.type = trace_type::missed,
-           .time = std::chrono::floor<timestamp::duration>(std::chrono::system_clock::now()),
-           .counts = {{"events", std::max<std::uint64_t>(lost, 1)}}});
+      text += text_of({.type = trace_type::missed,
+                       .time = system_time(),
+                       .counts = {{"events", std::max<std::uint64_t>(lost, 1)}}});
     }
     for (const auto& event : local) {
       ++next_;

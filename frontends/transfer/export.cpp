@@ -23,7 +23,7 @@ void export_items(const runtime& memory, list_request request,
   const auto would_revive = [&](const item& each) {
     const auto& clock = memory.settings().clock;
     return each.superseded.value_or(false) &&
-           each.valid_from <= (clock ? clock() : std::chrono::system_clock::now()) &&
+           each.valid_from <= (clock ? clock() : system_time()) &&
            must(memory.facts({.bank = request.bank,
                               .subject = each.subject,
                               .name = each.name,

@@ -154,6 +154,20 @@ CAF_TEST(a wide table is cut into parts that each fit a request) {
   CHECK_JSON(call("status").at("items"), "500");
 }
 
+CAF_TEST(an expiry in any century is compared rightly) {
+  strings kept;
+  json::array items;
+  for (int year = 1; year < 10'000; year += 250) {
+    const auto time = fmt::format("{:04}-01-01T00:00:00Z", year);
+    items.push_back(with(R"({"content":$,"token_estimate":2,"expires_at":$})", time, time));
+    if (year > 2100) {
+      kept.push_back(time);
+    }
+  }
+  CAF_CHECK_EQUAL(load(write_json(with(R"({"total_tokens":2,"items":$})", items))), "ok");
+  CHECK_JSON(listed(), write_json(as_json(kept)));
+}
+
 CAF_TEST(an interrupted import is rolled back) {
   settings.limits.request_bytes = 20'000;
   CHECK_HAS(load(repeated("{\"content\":\"fine\"}\n", 20'000), "b",

@@ -60,7 +60,7 @@ void pyagent_reader::add(const json::value& given, const std::optional<std::stri
   }
   auto item = tidy_row(std::move(fields), row_syntax::json, order_);
   auto& with = item.with;
-  if (with.expires_at && *with.expires_at <= std::chrono::system_clock::now()) {
+  if (with.expires_at && *with.expires_at <= system_time()) {
     ++notices_["expired items were left out"];
     return;
   }
