@@ -39,7 +39,8 @@ caf::actor broker_of(caf::actor_system& system) {
   return system.middleman().named_broker<caf::io::basp_broker>(caf::atom("BASP"));
 }
 
-/// CAF leaks its broker if the system stops while a link is open or being torn down.
+/// CAF may leak its broker as the system stops. That is rarer with no link open and no actor left
+/// for the broker to monitor.
 void hang_up(caf::actor_system& system) {
   const auto broker = broker_of(system);
   std::promise<void> done;
@@ -48,6 +49,9 @@ void hang_up(caf::actor_system& system) {
     for (const auto& handle : links.connections()) {
       links.connection_cleanup(handle, caf::sec::none);
       links.close(handle);
+    }
+    for (const auto& each : std::exchange(links.monitored_actors, {})) {
+      links.demonitor(each.first);
     }
     done.set_value();
   });
