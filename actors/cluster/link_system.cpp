@@ -39,8 +39,8 @@ caf::actor broker_of(caf::actor_system& system) {
   return system.middleman().named_broker<caf::io::basp_broker>(caf::atom("BASP"));
 }
 
-/// CAF may leak its broker as the system stops. That is rarer with no link open and no actor left
-/// for the broker to monitor.
+/// CAF leaks its broker if a message reaches it while the system stops. So this ends what may still
+/// send one: the links, the broker's monitors and its heartbeat's timer.
 void hang_up(caf::actor_system& system) {
   const auto broker = broker_of(system);
   std::promise<void> done;
@@ -53,6 +53,7 @@ void hang_up(caf::actor_system& system) {
     for (const auto& each : std::exchange(links.monitored_actors, {})) {
       links.demonitor(each.first);
     }
+    system.clock().cancel_all();
     done.set_value();
   });
   done.get_future().wait();
