@@ -2,6 +2,8 @@
 
 #include "actors/spawn.hpp"
 
+#include <openssl/crypto.h>
+
 #include <deque>
 
 namespace memactor::detail {
@@ -11,6 +13,11 @@ constexpr std::size_t max_commit_bytes = 8U << 20U;
 
 /// A chore reports its own outcome, so all that is left to do about an exception is to survive it.
 void run(const chore& work) { static_cast<void>(attempt(work.run)); }
+
+/// CAF detaches an actor's thread, so its end may race OpenSSL's clean-up as the process exits.
+void free_crypto_state_at_end(caf::scheduled_actor* self) {
+  self->attach_functor([] { OPENSSL_thread_stop(); });
+}
 
 struct writer_state {
   std::deque<std::pair<append_order, caf::typed_response_promise<append_report>>> waiting;
@@ -51,6 +58,7 @@ void commit_some(writer_state& state, log_store& store) {
 
 writer_actor::behavior_type writer(self_with<writer_actor, writer_state> self, environment* env) {
   silence(self);
+  free_crypto_state_at_end(self);
   return {
       [=](append_order& order) {
         auto promise = self->make_response_promise<append_report>();
@@ -74,6 +82,7 @@ writer_actor::behavior_type writer(self_with<writer_actor, writer_state> self, e
 /// It takes an argument because CAF dereferences a null pointer to spawn a function that has none.
 retriever_actor::behavior_type retriever(retriever_actor::pointer self, threading) {
   silence(self);
+  free_crypto_state_at_end(self);
   return {[](const chore& work) { run(work); }};
 }
 
