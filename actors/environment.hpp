@@ -2,6 +2,7 @@
 
 #include "actors/admission.hpp"
 #include "actors/read_log.hpp"
+#include "core/context/handover_cache.hpp"
 #include "persistence/record_cache.hpp"
 #include "persistence/session_folder.hpp"
 #include "providers/language_models.hpp"
@@ -68,12 +69,19 @@ struct environment {
   /// Whether the bank's background work is this runtime's to do.
   bool tends(std::string_view bank) const;
 
+  /// Drops what an erase record covers from every cache.
+  void drop_cached(bank_id bank, const header& erasure) {
+    records.erase(bank, erasure);
+    handovers.clear();
+  }
+
   /// Hands a checkpoint to the writer. Losing one costs only time.
   void save_checkpoint(bank_id bank, derived_blob blob, seq_t made_at);
 
   const config settings;
   const std::shared_ptr<log_store> store;
   record_cache records;
+  handover_cache handovers;
   wildcard_grants wildcard;
   read_log reads;
   load_gauges gauges;

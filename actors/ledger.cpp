@@ -144,7 +144,7 @@ bool ledger::catch_up(const bank_head& head) {
     }
   }
   if (state_) {
-    env_.records.erase(state_->id, {.type = record_type::erase_bank});
+    env_.drop_cached(state_->id, {.type = record_type::erase_bank});
   }
   fall_asleep();
   if (head.bank == 0) {
@@ -168,7 +168,7 @@ void ledger::on_woken(result<woken_bank> outcome) {
   view_ = std::make_shared<bank_view>(std::move(first));
   view_bytes_ = view_->bytes();
   if (state_->has_erasures) {
-    env_.records.erase(state_->id, {.type = record_type::erase_bank});
+    env_.drop_cached(state_->id, {.type = record_type::erase_bank});
   }
   host_.start_tiers(*std::move(outcome));
 }
@@ -236,7 +236,7 @@ void ledger::committed(state_ptr state, std::span<const record_ptr> records) {
     unpublished_.push_back(each);
     unpublished_bytes_ += sizeof(record) + each->head.payload_size;
     if (is_erasure(each->head.type)) {
-      env_.records.erase(state_->id, each->head);
+      env_.drop_cached(state_->id, each->head);
       erasure_unpublished_ = true;
     }
   }

@@ -8,6 +8,7 @@ namespace {
 constexpr std::chrono::milliseconds tick_interval(500);
 /// A purge that is held up stalls writers a little each time it tries.
 constexpr int ticks_between_purges = 10;
+constexpr double max_seconds_between_idle_checks = 30;
 
 struct sweeper_state {
   // One of each job runs at a time, for as long as its permit lives.
@@ -15,6 +16,8 @@ struct sweeper_state {
   std::weak_ptr<void> purging;
   std::weak_ptr<void> logging;
   std::weak_ptr<void> filing;
+  std::weak_ptr<void> extracting;
+  deadline last_idle_check = deadline::clock::now();
   deadline last_sweep = deadline::clock::now();
   int ticks = 0;
 };
@@ -43,6 +46,15 @@ void on_tick(sweeper_state& state, environment& env, const std::vector<std::stri
     state.last_sweep = now;
     start_unless_running(state.sweeping, env, [&](environment& shared, const permit& allowed) {
       sweep_banks(shared, allowed, banks);
+    });
+  }
+  const auto& models = env.settings.models;
+  if (models.facts_subject && models.facts_idle_seconds &&
+      std::chrono::duration<double>(now - state.last_idle_check).count() >=
+          std::min(*models.facts_idle_seconds / 4, max_seconds_between_idle_checks)) {
+    state.last_idle_check = now;
+    start_unless_running(state.extracting, env, [&](environment& shared, const permit& allowed) {
+      extract_from_idle(shared, allowed, banks);
     });
   }
 }

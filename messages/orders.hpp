@@ -80,6 +80,8 @@ struct compact_order {
   /// Keeps the runtime open while it is carried out.
   std::shared_ptr<void> allowed;
   reply_to<commit> reply;
+  /// If not 0, the turns before this one are folded whatever the floor.
+  seq_t fold_before = 0;
 };
 using compact_order_ptr = std::shared_ptr<compact_order>;
 

@@ -1,5 +1,6 @@
 #include "actors/flows/compaction.hpp"
 
+#include "actors/flows/extraction.hpp"
 #include "actors/flows/flows.hpp"
 #include "core/context/pieces.hpp"
 #include "core/ledger/ids.hpp"
@@ -26,7 +27,7 @@ std::vector<std::uint32_t> write_texts(environment& env, const reader& bank, com
       auto written =
           write_summary(*sources, planned.max_tokens, may_leave ? model : nullptr, env.settings);
       planned.text = std::move(written.text);
-      planned.stopgap = written.stopgap;
+      planned.writer = written.writer;
     }
     tokens.push_back(count_tokens(env.settings.tokens, planned.text.value_or("")));
   }
@@ -45,7 +46,7 @@ void trace_compaction(environment& env, const std::string& bank, const commit& d
   for (const auto& id : event.ids) {
     const auto& summary = done.state->at(parse_item_id(id).seq);
     saved -= summary.tokens;
-    event.counts["stopgaps"] += summary.extra().traits;
+    event.counts["stopgaps"] += is_stopgap(summary) ? 1 : 0;
     for (const auto source : summary.extra().refs) {
       saved += done.state->at(source).tokens;
       event.counts["folded"] += is_turn(done.state->at(source).type) ? 1 : 0;
@@ -86,7 +87,8 @@ task<commit> fold_and_redo(environment& env, const compact_order& order, bool us
   const auto snapshot = co_await context.view(order.bank);
   const prompt_limits limits(order.room, env.settings.compaction);
   auto plan = co_await context.read(snapshot, filter, [&](const reader& bank) {
-    auto folding = order.folds ? plan_compaction(bank, limits, order.policy) : compaction_plan{};
+    const fold_terms terms{order.policy, order.fold_before, use_models};
+    auto folding = order.folds ? plan_compaction(bank, limits, terms) : compaction_plan{};
     return folding.summaries.empty() && use_models && env.models.available() ? plan_redo(bank)
                                                                              : folding;
   });
@@ -95,13 +97,14 @@ task<commit> fold_and_redo(environment& env, const compact_order& order, bool us
     co_return commit{state, snapshot.rights, 0, state->head(), state->hash};
   }
   auto done = co_await carry_out(env, order, snapshot, plan, use_models);
-  const auto& subject = env.settings.models.facts_subject;
+  seq_t last_folded = 0;
   for (const auto& planned : plan.summaries) {
-    if (subject && use_models && done.first != 0 && !planned.stored_sources.empty() &&
-        is_turn(done.state->at(planned.stored_sources.front()).type)) {
-      auto extracting = flow::background(env, "extract_facts");
-      co_await outcome_of(extract_from(extracting, snapshot, *subject, planned.stored_sources));
+    for (const auto source : planned.stored_sources) {
+      last_folded = std::max(last_folded, is_turn(done.state->at(source).type) ? source : 0);
     }
+  }
+  if (use_models && done.first != 0 && last_folded != 0) {
+    co_await keep_facts_current(env, order.bank, done.state->at(last_folded).session, last_folded);
   }
   co_return done;
 }
@@ -157,7 +160,8 @@ task<compact_reply> perform(flow& context, const compact_request& request) {
   reply.receipt = head_receipt(*first.view->state);
   for (const auto& session : sessions) {
     const item_filter filter = whole_session(session);
-    const auto before = co_await context.read(first, filter, session_tokens);
+    const auto count = [&](const reader& bank) { return session_tokens(bank, request.call.agent); };
+    const auto before = co_await context.read(first, filter, count);
     if (before.first > request.budget) {
       over_budget("the system prompt and pinned items", before.first, request.budget);
     }
@@ -172,7 +176,7 @@ task<compact_reply> perform(flow& context, const compact_request& request) {
       reply.receipt = done.first != 0 ? receipt_of(done) : reply.receipt;
     }
     const auto last = co_await context.view(request.bank, agent_role::write);
-    const auto after = co_await context.read(last, filter, session_tokens);
+    const auto after = co_await context.read(last, filter, count);
     reply.tokens_before += before.first + before.second;
     reply.tokens_after += after.first + after.second;
   }

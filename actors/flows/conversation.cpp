@@ -2,10 +2,12 @@
 
 #include "actors/flows/compaction.hpp"
 #include "actors/flows/flows.hpp"
+#include "actors/flows/model_search.hpp"
 #include "core/context/align.hpp"
 #include "core/context/assemble.hpp"
 #include "core/context/pack.hpp"
 #include "core/context/pieces.hpp"
+#include "core/ledger/ids.hpp"
 #include "core/summary/extract.hpp"
 
 namespace memactor::detail {
@@ -18,11 +20,15 @@ void check_prompt(std::uint64_t budget, const prompt_options& options) {
   if (options.freshness_half_life_seconds.value_or(1) <= 0) {
     invalid("'freshness_half_life_seconds' must be more than 0");
   }
+  if (options.recall && options.recall->query && options.query) {
+    invalid("give either 'query' or 'recall.query'");
+  }
 }
 
 /// Plans on a view, and plans again if another writer got to the session first.
 task<commit> store_messages(flow& context, const std::string& bank, const std::string& session,
-                            message_format format, const new_messages& given, alignment mode) {
+                            message_format format, const new_messages& given,
+                            const std::vector<std::string>& tags, alignment mode) {
   const item_filter filter = whole_session(session);
   for (;;) {
     const auto snapshot = co_await context.view(bank, agent_role::write);
@@ -30,7 +36,7 @@ task<commit> store_messages(flow& context, const std::string& bank, const std::s
     // ledger.
     const auto update =
         co_await outcome_of(context.read(snapshot, filter, [&](const reader& stored) {
-          return plan_update(stored, format, given, mode, context.call().agent);
+          return plan_update(stored, format, given, tags, mode, context.call().agent);
         }));
     bool accepted = true;
     auto done = co_await context.write(bank, agent_role::write, [&](transaction& writing) {
@@ -45,16 +51,94 @@ task<commit> store_messages(flow& context, const std::string& bank, const std::s
   }
 }
 
-task<assembled_prompt> assemble_on(flow& context, bank_snapshot& snapshot,
+/// The views from which one prompt is made.
+struct prompt_views {
+  bank_snapshot own;
+  /// Of the banks to recall from.
+  std::vector<bank_snapshot> searched;
+  item_filter recall_filter;
+};
+
+task<prompt_views> view_for_prompt(flow& context, const context_request& request,
+                                   const std::optional<recall_options>& recall) {
+  prompt_views views;
+  views.own = co_await context.view(request.bank);
+  if (recall) {
+    views.recall_filter = recall->filter;
+    for (const auto& bank : recall->banks) {
+      // Two views of one bank could differ in what they hold.
+      auto snapshot = views.own;
+      if (bank != request.bank) {
+        snapshot = co_await context.view(bank);
+      }
+      views.searched.push_back(std::move(snapshot));
+    }
+  }
+  co_return views;
+}
+
+/// Runs `work(additions)` where it may wait for the models that the recall needs.
+template <class Work>
+task<std::invoke_result_t<Work, const addition_sources&>>
+with_additions(flow& context, const context_request& request, prompt_views& views, Work work) {
+  auto& env = context.env;
+  auto whole_bank = request.filter;
+  whole_bank.session.reset();
+  const auto search = model_search(context);
+  auto snapshots = pointers_to(views.searched);
+  snapshots.push_back(&views.own);
+  auto working =
+      search_whole(context, snapshots, !views.searched.empty() && searches_with_models(env), [&] {
+        const reader bank(views.own, whole_bank, env.settings, env.records);
+        const auto searched = readers_of(env, views.searched, views.recall_filter);
+        return work(addition_sources{bank, searched, search});
+      });
+  co_return co_await working;
+}
+
+/// Each bank hears of its own items alone.
+task<nothing> report_prompt(flow& context, const prompt_views& views, const context_reply& reply) {
+  const auto ids_from = [&](const bank_snapshot& snapshot) {
+    auto ids = reply.summaries;
+    ids.insert(ids.end(), reply.kept.begin(), reply.kept.end());
+    std::erase_if(ids, [&](const std::string& id) {
+      return parse_item_id(id).bank != snapshot.view->state->id;
+    });
+    return ids;
+  };
+  co_await context.report_read(views.own, ids_from(views.own));
+  for (const auto& snapshot : views.searched) {
+    if (snapshot.name != views.own.name) {
+      co_await context.report_read(snapshot, ids_from(snapshot));
+    }
+  }
+  co_return nothing{};
+}
+
+task<assembled_prompt> assemble_on(flow& context, prompt_views& views,
                                    const context_request& request,
                                    const std::optional<provider_report>& report) {
-  return context.read_whole(snapshot, request.filter, [&](const reader& session) {
-    auto rest = request.filter;
-    rest.session.reset();
-    return assemble_prompt(session,
-                           reader(snapshot, rest, context.env.settings, context.env.records),
-                           request, report);
+  return with_additions(context, request, views, [&](const addition_sources& additions) {
+    return assemble_prompt(additions.bank.with_filter(request.filter), additions,
+                           context.env.handovers, request, report);
   });
+}
+
+/// A memo that cannot be stored costs a changed prefix later, which is no reason to fail now.
+task<nothing> remember_prompt(flow& context, const context_request& request,
+                              const bank_state& state, const prompt_memo& memo) {
+  const auto session = state.session_number(request.filter.session.value());
+  const call_options unkeyed{.agent = request.call.agent};
+  if (session != 0) {
+    co_await outcome_of(
+        context.submit(request.bank, unkeyed, agent_role::read, [&](transaction& writing) {
+          if (writing.state().id == state.id) {
+            writing.add({.type = record_type::prompt, .session = session},
+                        {.detail = write_memo(memo)});
+          }
+        }));
+  }
+  co_return nothing{};
 }
 
 task<context_reply> session_prompt(flow& context, const context_request& request,
@@ -62,40 +146,39 @@ task<context_reply> session_prompt(flow& context, const context_request& request
   auto& env = context.env;
   const auto& session = request.filter.session.value();
   const auto policy = policy_of(request.prompt, env.settings);
-  const bool present = !request.filter.at;
-  auto snapshot = co_await context.view(request.bank);
-  auto prompt = co_await assemble_on(context, snapshot, request, report);
-  if (present && prompt.reply.compaction_due && policy == context_policy::sawtooth) {
+  const auto recall = recall_asked_by(request);
+  auto views = co_await view_for_prompt(context, request, recall);
+  auto prompt = co_await assemble_on(context, views, request, report);
+
+  // An agent that may only read must not shape the summaries of others, nor spend on a model.
+  const bool may_fold = !request.filter.at && views.own.rights.terms.role >= agent_role::write;
+  if (may_fold && policy == context_policy::sawtooth && prompt.reply.compaction_due) {
     // This fold needs no model, so the prompt can wait for it and drop to the floor in one step.
-    const compact_order order{request.bank, session, prompt.room, policy,
-                              true,         true,    nullptr,     reply_to<commit>(nullptr)};
+    const compact_order order{request.bank,
+                              session,
+                              prompt.room,
+                              policy,
+                              true,
+                              true,
+                              nullptr,
+                              reply_to<commit>(nullptr),
+                              prompt.fold_before};
     co_await outcome_of(compact_session(env, order));
-    snapshot = co_await context.view(request.bank);
-    prompt = co_await assemble_on(context, snapshot, request, report);
+    views = co_await view_for_prompt(context, request, recall);
+    prompt = co_await assemble_on(context, views, request, report);
   }
-  const auto& state = *snapshot.view->state;
-  if (present && prompt.memo && state.session_number(session) != 0) {
-    const call_options unkeyed{.agent = request.call.agent};
-    // A memo that cannot be stored costs a changed prefix later, which is no reason to fail now.
-    co_await outcome_of(
-        context.submit(request.bank, unkeyed, agent_role::read, [&](transaction& writing) {
-          if (writing.state().id == state.id) {
-            writing.add({.type = record_type::prompt, .session = state.session_number(session)},
-                        {.detail = write_memo(*prompt.memo)});
-          }
-        }));
+  if (!request.filter.at && prompt.memo) {
+    co_await remember_prompt(context, request, *views.own.view->state, *prompt.memo);
   }
   const bool redo = prompt.has_stopgaps && env.models.available();
-  if (present && policy == context_policy::dag && (prompt.reply.compaction_due || redo)) {
+  if (may_fold && policy == context_policy::dag && (prompt.reply.compaction_due || redo)) {
     if (auto allowed = env.tends(request.bank) ? env.gate->admit_background() : nullptr) {
       env.actors->send(std::make_shared<compact_order>(compact_order{
           request.bank, session, prompt.room, policy, prompt.reply.compaction_due, false,
-          std::move(allowed), reply_to<commit>([](const result<commit>&) {})}));
+          std::move(allowed), reply_to<commit>([](const result<commit>&) {}), prompt.fold_before}));
     }
   }
-  auto ids = prompt.reply.summaries;
-  ids.insert(ids.end(), prompt.reply.kept.begin(), prompt.reply.kept.end());
-  co_await context.report_read(snapshot, std::move(ids));
+  co_await report_prompt(context, views, prompt.reply);
   co_return std::move(prompt.reply);
 }
 
@@ -106,7 +189,7 @@ task<add_messages_reply> perform(flow& context, const add_messages_request& requ
     invalid("'messages' must not be empty");
   }
   const auto done = co_await store_messages(context, request.bank, request.session, request.format,
-                                            request.given, alignment::none);
+                                            request.given, request.tags, alignment::none);
   co_return add_messages_reply{ids_added(done), receipt_of(done)};
 }
 
@@ -115,10 +198,13 @@ task<context_reply> perform(flow& context, const context_request& request) {
   if (request.filter.session) {
     co_return co_await session_prompt(context, request, std::nullopt);
   }
-  auto snapshot = co_await context.view(request.bank);
-  auto reply = co_await context.read_whole(
-      snapshot, request.filter, [&](const reader& bank) { return pack_items(bank, request); });
-  co_await context.report_read(snapshot, reply.kept);
+  const auto recall = recall_asked_by(request);
+  auto views = co_await view_for_prompt(context, request, recall);
+  auto packing = with_additions(context, request, views, [&](const addition_sources& additions) {
+    return pack_items(additions, request);
+  });
+  auto reply = co_await packing;
+  co_await report_prompt(context, views, reply);
   co_return reply;
 }
 
@@ -129,10 +215,12 @@ task<sync_reply> perform(flow& context, const sync_request& request) {
   }
   constexpr std::array alignments{alignment::automatic, alignment::whole, alignment::own_blocks};
   const auto mode = alignments.at(static_cast<std::size_t>(request.mode));
+  context_request asked{request.bank, request.budget, request.prompt, request.filter, request.call};
+  const auto tags = std::exchange(asked.filter.tags, {});
+  // A recall that is out of range fails before anything is stored.
+  recall_asked_by(asked);
   const auto done = co_await store_messages(context, request.bank, *request.filter.session,
-                                            request.prompt.format, request.given, mode);
-  const context_request asked{request.bank, request.budget, request.prompt, request.filter,
-                              request.call};
+                                            request.prompt.format, request.given, tags, mode);
   std::optional<provider_report> report;
   // After an edit, the report is about another branch.
   if (request.reported_tokens &&
@@ -153,10 +241,6 @@ task<shorten_reply> perform(flow& context, const shorten_request& request) {
     const auto text = shorten_text(request.text, request.ratio, settings);
     return shorten_reply{text, settings.tokens.count(request.text), settings.tokens.count(text)};
   });
-}
-
-task<tools_reply> perform(flow&, const tools_request& request) {
-  co_return tools_reply{tool_definitions(request.format)};
 }
 
 } // namespace memactor::detail

@@ -92,6 +92,10 @@ task<facts_reply> perform(flow& context, const facts_request& request) {
   return read_bank(context, request, with_superseded(request.filter), list_facts);
 }
 
+task<subjects_reply> perform(flow& context, const subjects_request& request) {
+  return read_bank(context, request, request.filter, list_subjects);
+}
+
 task<grants_reply> perform(flow& context, const grants_request& request) {
   const auto snapshot = co_await context.view(request.bank, agent_role::admin);
   grants_reply reply;

@@ -1,5 +1,6 @@
 // Operations that add to a bank.
 
+#include "actors/flows/background.hpp"
 #include "actors/flows/flows.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/write/controls.hpp"
@@ -28,13 +29,6 @@ task<receipt_reply> mark(flow& context, const Request& request, record_type type
   return write_control(
       context, request.bank, agent_role::write,
       [&request, type](transaction& writing) { mark_items(writing, type, request.ids); });
-}
-
-template <class Request>
-task<receipt_reply> bound(flow& context, const Request& request, record_type type) {
-  return write_control(
-      context, request.bank, agent_role::write,
-      [&request, type](transaction& writing) { bound_session(writing, type, request.session); });
 }
 
 std::vector<item_draft> draft_copies(const reader& bank, const copy_request& request) {
@@ -78,6 +72,11 @@ task<append_reply> perform(flow& context, const append_request& request) {
         }
       });
   co_return append_reply{ids_added(done), receipt_of(done)};
+}
+
+task<save_note_reply> perform(flow& context, const save_note_request& request) {
+  const append_request one{request.bank, {{request.content, request.with}}, request.call};
+  co_return co_await perform(context, one);
 }
 
 task<import_items_reply> perform(flow& context, const import_items_request& request) {
@@ -148,11 +147,21 @@ task<promote_reply> perform(flow& context, const promote_request& request) {
 }
 
 task<close_session_reply> perform(flow& context, const close_session_request& request) {
-  return bound(context, request, record_type::close_session);
+  auto& env = context.env;
+  const auto done =
+      co_await context.write(request.bank, agent_role::write, [&](transaction& writing) {
+        bound_session(writing, record_type::close_session, request.session);
+      });
+  if (auto allowed = env.settings.models.facts_subject ? env.gate->admit_background() : nullptr) {
+    extract_from_closed(env, std::move(allowed), request.bank, done.state->at(done.first).session);
+  }
+  co_return close_session_reply{receipt_of(done)};
 }
 
 task<clear_working_reply> perform(flow& context, const clear_working_request& request) {
-  return bound(context, request, record_type::clear_working);
+  return write_control(context, request.bank, agent_role::write, [&](transaction& writing) {
+    bound_session(writing, record_type::clear_working, request.session);
+  });
 }
 
 task<grant_reply> perform(flow& context, const grant_request& request) {

@@ -100,6 +100,33 @@ std::size_t character_start(std::string_view text, std::size_t at) {
   return at;
 }
 
+std::string_view suffix_of(std::string_view text, std::size_t max_bytes) {
+  if (text.size() <= max_bytes) {
+    return text;
+  }
+  const auto wanted = text.size() - max_bytes;
+  auto start = character_start(text, wanted);
+  if (start < wanted) {
+    next_code_point(text, start);
+  }
+  return text.substr(start);
+}
+
+std::string one_line(std::string_view text, std::size_t max_bytes) {
+  std::string line;
+  for (const char c : trimmed(text)) {
+    if (!is_blank(c)) {
+      line += c;
+    } else if (!line.ends_with(' ')) {
+      line += ' ';
+    }
+    if (line.size() > max_bytes) {
+      return std::string(prefix_of(line, max_bytes)) + "…";
+    }
+  }
+  return line;
+}
+
 std::string_view trimmed(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) {
     text.remove_prefix(1);

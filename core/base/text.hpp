@@ -31,6 +31,13 @@ inline std::string_view prefix_of(std::string_view text, std::size_t max_bytes) 
   return text.substr(0, character_start(text, max_bytes));
 }
 
+/// The last whole characters that fit in `max_bytes`.
+std::string_view suffix_of(std::string_view text, std::size_t max_bytes);
+
+/// The text on one line, with each run of blanks as one space. If that has more than `max_bytes`,
+/// it ends in an ellipsis.
+std::string one_line(std::string_view text, std::size_t max_bytes);
+
 std::string_view trimmed(std::string_view text);
 std::string ascii_lower(std::string_view text);
 

@@ -48,6 +48,11 @@ void check_settings(const config& settings) {
   positive(settings.models.timeout_seconds, "models.timeout_seconds");
   positive(settings.models.breaker_failures, "models.breaker_failures");
   require(settings.models.breaker_seconds >= 0, "models.breaker_seconds", "0 or more");
+  if (const auto idle = settings.models.facts_idle_seconds) {
+    // Only banks that are awake are looked at.
+    require(*idle > 0 && *idle < settings.memory.idle_seconds, "models.facts_idle_seconds",
+            "more than 0, and less than 'memory.idle_seconds'");
+  }
 
   const auto& limits = settings.limits;
   positive(limits.item_bytes, "limits.item_bytes");

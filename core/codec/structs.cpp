@@ -120,6 +120,7 @@ SHAPE(item_filter, RARE(min_trust), RARE(max_sensitivity), RARE(source), RARE(se
       RARE(at), MAY(include_superseded), MAY(redact), RARE(redaction_text))
 
 SHAPE(append_request, NEED(bank), ITEMS(items), FLAT(call))
+SHAPE(save_note_request, NEED(bank), NEED(content), FLAT(with), FLAT(call))
 SHAPE(import_items_request, NEED(bank), ITEMS(items), MAY(dry_run), FLAT(call))
 SHAPE(get_request, NEED(bank), NEED(id), FLAT(filter), FLAT(call))
 SHAPE(get_reply, NEED(item))
@@ -155,15 +156,19 @@ SHAPE(grep_request, NEED(bank), NEED(pattern), MAY(regex), MAY(case_sensitive), 
 SHAPE(grep_hit, NEED(item), NEED(snippet), MAY(summary))
 SHAPE(grep_reply, NEED(hits), MAY(cursor))
 
-SHAPE(new_messages, RARE(system), ITEMS(messages), RARE(trust), RARE(sensitivity))
-SHAPE(add_messages_request, NEED(bank), NEED(session), MAY(format), FLAT(given), FLAT(call))
+SHAPE(new_messages, RARE(system), ITEMS(messages), RARE(trust), RARE(sensitivity), MAY(metadata),
+      RARE(time), RARE(expires_at))
+SHAPE(add_messages_request, NEED(bank), NEED(session), MAY(format), FLAT(given), RARE(tags),
+      FLAT(call))
 SHAPE(history_request, NEED(bank), MAY(format), FLAT(filter), FLAT(page), FLAT(call))
 SHAPE(history_reply, NEED(messages), MAY(system), NEED(ids), MAY(cursor))
+SHAPE(recall_options, RARE(query), RARE(banks), MAY(k), RARE(budget), RARE(min_score), FLAT(filter))
 SHAPE(prompt_options, MAY(format), MAY(tools), RARE(query), RARE(facts), MAY(facts_in),
-      RARE(policy), RARE(freshness_half_life_seconds))
-SHAPE(context_request, NEED(bank), NEED(budget), FLAT(prompt), FLAT(filter), FLAT(call))
+      RARE(policy), RARE(freshness_half_life_seconds), RARE(recall))
+SHAPE(context_request, NEED(bank), NEED(budget), RARE(system), FLAT(prompt), FLAT(filter),
+      FLAT(call))
 SHAPE(context_reply, NEED(messages), RARE(system), NEED(tokens), NEED(summaries), NEED(kept),
-      NEED(omitted), NEED(compaction_due))
+      NEED(omitted), NEED(compaction_due), RARE(warnings))
 SHAPE(sync_request, NEED(bank), NEED(budget), FLAT(given), MAY(mode), RARE(reported_tokens),
       FLAT(prompt), FLAT(filter), FLAT(call))
 SHAPE(sync_reply, FLAT(prompt), NEED(ids), FLAT(receipt))
@@ -182,6 +187,9 @@ SHAPE(shorten_request, NEED(text), MAY(ratio), FLAT(call))
 SHAPE(shorten_reply, NEED(text), NEED(tokens_before), NEED(tokens_after))
 SHAPE(tools_request, MAY(format), FLAT(call))
 SHAPE(tools_reply, NEED(tools))
+SHAPE(run_tool_request, NEED(bank), NEED(name), RARE(arguments), RARE(session), MAY(max_tokens),
+      FLAT(call))
+SHAPE(run_tool_reply, NEED(text))
 
 SHAPE(set_fact_request, NEED(bank), NEED(subject), NEED(name), NEED(value), RARE(valid_from),
       RARE(expected_version), RARE(links), FLAT(with), FLAT(call))
@@ -192,9 +200,12 @@ SHAPE(fact, NEED(id), NEED(subject), NEED(name), NEED(value), NEED(valid_from), 
 SHAPE(facts_request, NEED(bank), RARE(subject), RARE(name), RARE(as_of), MAY(history), FLAT(filter),
       FLAT(page), FLAT(call))
 SHAPE(facts_reply, NEED(facts), NEED(text), MAY(cursor))
+SHAPE(subjects_request, NEED(bank), FLAT(filter), FLAT(page), FLAT(call))
+SHAPE(subject_info, NEED(subject), NEED(facts))
+SHAPE(subjects_reply, NEED(subjects), MAY(cursor))
 
 SHAPE(extract_facts_request, NEED(bank), NEED(session), NEED(subject), FLAT(call))
-SHAPE(extract_facts_reply, NEED(facts), NEED(rejected), FLAT(receipt))
+SHAPE(extract_facts_reply, NEED(facts), NEED(rejected), MAY(retracted), FLAT(receipt))
 
 SHAPE(lineage_request, NEED(bank), NEED(id), FLAT(call))
 SHAPE(lineage_reply, NEED(ancestors), NEED(descendants))
@@ -279,7 +290,7 @@ SHAPE(compaction_config, MAY(policy), MAY(threshold), MAY(floor), MAY(fresh_tail
 SHAPE(models_config, MAY(summariser), MAY(summariser_url), MAY(fallbacks), MAY(facts_subject),
       MAY(embedder), MAY(embedder_url), MAY(reranker), MAY(reranker_url), MAY(rerank_candidates),
       MAY(max_sensitivity), MAY(timeout_seconds), MAY(retries), MAY(breaker_failures),
-      MAY(breaker_seconds))
+      MAY(breaker_seconds), MAY(facts_idle_seconds))
 SHAPE(redaction_config, MAY(max_sensitivity), MAY(placeholders), MAY(text))
 SHAPE(audit_config, MAY(log_reads), MAY(signing_key))
 SHAPE(limits_config, MAY(item_bytes), MAY(request_bytes), MAY(name_bytes), MAY(pending_requests),

@@ -1,54 +1,16 @@
 #include "core/context/align.hpp"
 
 #include "core/context/memo.hpp"
+#include "core/context/own_blocks.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
+#include "core/read/system_prompt.hpp"
 
 namespace memactor::detail {
 namespace {
 
 /// The older prompts are tried only if the newest explain the list badly.
 constexpr std::array<std::size_t, 2> prompts_tried{4, 256};
-
-/// Takes out what the runtime put into a message. False if nothing is left.
-bool strip_own_blocks(message& parsed, bank_id bank) {
-  const auto own = bank_id_text(bank);
-  bool stripped = false;
-  for (auto& each : parsed.parts) {
-    auto cut = std::string::npos;
-    for (const auto* opening :
-         {"<summary id=\"", "<facts bank=\"", "<memory bank=\"", "<omitted bank=\""}) {
-      const auto at = each.kind == part_kind::text && each.text.ends_with('>')
-                          ? each.text.find(opening + own)
-                          : std::string::npos;
-      cut = at == 0 || (at != std::string::npos && each.text.substr(0, at).ends_with("\n\n"))
-                ? std::min(cut, at)
-                : cut;
-    }
-    const bool placeholder = each.kind == part_kind::result && each.text == missing_result_text;
-    if (placeholder || (cut != std::string::npos && parsed.role != message_role::assistant)) {
-      each = {.text = placeholder || cut == 0 ? "" : each.text.substr(0, cut - 2), .edited = true};
-      stripped = true;
-    }
-  }
-  if (!stripped) {
-    return true;
-  }
-  std::erase_if(parsed.parts, [](const part& each) { return each.edited && each.text.empty(); });
-  parsed.edited = true;
-  if (const auto* system = unwrap_system(parsed.original);
-      system != nullptr && !parsed.parts.empty()) {
-    parsed = parse_message(parsed.format, wrap_system(render_system(parsed.format, parsed)));
-  } else if (!parsed.parts.empty()) {
-    parsed = parse_message(parsed.format, render_message(parsed.format, parsed).at(0));
-  }
-  return !parsed.parts.empty();
-}
-
-bool holds_own_block(message sent, bank_id bank) {
-  const auto given = sent.original;
-  return !strip_own_blocks(sent, bank) || sent.original != given;
-}
 
 /// A caller's list from some place on. Most of it is known already, and needs only its
 /// fingerprints, so a message is parsed when it is looked at.
@@ -134,8 +96,12 @@ private:
       return !converted.empty() &&
              text_of(parse_message(sent.format, converted.front())) == text_of(sent);
     }
-    return slot.check == 0 ? bank_.state().at(slot.turn).extra().identity == fingerprints_[index]
-                           : slot.check == slot_check(bank_, fingerprints_[index], slot.sources);
+    if (slot.check == 0) {
+      return bank_.state().at(slot.turn).extra().identity == fingerprints_[index];
+    }
+    return slot.check == slot_check(bank_, fingerprints_[index], slot.sources) ||
+           slot.check ==
+               slot_check(bank_, bare_fingerprint(list_[index], bank_.state().id), slot.sources);
   }
 
   /// Whether the list has a message at a place that is gone, or leaves the place out.
@@ -163,8 +129,7 @@ private:
 
 bool is_anothers(const reader& bank, seq_t seq, const std::optional<std::string>& agent) {
   const auto& turn = bank.state().at(seq);
-  return turn.stands_at(bank.now()) &&
-         turn.author() != hash_name(bank.state().id, agent.value_or(""));
+  return turn.stands_at(bank.now()) && !is_written_by(bank.state(), seq, agent);
 }
 
 void require_own(const reader& bank, seq_t seq, const std::optional<std::string>& agent) {
@@ -172,12 +137,6 @@ void require_own(const reader& bank, seq_t seq, const std::optional<std::string>
     fail(
         error_code::conflict,
         "the list departs from the history, and following it would drop another author's messages");
-  }
-}
-
-void require_cleared(const reader& bank, seq_t seq, const std::optional<std::string>& agent) {
-  if (is_anothers(bank, seq, agent) && !bank.rights().cleared_for(bank.state().at(seq))) {
-    fail(error_code::denied, "this agent is not cleared to replace that system prompt");
   }
 }
 
@@ -234,16 +193,43 @@ std::vector<seq_t> branch_from(const reader& bank, seq_t first,
   return branch;
 }
 
-/// Whether the list's system prompt has to be stored. If so, the stored one joins `superseded`.
-bool replaces_preamble(const reader& bank, std::span<const message> given, alignment mode,
-                       std::vector<seq_t>& superseded) {
+/// An erased record has lost its author, but the others of its transaction may not have.
+bool may_be_written_by(const bank_state& state, seq_t seq,
+                       const std::optional<std::string>& agent) {
+  const auto first = state.at(seq).transaction;
+  for (auto other = first; other <= state.head() && state.at(other).transaction == first; ++other) {
+    if (!state.at(other).blank) {
+      return is_written_by(state, other, agent);
+    }
+  }
+  return true;
+}
+
+/// The agent's system prompt, or else the places of the one that it has lost.
+std::vector<seq_t> own_preambles(const reader& bank, const std::optional<std::string>& agent) {
   const auto& state = bank.state();
   std::vector<seq_t> stored;
   for (const auto seq : bank.view().histories[bank.session()].preambles) {
-    if (!state.at(seq).marks.superseded) {
+    const auto& preamble = state.at(seq);
+    if (!preamble.marks.superseded && (preamble.blank ? may_be_written_by(state, seq, agent)
+                                                      : is_written_by(state, seq, agent))) {
       stored.push_back(seq);
     }
   }
+  if (!stored.empty() && !state.at(stored.back()).blank) {
+    std::erase_if(stored, [&, newest = state.at(stored.back()).transaction](seq_t seq) {
+      return state.at(seq).blank && state.at(seq).transaction != newest;
+    });
+  }
+  return stored;
+}
+
+/// Whether the list's system prompt has to be stored. If so, the agent's old one joins
+/// `superseded`.
+bool replaces_preamble(const reader& bank, std::span<const message> given, alignment mode,
+                       const std::optional<std::string>& agent, std::vector<seq_t>& superseded) {
+  const auto& state = bank.state();
+  const auto stored = own_preambles(bank, agent);
   const bool same = std::ranges::equal(stored, given, [&](seq_t seq, const message& sent) {
     if (!bank.shows(seq)) {
       return mode == alignment::automatic || mode == alignment::whole;
@@ -264,7 +250,8 @@ bool replaces_preamble(const reader& bank, std::span<const message> given, align
 } // namespace
 
 session_update plan_update(const reader& bank, message_format format, const new_messages& given,
-                           alignment mode, const std::optional<std::string>& agent) {
+                           const std::vector<std::string>& tags, alignment mode,
+                           const std::optional<std::string>& agent) {
   const auto& state = bank.state();
   const auto& history = bank.view().histories[bank.session()];
   session_update update{state.id, bank.session(), state.sessions[bank.session()].changed_at};
@@ -304,16 +291,17 @@ session_update plan_update(const reader& bank, message_format format, const new_
     }
     *messages = std::move(left);
   }
-  const item_attributes with{
+  item_attributes with{
       .trust = given.trust, .sensitivity = given.sensitivity, .session = bank.filter().session};
-  if (replaces_preamble(bank, preamble, mode, update.superseded)) {
-    for (const auto seq : update.superseded) {
-      mode == alignment::none ? require_cleared(bank, seq, agent) : require_own(bank, seq, agent);
-    }
+  if (replaces_preamble(bank, preamble, mode, agent, update.superseded)) {
     for (const auto& each : preamble) {
       update.drafts.push_back(draft_message(each, with, true, bank.settings()));
     }
   }
+  with.tags = tags;
+  with.metadata = given.metadata;
+  with.time = given.time;
+  with.expires_at = given.expires_at;
   for (const auto& each : list) {
     update.drafts.push_back(draft_message(each, with, false, bank.settings()));
   }

@@ -22,7 +22,8 @@ enum class alignment : std::uint8_t { none, own_blocks, automatic, whole };
 
 /// The reader's filter must name the session and nothing else.
 session_update plan_update(const reader& bank, message_format format, const new_messages& given,
-                           alignment mode, const std::optional<std::string>& agent);
+                           const std::vector<std::string>& tags, alignment mode,
+                           const std::optional<std::string>& agent);
 
 /// False, with nothing written, if the session has changed in a way that matters to the update.
 bool accept_update(transaction& writing, const std::string& session, const session_update& update,

@@ -1,25 +1,28 @@
 #include "core/context/assemble.hpp"
 
+#include "core/base/text.hpp"
+#include "core/context/own_blocks.hpp"
 #include "core/context/pieces.hpp"
 #include "core/context/select.hpp"
 #include "core/ledger/ids.hpp"
-#include "core/summary/plan.hpp"
+#include "core/read/system_prompt.hpp"
 #include "core/write/messages.hpp"
-
-#include <set>
 
 namespace memactor::detail {
 namespace {
 
 constexpr std::uint64_t max_excess_per_mille = 500;
-constexpr std::uint64_t recalled_per_turn = 5;
+/// Of a long message, the two ends serve as the query: that is where a question stands.
+constexpr std::size_t query_end_bytes = 1000;
 
 class assembler {
 public:
-  assembler(const reader& session, const reader& bank, const context_request& request)
-      : session_(session), bank_(bank), state_(session.state()), request_(request),
+  assembler(const reader& session, const addition_sources& additions, handover_cache& handovers,
+            const context_request& request)
+      : session_(session), additions_(additions), state_(session.state()), request_(request),
         format_(request.prompt.format), policy_(policy_of(request.prompt, session.settings())),
-        folds_(folds(policy_)), maker_(session, bank, format_, memo_) {
+        maker_(session, additions, request, memo_),
+        input_{session, maker_, request, handovers, 0, anchor_of(session)} {
     if (auto memos = recent_memos(session, request.call.agent, 1); !memos.empty()) {
       last_ = std::move(memos.front());
     }
@@ -27,11 +30,14 @@ public:
     memo_.additions = last_.additions;
     memo_.through = state_.head();
     memo_.budget = request.budget;
+    if (policy_ != context_policy::semantic_lossless) {
+      memo_.cut.shortened_before = 0;
+    }
   }
 
   assembled_prompt run(const std::optional<provider_report>& report) {
     load_system();
-    take_up_summaries();
+    drop_hidden_additions();
     if (report) {
       calibrate(*report);
     }
@@ -50,75 +56,59 @@ public:
 
 private:
   void load_system() {
-    const auto& history = session_.view().histories[session_.session()];
-    for (const auto seq : history.preambles) {
-      if (auto parsed = session_.shows(seq) ? turn_message(session_, seq) : std::nullopt) {
-        system_.push_back(*std::move(parsed));
-        shown_.push_back(seq);
-      }
-      preamble_changed_at_ = std::max(
-          {preamble_changed_at_, seq, state_.at(seq).retracted_at(), state_.at(seq).erased_at()});
+    if (request_.system) {
+      system_ = given_system(format_, *request_.system);
+    } else {
+      load_stored_system();
     }
     if (request_.prompt.facts_in == facts_place::system) {
-      const auto facts = facts_about(bank_, request_.prompt.facts);
-      if (const auto text = additions_text(bank_, facts); !text.empty()) {
-        system_.empty() ? system_.push_back(text_message(message_role::system, text))
-                        : append_text(system_.back(), text);
-        shown_.insert(shown_.end(), facts.begin(), facts.end());
-        preamble_changed_at_ = std::max(preamble_changed_at_, std::ranges::max(facts));
+      const auto facts = facts_to_add(additions_.bank, request_.prompt.facts);
+      if (const auto text = additions_text(additions_, facts); !text.empty()) {
+        if (system_.empty()) {
+          system_.push_back(text_message(message_role::system, text));
+        } else {
+          append_text(system_.back(), text);
+        }
+      }
+      for (const auto& fact : facts) {
+        in_system_.push_back(fact.address.seq);
+        preamble_changed_at_ = std::max(preamble_changed_at_, fact.address.seq);
       }
     }
     const auto& counter = session_.settings().tokens;
-    fixed_ = cost_of_request(format_, request_.prompt.tools, counter);
+    input_.fixed = cost_of_request(format_, request_.prompt.tools, counter);
     for (const auto& each : system_) {
-      fixed_ += cost_of(format_, each, counter);
+      input_.fixed += cost_of(format_, each, counter);
     }
-    memo_.cut.tools = format_ == message_format::anthropic ? fingerprint_of_tools() : 0;
+    memo_.cut.tools = format_ == message_format::anthropic ? fingerprint_of_unstored() : 0;
   }
 
-  /// Their order does not matter to a signature.
-  std::uint64_t fingerprint_of_tools() const {
-    std::uint64_t sum = 0;
+  void load_stored_system() {
+    const auto& agent = request_.call.agent;
+    const auto seqs = system_prompt_for(session_, agent, least_system_trust(session_.rights()));
+    for (const auto seq : seqs) {
+      if (auto parsed = turn_message(session_, seq)) {
+        system_.push_back(*std::move(parsed));
+        in_system_.push_back(seq);
+      }
+    }
+    const bool is_own = !seqs.empty() && is_written_by(state_, seqs.front(), agent);
+    for (const auto seq : session_.view().histories[session_.session()].preambles) {
+      const auto& preamble = state_.at(seq);
+      if (!is_own || preamble.blank || is_written_by(state_, seq, agent)) {
+        preamble_changed_at_ =
+            std::max({preamble_changed_at_, seq, preamble.retracted_at(), preamble.erased_at()});
+      }
+    }
+  }
+
+  /// The order of the tools does not matter to a signature.
+  std::uint64_t fingerprint_of_unstored() const {
+    std::uint64_t sum = request_.system ? fingerprint_of(*request_.system) : 0;
     for (const auto& tool : request_.prompt.tools) {
       sum += fingerprint_of(tool);
     }
     return sum;
-  }
-
-  void take_up_summaries() {
-    auto& cut = memo_.cut;
-    outline_ = outline_session(session_, folds_ ? max_seq : 0, cut.spared_turn);
-    seq_t newest = 0;
-    for (const auto& each : outline_.summaries) {
-      newest = std::max(newest, each.seq);
-    }
-    if (newest > cut.frontier && awaits_tool_with_thinking()) {
-      // A cut now would cost the model the thinking behind its open calls, so it waits if it can.
-      auto folded =
-          std::exchange(outline_, outline_session(session_, cut.frontier, cut.spared_turn));
-      select();
-      if (cut.first_turn == last_.cut.first_turn && cut.first_summary == last_.cut.first_summary) {
-        return;
-      }
-      outline_ = std::move(folded);
-    }
-    if (newest != cut.frontier || cut.budget != request_.budget || !folds_) {
-      cut.first_summary = cut.first_turn = 0;
-    }
-    if (newest != cut.frontier && std::exchange(cut.spared_turn, 0) != 0) {
-      outline_ = outline_session(session_, folds_ ? max_seq : 0, 0);
-    }
-    cut.frontier = newest;
-    cut.shortened_before = policy_ == context_policy::semantic_lossless ? cut.shortened_before : 0;
-  }
-
-  bool awaits_tool_with_thinking() const {
-    if (format_ != message_format::anthropic || outline_.units.empty()) {
-      return false;
-    }
-    const auto& open = outline_.units.back().turns;
-    return message_traits::of(state_.at(open.back())).role == message_role::tool &&
-           message_traits::of(state_.at(open.front())).reasons;
   }
 
   /// Takes the provider's count as the base. A denser tokenizer explains some of a gap; the rest is
@@ -128,18 +118,17 @@ private:
     const auto before = cut;
     cut.excess_per_mille = cut.excess_tokens = 0;
     select();
-    auto previous = fixed_ + chosen_.tokens;
-    for (const auto& [index, block] : chosen_.units) {
-      previous -=
-          outline_.units[index].turns.front() >= report.first_new &&
-                  chosen_.units.begin()->first != index &&
-                  outline_.units[chosen_.units.begin()->first].turns.front() < report.first_new
-              ? block.tokens
-              : 0;
+    std::uint64_t new_tokens = 0;
+    for (const auto& block : chosen_.blocks) {
+      if (!block.turns.empty() && block.turns.front() >= report.first_new) {
+        new_tokens += block.tokens;
+      }
     }
+    // If every turn is new, the report can only be about these same turns.
+    const auto all_tokens = chosen_.tokens();
+    const auto previous = input_.fixed + all_tokens - (new_tokens < all_tokens ? new_tokens : 0);
     // After a cut, the report is about a longer prompt than this one, and says nothing of it.
-    const bool comparable =
-        cut.frontier == last_.cut.frontier && cut.first_turn == last_.cut.first_turn;
+    const bool comparable = cut.made_at == last_.cut.made_at;
     cut = before;
     if (comparable) {
       const auto gap = report.tokens - std::min(report.tokens, previous);
@@ -149,116 +138,169 @@ private:
   }
 
   void select() {
-    chosen_ = select_blocks(session_, maker_, outline_, request_, fixed_, memo_.cut);
+    chosen_ = folds(policy_) ? select_by_folding(input_, memo_.cut)
+                             : select_by_dropping(input_, memo_.cut);
+  }
+
+  /// A slot's check covers the additions from this bank. One from another bank that goes must be
+  /// noticed here.
+  void drop_hidden_additions() {
+    for (auto& addition : memo_.additions) {
+      lost_an_addition_ |=
+          std::erase_if(addition.items, [&](const added_item& item) {
+            return item.address.bank != state_.id && additions_.reader_of(item) == nullptr;
+          }) > 0;
+    }
   }
 
   /// Adds facts and recalled items to the newest user turn. True if that changed the additions.
   bool renew_additions() {
-    const auto before = memo_.additions;
-    std::set<seq_t> present;
-    for (const auto& [index, block] : chosen_.units) {
-      present.insert(outline_.units[index].turns.begin(), outline_.units[index].turns.end());
+    auto& additions = memo_.additions;
+    const auto before = additions;
+    std::set<record_address> present;
+    std::set<seq_t> in_place;
+    for (const auto& block : chosen_.blocks) {
+      for (const auto seq : block.turns) {
+        present.insert({state_.id, seq});
+        in_place.insert(block.lifted ? 0 : seq);
+      }
     }
-    std::erase_if(memo_.additions,
-                  [&](const prompt_addition& each) { return !present.contains(each.turn); });
-    const auto& options = request_.prompt;
-    const auto anchor = outline_.anchor;
-    const bool has_own = !memo_.additions.empty() && memo_.additions.back().turn == anchor;
+    std::erase_if(additions,
+                  [&](const prompt_addition& each) { return !in_place.contains(each.turn); });
+    const auto anchor = input_.anchor;
+    const bool has_own = !additions.empty() && additions.back().turn == anchor;
     // Once the model has answered a turn, that turn stays as the model saw it, until a cut.
-    const bool settled = present.contains(anchor) &&
-                         outline_.units.back().turns.front() != anchor && anchor <= last_.through &&
-                         memo_.additions.size() == before.size();
-    if (!present.contains(anchor) || (has_own && settled) ||
-        (!options.query && options.facts.empty())) {
-      return memo_.additions != before;
+    const bool settled = has_own && chosen_.blocks.back().turns.front() != anchor &&
+                         anchor <= last_.through && additions.size() == before.size();
+    const auto recall = recall_asked_by(request_);
+    if (anchor == 0 || settled || (!recall && request_.prompt.facts.empty())) {
+      return additions != before;
     }
-    memo_.additions.resize(memo_.additions.size() - (has_own ? 1 : 0));
-    present.insert(shown_.begin(), shown_.end());
-    for (const auto& each : memo_.additions) {
-      present.insert(each.items.begin(), each.items.end());
+    if (has_own) {
+      additions.pop_back();
     }
-    prompt_addition added{anchor};
-    const auto offer = [&](const std::vector<seq_t>& seqs, std::uint64_t most) {
-      for (auto seq = seqs.begin(); seq != seqs.end() && most > 0; ++seq) {
-        if (present.insert(*seq).second) {
-          added.items.push_back(*seq);
-          const bool fits =
-              maker_.of_text(additions_text(bank_, added.items)).tokens <= chosen_.room / 4;
-          fits ? static_cast<void>(--most) : added.items.pop_back();
+    for (const auto seq : in_system_) {
+      present.insert({state_.id, seq});
+    }
+    for (const auto& addition : additions) {
+      for (const auto& item : addition.items) {
+        present.insert(item.address);
+      }
+    }
+    if (auto items = new_additions(recall, present); !items.empty()) {
+      additions.push_back({anchor, std::move(items)});
+    }
+    return additions != before;
+  }
+
+  std::vector<added_item> new_additions(std::optional<recall_options> recall,
+                                        std::set<record_address>& present) {
+    std::vector<added_item> items;
+    const auto size = [&] { return maker_.of_text(additions_text(additions_, items)).tokens; };
+    // They must never push the question itself out.
+    const auto question = maker_.of_unit({{input_.anchor}}, {}).tokens;
+    const auto spare = (chosen_.room - std::min(chosen_.room, question)) / 2;
+    const auto offer = [&](const std::vector<added_item>& offered, std::uint64_t most) {
+      for (const auto& item : offered) {
+        if (present.insert(item.address).second) {
+          items.push_back(item);
+          if (size() > std::min(most, spare)) {
+            items.pop_back();
+          }
         }
       }
     };
-    offer(facts_about(bank_, options.facts), max_seq);
-    offer(recalled_for(bank_, options.query.value_or(""), 10 * recalled_per_turn),
-          recalled_per_turn);
-    if (!added.items.empty()) {
-      memo_.additions.push_back(std::move(added));
-    }
-    return memo_.additions != before;
-  }
-
-  std::uint64_t count_omitted() const {
-    std::uint64_t omitted = 0;
-    for (std::size_t index = 0; index < outline_.units.size(); ++index) {
-      omitted += chosen_.units.contains(index) || outline_.units[index].folded
-                     ? 0
-                     : outline_.units[index].turns.size();
-    }
-    for (std::size_t index = 0; index < outline_.summaries.size(); ++index) {
-      if (!chosen_.summaries.contains(index)) {
-        omitted += std::ranges::count_if(originals_beneath(state_, outline_.summaries[index].seq),
-                                         [&](seq_t seq) { return session_.shows(seq); });
+    offer(facts_to_add(additions_.bank, request_.prompt.facts), chosen_.room / 4);
+    if (recall) {
+      bool may_ask_models = true;
+      if (!recall->query) {
+        recall->query = newest_question();
+        may_ask_models =
+            state_.at(input_.anchor).sensitivity <= session_.settings().models.max_sensitivity;
       }
+      const auto facts = items.empty() ? 0 : size();
+      offer(recall_to_add(additions_, *recall, may_ask_models, present, warnings_),
+            recall->budget ? facts + std::min(*recall->budget, spare) : chosen_.room / 4);
     }
-    return omitted;
+    return items;
   }
 
-  void render() {
-    omitted_ = count_omitted();
-    const auto note = maker_.of_text(omission_note(session_, omitted_));
-    const bool note_fits =
-        fixed_ + chosen_.tokens + note.tokens <= memo_.cut.estimate_within(request_.budget);
+  std::string newest_question() const {
+    const auto full = session_.load(input_.anchor);
+    const std::string_view text = full ? full->body.value().text : std::string_view();
+    const auto start = prefix_of(text, query_end_bytes);
+    const auto end = suffix_of(text.substr(start.size()), query_end_bytes);
+    return fmt::format("{}{}{}", start, start.size() + end.size() < text.size() ? "\n" : "", end);
+  }
+
+  /// Adds the note on what is left out, where nothing else says so or the format needs a user
+  /// message to come first.
+  void open_properly() {
+    auto& blocks = chosen_.blocks;
     const auto opens_badly = [&] {
-      return takes_system_apart(format_) && chosen_.summaries.empty() && !chosen_.units.empty() &&
-             (chosen_.units.begin()->second.messages.empty() ||
-              chosen_.units.begin()->second.messages.front().parsed.role != message_role::user);
+      return takes_system_apart(format_) && !blocks.empty() &&
+             (blocks.front().messages.empty() ||
+              blocks.front().messages.front().parsed.role != message_role::user);
     };
-    while (!note_fits && opens_badly()) {
-      chosen_.tokens -= chosen_.units.begin()->second.tokens;
-      chosen_.units.erase(chosen_.units.begin());
-      omitted_ = count_omitted();
+    const bool is_silent =
+        folds(policy_) && chosen_.omitted > 0 && (blocks.empty() || !blocks.front().turns.empty());
+    if (!is_silent && !opens_badly()) {
+      return;
     }
+    auto note = maker_.of_text(omission_note(session_, chosen_.omitted));
+    if (input_.fixed + chosen_.tokens() + note.tokens <=
+        memo_.cut.estimate_within(request_.budget)) {
+      blocks.insert(blocks.begin(), std::move(note));
+      return;
+    }
+    while (opens_badly()) {
+      chosen_.omitted += blocks.front().turns.size();
+      blocks.erase(blocks.begin());
+    }
+  }
+
+  /// It uses up the blocks' messages, so they are selected anew before any second rendering.
+  void render() {
+    open_properly();
     std::vector<sourced_message> messages;
-    std::set<seq_t> turns;
-    for (const auto& [index, block] : chosen_.summaries) {
-      std::ranges::copy(block.messages, std::back_inserter(messages));
-    }
-    total_ = fixed_ + chosen_.tokens;
-    if (note_fits && ((folds_ && omitted_ > 0) || opens_badly())) {
-      messages.push_back(note.messages.front());
-      total_ += note.tokens;
-    }
-    // The units are selected anew before any second rendering.
-    for (auto& [index, block] : chosen_.units) {
+    std::set<seq_t> in_place;
+    for (auto& block : chosen_.blocks) {
       std::ranges::move(block.messages, std::back_inserter(messages));
-      turns.insert(outline_.units[index].turns.begin(), outline_.units[index].turns.end());
+      if (!block.lifted) {
+        in_place.insert(block.turns.begin(), block.turns.end());
+      }
     }
     settle_call_ids(format_, messages);
     wire_ = to_wire(format_, std::move(messages));
     memo_.slots.clear();
     for (const auto& each : wire_) {
+      // A client that changes a lifted message has not branched off at that old turn.
       const auto turn =
-          std::ranges::find_if(each.sources, [&](seq_t seq) { return turns.contains(seq); });
+          std::ranges::find_if(each.sources, [&](seq_t seq) { return in_place.contains(seq); });
       prompt_slot slot{turn == each.sources.end() ? 0 : *turn};
-      if (!each.verbatim) {
+      if (!each.verbatim || slot.turn == 0) {
         slot.sources = each.sources;
         // A placeholder's record is not the reader's to open.
         std::erase_if(slot.sources,
                       [&](seq_t seq) { return !session_.rights().cleared_for(state_.at(seq)); });
-        slot.check = slot_check(session_, fingerprint_of(each.json), slot.sources) | 1U;
+        slot.check = slot_check(session_, fingerprint_for_slot(each), slot.sources) | 1U;
       }
       memo_.slots.push_back(std::move(slot));
     }
+  }
+
+  /// Text from another bank stays out of the hash, since erasing it there could not reach that.
+  std::uint64_t fingerprint_for_slot(const wire_message& sent) const {
+    for (const auto& addition : memo_.additions) {
+      const auto is_foreign = [&](const added_item& item) {
+        return item.address.bank != state_.id;
+      };
+      if (std::ranges::count(sent.sources, addition.turn) != 0 &&
+          std::ranges::any_of(addition.items, is_foreign)) {
+        return bare_fingerprint(parse_message(format_, sent.json), state_.id);
+      }
+    }
+    return fingerprint_of(sent.json);
   }
 
   /// How many leading slots are what the last memo and the turns since would give.
@@ -279,10 +321,11 @@ private:
       return false;
     }
     const bool other_tools = last_.through != 0 && last_.cut.tools != memo_.cut.tools;
-    const auto same = other_tools ? 0 : expected_prefix().first;
+    const auto same = other_tools || lost_an_addition_ ? 0 : expected_prefix().first;
     for (std::size_t index = 0; index < wire_.size(); ++index) {
       for (const auto seq : wire_[index].sources) {
-        if (seq >= memo_.cut.thinking_from && message_traits::of(state_.at(seq)).reasons &&
+        if (seq >= std::max(memo_.cut.thinking_from, memo_.slots[index].turn) &&
+            memo_.slots[index].turn != 0 && message_traits::of(state_.at(seq)).reasons &&
             (index >= same || seq < preamble_changed_at_)) {
           return true;
         }
@@ -292,42 +335,31 @@ private:
   }
 
   assembled_prompt finish() {
-    assembled_prompt done{{}, std::nullopt, chosen_.room};
+    assembled_prompt done{{}, std::nullopt, chosen_.room, chosen_.fold_before};
     auto& reply = done.reply;
     place_system(format_, system_, reply.messages, reply.system);
     for (auto& each : wire_) {
       reply.messages.push_back(std::move(each.json));
     }
-    for (const auto& [index, block] : chosen_.summaries) {
-      for (const auto seq :
-           block.messages.empty() ? std::vector<seq_t>() : block.messages.front().sources) {
-        if (state_.at(seq).type == record_type::summary) {
-          reply.summaries.push_back(item_id(state_.id, seq));
-          done.has_stopgaps = done.has_stopgaps || is_stopgap(state_.at(seq));
+    reply.summaries = item_ids(state_.id, chosen_.summaries);
+    done.has_stopgaps = std::ranges::any_of(chosen_.summaries,
+                                            [&](seq_t seq) { return is_stopgap(state_.at(seq)); });
+    auto kept = in_system_;
+    for (const auto& block : chosen_.blocks) {
+      kept.insert(kept.end(), block.turns.begin(), block.turns.end());
+    }
+    reply.kept = item_ids(state_.id, kept);
+    for (const auto& addition : memo_.additions) {
+      for (const auto& item : addition.items) {
+        if (additions_.reader_of(item) != nullptr) {
+          reply.kept.push_back(item_id(item.address.bank, item.address.seq));
         }
       }
     }
-    for (const auto& [index, block] : chosen_.units) {
-      std::ranges::copy(outline_.units[index].turns, std::back_inserter(shown_));
-    }
-    for (const auto& each : memo_.additions) {
-      std::ranges::copy_if(each.items, std::back_inserter(shown_),
-                           [&](seq_t seq) { return bank_.shows(seq); });
-    }
-    reply.kept = item_ids(state_.id, shown_);
-    reply.tokens = memo_.cut.as_counted(total_);
-    reply.omitted = omitted_;
-    reply.compaction_due = folds_ && (chosen_.past_threshold || omitted_ > 0);
-    for (const auto& [index, block] : chosen_.units) {
-      if (const auto& unit = outline_.units[index];
-          folds_ && unit.turns.front() == outline_.anchor &&
-          (unit.folded || outline_.anchor < memo_.cut.first_turn)) {
-        memo_.cut.spared_turn = outline_.anchor;
-      }
-    }
-    // The budget matters to the next prompt only if something was left out for it.
-    memo_.cut.budget =
-        memo_.cut.first_turn != 0 || memo_.cut.first_summary != 0 ? request_.budget : 0;
+    reply.tokens = memo_.cut.as_counted(input_.fixed + chosen_.tokens());
+    reply.omitted = chosen_.omitted;
+    reply.compaction_due = chosen_.compaction_due;
+    reply.warnings = std::move(warnings_);
     if (memo_.cut != last_.cut || memo_.additions != last_.additions || !expected_prefix().second) {
       done.memo = std::move(memo_);
     }
@@ -335,33 +367,31 @@ private:
   }
 
   const reader& session_;
-  const reader& bank_;
+  const addition_sources& additions_;
   const bank_state& state_;
   const context_request& request_;
   message_format format_;
   context_policy policy_;
-  bool folds_;
   prompt_memo last_;
   prompt_memo memo_;
   block_maker maker_;
+  selection_input input_;
 
   std::vector<message> system_;
+  std::vector<seq_t> in_system_;
   seq_t preamble_changed_at_ = 0;
-  std::vector<seq_t> shown_;
-  session_outline outline_;
+  bool lost_an_addition_ = false;
   selection chosen_;
   std::vector<wire_message> wire_;
-  std::uint64_t fixed_ = 0;
-  std::uint64_t total_ = 0;
-  std::uint64_t omitted_ = 0;
+  std::vector<std::string> warnings_;
 };
 
 } // namespace
 
-assembled_prompt assemble_prompt(const reader& session, const reader& bank,
-                                 const context_request& request,
+assembled_prompt assemble_prompt(const reader& session, const addition_sources& additions,
+                                 handover_cache& handovers, const context_request& request,
                                  const std::optional<provider_report>& report) {
-  return assembler(session, bank, request).run(report);
+  return assembler(session, additions, handovers, request).run(report);
 }
 
 } // namespace memactor::detail

@@ -1,8 +1,7 @@
 #pragma once
 
-#include "core/context/memo.hpp"
-
-#include <memactor/conversation.hpp>
+#include "core/context/additions.hpp"
+#include "core/context/handover_cache.hpp"
 
 namespace memactor::detail {
 
@@ -18,13 +17,14 @@ struct assembled_prompt {
   std::optional<prompt_memo> memo;
   /// What the compressor has to work with.
   std::uint64_t room = 0;
+  /// If not 0, the turns before this one need a summary.
+  seq_t fold_before = 0;
   bool has_stopgaps = false;
 };
 
-/// A session's prompt: the system prompt, summaries, then the fresh tail. It never exceeds the
-/// budget and never waits. `session` reads the session; `bank` has its other filters alone.
-assembled_prompt assemble_prompt(const reader& session, const reader& bank,
-                                 const context_request& request,
+/// A session's prompt for one agent. It never exceeds the budget, and never waits for a summary.
+assembled_prompt assemble_prompt(const reader& session, const addition_sources& additions,
+                                 handover_cache& handovers, const context_request& request,
                                  const std::optional<provider_report>& report);
 
 } // namespace memactor::detail

@@ -1,33 +1,77 @@
 #include "core/context/blocks.hpp"
 
 #include "core/context/pieces.hpp"
+#include "core/context/previews.hpp"
 #include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
-#include "core/summary/plan.hpp"
+#include "core/read/system_prompt.hpp"
+#include "core/summary/extract.hpp"
 
 namespace memactor::detail {
 
-prompt_block block_maker::of_unit(const turn_unit& unit, std::uint64_t max_result,
-                                  std::optional<std::uint64_t> max_text) const {
+std::optional<message> block_maker::load(seq_t seq) const {
+  auto parsed = turn_message(session_, seq);
+  const bool usurps_system = parsed && parsed->role == message_role::system &&
+                             !is_written_by(session_.state(), seq, request_.call.agent) &&
+                             session_.state().at(seq).trust < least_system_trust(session_.rights());
+  if (auto shown = usurps_system ? session_.read(seq) : std::nullopt) {
+    // It is labelled with its source, and not with the role that it claims.
+    shown->message.reset();
+    return text_message(message_role::user, labelled(*shown, shown->content.text(), false));
+  }
+  return usurps_system ? std::nullopt : parsed;
+}
+
+prompt_block block_maker::of_unit(const turn_unit& unit, const unit_limits& limits) const {
   const auto& counter = session_.settings().tokens;
   std::vector<sourced_message> messages;
   for (const auto seq : unit.turns) {
-    auto parsed = turn_message(session_, seq);
-    if (!parsed) {
-      continue;
+    if (auto parsed = load(seq)) {
+      messages.push_back({*std::move(parsed), {seq}});
     }
-    const auto id = item_id(session_.state().id, seq);
-    if (!unit.pinned) {
-      preview_parts(*parsed, part_kind::result, max_result, id, counter);
+  }
+  if (limits.masked && !unit.pinned) {
+    mask_unit(messages, session_.state().id);
+  }
+  for (auto& turn : messages) {
+    const auto seq = turn.sources.front();
+    const auto max_text =
+        turn.parsed.role == message_role::assistant ? limits.max_text : limits.max_question;
+    const bool is_small =
+        turn.parsed.counted != 0 && turn.parsed.counted <= std::min(limits.max_result, max_text);
+    if (!unit.pinned && !is_small) {
+      const auto id = item_id(session_.state().id, seq);
+      preview_parts(turn.parsed, part_kind::result, limits.max_result, id, counter);
+      preview_parts(turn.parsed, part_kind::text, max_text, id, counter);
+      preview_parts(turn.parsed, part_kind::call, max_text, id, counter);
     }
-    if (max_text) {
-      preview_parts(*parsed, part_kind::text, *max_text, id, counter);
-      preview_parts(*parsed, part_kind::call, *max_text, id, counter);
-    }
-    adapt(seq, messages.emplace_back(sourced_message{*std::move(parsed), {seq}}));
+    adapt(seq, turn);
   }
   pair_calls(format_, messages);
-  return priced(std::move(messages));
+  return priced(std::move(messages), unit.turns);
+}
+
+prompt_block block_maker::of_word(const kept_word& word) const {
+  auto parsed = session_.shows(word.turn) ? load(word.turn) : std::nullopt;
+  if (!parsed || !parsed->has(part_kind::text)) {
+    return {};
+  }
+  const auto id = item_id(session_.state().id, word.turn);
+  if (!std::ranges::all_of(parsed->parts,
+                           [](const part& each) { return each.kind == part_kind::text; })) {
+    const bool has_attachments = parsed->has(part_kind::image) || parsed->has(part_kind::file);
+    std::erase_if(parsed->parts, [](const part& each) { return each.kind != part_kind::text; });
+    parsed = text_message(message_role::user, text_of(*parsed));
+    if (has_attachments) {
+      append_text(*parsed, fmt::format("[attachments left out, in {}]", id));
+    }
+  }
+  if (word.max_tokens != 0) {
+    preview_parts(*parsed, part_kind::text, word.max_tokens, id, session_.settings().tokens);
+  }
+  auto block = priced({{*std::move(parsed), {word.turn}}}, {word.turn});
+  block.lifted = true;
+  return block;
 }
 
 void block_maker::adapt(seq_t seq, sourced_message& turn) const {
@@ -55,50 +99,22 @@ void block_maker::adapt(seq_t seq, sourced_message& turn) const {
   }
   if (const auto added = std::ranges::find(memo_.additions, seq, &prompt_addition::turn);
       added != memo_.additions.end()) {
-    append_text(parsed, additions_text(bank_, added->items));
-    std::ranges::copy_if(added->items, std::back_inserter(turn.sources),
-                         [&](seq_t item) { return bank_.shows(item); });
-  }
-}
-
-prompt_block block_maker::of_summary(const summary_block& summary) const {
-  const auto& state = session_.state();
-  if (summary.visible_beneath.empty()) {
-    const auto full = session_.load(summary.seq);
-    return full ? of_text(wrapped_summary(item_id(state.id, summary.seq), full->head.trust,
-                                          full->body.value().text),
-                          {summary.seq})
-                : prompt_block{};
-  }
-  // The text is made anew, from nothing that the reader may not see.
-  constexpr std::size_t max_sources = 256;
-  constexpr std::uint64_t anew_tokens = 200;
-  auto trust = trust_level::inferred;
-  std::vector<passage> passages;
-  std::vector<seq_t> sources;
-  std::uint64_t source_tokens = 0;
-  for (const auto seq : std::span(summary.visible_beneath)
-                            .last(std::min(max_sources, summary.visible_beneath.size()))) {
-    if (const auto full = session_.load(seq)) {
-      passages.push_back(passage_of(state, *full));
-      sources.push_back(seq);
-      source_tokens += state.at(seq).tokens;
-      trust = std::min(trust, full->head.trust);
+    append_text(parsed, additions_text(additions_, added->items));
+    for (const auto& item : added->items) {
+      if (item.address.bank == session_.state().id && additions_.reader_of(item) != nullptr) {
+        turn.sources.push_back(item.address.seq);
+      }
     }
   }
-  const auto size =
-      std::min({source_tokens * 2, anew_tokens, std::uint64_t{state.at(summary.seq).tokens} + 16});
-  return of_text(wrapped_summary(bank_id_text(state.id), trust,
-                                 extract_summary(passages, size, session_.settings())),
-                 std::move(sources));
 }
 
 prompt_block block_maker::of_text(std::string text, std::vector<seq_t> sources) const {
-  return priced({{text_message(message_role::user, std::move(text)), std::move(sources)}});
+  return priced({{text_message(message_role::user, std::move(text)), std::move(sources)}}, {});
 }
 
-prompt_block block_maker::priced(std::vector<sourced_message> messages) const {
-  prompt_block block{std::move(messages)};
+prompt_block block_maker::priced(std::vector<sourced_message> messages,
+                                 std::vector<seq_t> turns) const {
+  prompt_block block{std::move(messages), 0, std::move(turns)};
   for (const auto& each : block.messages) {
     block.tokens += cost_of(format_, each.parsed, session_.settings().tokens);
   }

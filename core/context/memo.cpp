@@ -3,42 +3,83 @@
 namespace memactor::detail {
 namespace {
 
-/// A memo is only a hint. One of another version is passed over, and costs one changed prefix.
-constexpr std::uint64_t memo_version = 2;
+/// A memo of an unknown version is passed over, and costs one changed prefix.
+constexpr std::uint64_t memo_version = 3;
+constexpr std::uint64_t released_memo_version = 2;
 /// How far back to look for one agent's memos among everyone's.
 constexpr std::size_t max_memos_searched = 1024;
 
 template <class Cut, class Visit>
 void for_each_number(Cut& cut, Visit visit) {
-  for (auto* wide : {&cut.budget, &cut.tools, &cut.excess_per_mille, &cut.excess_tokens}) {
+  for (auto* wide : {&cut.budget, &cut.tools, &cut.excess_per_mille, &cut.excess_tokens,
+                     &cut.summary_tokens, &cut.max_result, &cut.max_text, &cut.max_question}) {
     visit(*wide);
   }
-  for (auto* seq : {&cut.frontier, &cut.first_summary, &cut.first_turn, &cut.spared_turn,
-                    &cut.shortened_before, &cut.thinking_from}) {
+  for (auto* seq : {&cut.made_at, &cut.frontier, &cut.first_turn, &cut.masked_before,
+                    &cut.spared_turn, &cut.shortened_before, &cut.thinking_from}) {
     visit(*seq);
   }
 }
 
-prompt_memo read_memo(byte_reader& in) {
-  prompt_memo memo;
-  const auto read = [&]<class Number>(Number& number) {
-    number = byte_reader::narrow<Number>(in.number());
-  };
-  for_each_number(memo.cut, read);
-  read(memo.through);
-  read(memo.budget);
+template <class Number>
+void read_number(byte_reader& in, Number& number) {
+  number = byte_reader::narrow<Number>(in.number());
+}
+
+void read_choices(byte_reader& in, prompt_memo& memo) {
+  for_each_number(memo.cut, [&](auto& number) { read_number(in, number); });
+  read_number(in, memo.through);
+  read_number(in, memo.budget);
+  for (auto count = in.number(); count > 0; --count) {
+    auto& word = memo.cut.words.emplace_back();
+    read_number(in, word.turn);
+    read_number(in, word.max_tokens);
+  }
   for (auto count = in.number(); count > 0; --count) {
     auto& addition = memo.additions.emplace_back();
-    read(addition.turn);
-    addition.items = in.array<seq_t>();
+    read_number(in, addition.turn);
+    for (auto items = in.number(); items > 0; --items) {
+      auto& item = addition.items.emplace_back();
+      read_number(in, item.address.bank);
+      read_number(in, item.address.seq);
+      item.recalled = in.number() != 0;
+      read_number(in, item.offset);
+    }
   }
+}
+
+/// Version 2 cut prompts in another way, so its cut is dropped. Its slots still tell which of a
+/// client's messages are known.
+void read_released_choices(byte_reader& in, bank_id bank, prompt_memo& memo) {
+  auto& cut = memo.cut;
+  in.number();
+  for (auto* wide : {&cut.tools, &cut.excess_per_mille, &cut.excess_tokens}) {
+    read_number(in, *wide);
+  }
+  constexpr int numbers_of_the_cut = 4;
+  for (int skipped = 0; skipped < numbers_of_the_cut; ++skipped) {
+    in.number();
+  }
+  for (auto* seq : {&cut.shortened_before, &cut.thinking_from, &memo.through}) {
+    read_number(in, *seq);
+  }
+  read_number(in, memo.budget);
+  for (auto count = in.number(); count > 0; --count) {
+    auto& addition = memo.additions.emplace_back();
+    read_number(in, addition.turn);
+    for (const auto seq : in.array<seq_t>()) {
+      addition.items.push_back({{bank, seq}});
+    }
+  }
+}
+
+void read_slots(byte_reader& in, prompt_memo& memo) {
   while (!in.done()) {
     auto& slot = memo.slots.emplace_back();
-    read(slot.turn);
-    read(slot.check);
+    read_number(in, slot.turn);
+    read_number(in, slot.check);
     slot.sources = slot.check == 0 ? std::vector<seq_t>() : in.array<seq_t>();
   }
-  return memo;
 }
 
 } // namespace
@@ -49,10 +90,21 @@ std::string write_memo(const prompt_memo& memo) {
   for_each_number(memo.cut, [&](std::uint64_t number) { out.number(number); });
   out.number(memo.through);
   out.number(memo.budget);
+  out.number(memo.cut.words.size());
+  for (const auto& word : memo.cut.words) {
+    out.number(word.turn);
+    out.number(word.max_tokens);
+  }
   out.number(memo.additions.size());
   for (const auto& addition : memo.additions) {
     out.number(addition.turn);
-    out.array(addition.items);
+    out.number(addition.items.size());
+    for (const auto& item : addition.items) {
+      out.number(item.address.bank);
+      out.number(item.address.seq);
+      out.number(item.recalled ? 1 : 0);
+      out.number(item.offset);
+    }
   }
   for (const auto& slot : memo.slots) {
     out.number(slot.turn);
@@ -71,7 +123,16 @@ std::optional<prompt_memo> load_memo(const reader& bank, seq_t seq) {
     return std::nullopt;
   }
   byte_reader in(full->body.value().detail);
-  return in.number() == memo_version ? std::optional(read_memo(in)) : std::nullopt;
+  prompt_memo memo;
+  if (const auto version = in.number(); version == memo_version) {
+    read_choices(in, memo);
+  } else if (version == released_memo_version) {
+    read_released_choices(in, bank.state().id, memo);
+  } else {
+    return std::nullopt;
+  }
+  read_slots(in, memo);
+  return memo;
 }
 
 std::vector<prompt_memo> recent_memos(const reader& bank, const std::optional<std::string>& agent,

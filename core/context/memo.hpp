@@ -20,31 +20,72 @@ struct prompt_slot {
   bool operator==(const prompt_slot&) const = default;
 };
 
-/// The facts and recalled items that joined a user's turn.
+/// A fact or a recalled item, which may be another bank's.
+struct added_item {
+  record_address address{};
+  /// False for a fact that was asked for by its subject.
+  bool recalled = false;
+  /// Where the passage starts that is shown of a long item.
+  std::uint64_t offset = 0;
+
+  bool operator==(const added_item&) const = default;
+};
+
+/// What joined a user's turn.
 struct prompt_addition {
   seq_t turn = 0;
-  std::vector<seq_t> items{};
+  std::vector<added_item> items{};
 
   bool operator==(const prompt_addition&) const = default;
 };
 
+/// A message of the user's that stays in the prompt although the turns around it are folded.
+struct kept_word {
+  seq_t turn = 0;
+  /// 0 if it stays whole. Else only its two ends do, in so many tokens.
+  std::uint64_t max_tokens = 0;
+
+  bool operator==(const kept_word&) const = default;
+};
+
 /// The choices that keep a prompt's prefix the same from turn to turn.
 struct prompt_cut {
+  /// The budget for which turns were folded or masked. 0 if none are.
   std::uint64_t budget = 0;
+  /// A hash of what is sent beside the messages, and is not stored.
   std::uint64_t tools = 0;
+  /// The bank's head when the cut was made.
+  seq_t made_at = 0;
   /// The newest summary that the prompt has taken up.
   seq_t frontier = 0;
-  /// Summaries and turns before these are left out.
-  seq_t first_summary = 0;
+  /// The turns before this one are folded.
   seq_t first_turn = 0;
-  /// A user's turn that was kept through the last cut because it was the newest then.
+  /// Before this turn, long results and arguments are cut to a line.
+  seq_t masked_before = 0;
+  /// The newest user turn when the cut was made, which stays wherever it is.
   seq_t spared_turn = 0;
+  std::vector<kept_word> words{};
+  /// The room for summaries.
+  std::uint64_t summary_tokens = 0;
+  /// The limits under which the newest turns fitted when the cut was made.
+  std::uint64_t max_result = 0;
+  std::uint64_t max_text = 0;
+  std::uint64_t max_question = 0;
   seq_t shortened_before = 0;
   /// Signed thinking before this was made for another prefix.
   seq_t thinking_from = 0;
   /// What the provider counts beyond the estimate: so many in a thousand, and so many in all.
   std::uint64_t excess_per_mille = 0;
   std::uint64_t excess_tokens = 0;
+
+  /// Undoes all folding and masking.
+  void unfold() {
+    *this = {.tools = tools,
+             .shortened_before = shortened_before,
+             .thinking_from = thinking_from,
+             .excess_per_mille = excess_per_mille,
+             .excess_tokens = excess_tokens};
+  }
 
   std::uint64_t as_counted(std::uint64_t estimate) const {
     return estimate + (estimate * excess_per_mille + 999) / 1000 + excess_tokens;

@@ -7,85 +7,107 @@
 namespace memactor::detail {
 namespace {
 
-/// Visits from `tops` down, and goes beneath a summary wherever `opens` says so. The graph can be
-/// as deep as the session is long, so this does not recurse.
-std::vector<seq_t> descend(const bank_state& state, std::vector<seq_t> tops,
-                           const std::function<bool(seq_t)>& opens) {
-  std::vector<seq_t> reached;
-  while (!tops.empty()) {
-    const auto seq = tops.back();
-    tops.pop_back();
-    if (const auto& top = state.at(seq); top.type == record_type::summary && opens(seq)) {
-      tops.insert(tops.end(), top.extra().refs.begin(), top.extra().refs.end());
-    } else {
-      reached.push_back(seq);
-    }
+/// Adds a turn with the call or the results that belong to it.
+void add_with_its_unit(const reader& session, seq_t seq, std::vector<seq_t>& seqs) {
+  const auto& state = session.state();
+  const auto& turns = session.view().histories[session.session()].turns;
+  auto first =
+      static_cast<std::size_t>(std::lower_bound(turns.begin(), turns.end(), seq) - turns.begin());
+  if (first == turns.size() || turns[first] != seq) {
+    return;
   }
-  std::ranges::sort(reached, {}, [&](seq_t seq) { return position_of(state, seq); });
-  return reached;
-}
-
-std::vector<seq_t> roots_of(const reader& bank, const session_history& history) {
-  if (bank.head() == bank.state().head()) {
-    return {history.roots.begin(), history.roots.end()};
+  const auto continues = [&](std::size_t index) {
+    return index > 0 && index < turns.size() &&
+           continues_unit(state.at(turns[index - 1]), state.at(turns[index]));
+  };
+  while (continues(first)) {
+    --first;
   }
-  // The past is shown from its turns alone.
-  return {history.turns.begin(),
-          std::upper_bound(history.turns.begin(), history.turns.end(), bank.head())};
+  do {
+    seqs.push_back(turns[first]);
+  } while (continues(++first));
 }
 
 } // namespace
 
-session_outline outline_session(const reader& bank, seq_t frontier, seq_t spared_turn) {
-  const auto& state = bank.state();
-  const auto& history = bank.view().histories[bank.session()];
-  session_outline outline;
-
-  std::vector<seq_t> turns;
-  for (const auto seq :
-       descend(state, roots_of(bank, history), [&](seq_t summary) { return summary > frontier; })) {
-    if (state.at(seq).type != record_type::summary) {
-      turns.push_back(seq);
-    } else if (bank.shows(seq)) {
-      outline.summaries.push_back({seq});
-    } else if (auto beneath =
-                   descend(state, {seq}, [&](seq_t summary) { return !bank.shows(summary); });
-               std::erase_if(beneath, [&](seq_t each) { return !bank.shows(each); }),
-               !beneath.empty()) {
-      outline.summaries.push_back({seq, std::move(beneath)});
+seq_t anchor_of(const reader& session) {
+  const auto& turns = session.view().histories[session.session()].turns;
+  seq_t newest_note = 0;
+  for (auto index = turns.size(); index-- > 0;) {
+    const auto seq = turns[index];
+    const auto& turn = session.state().at(seq);
+    if (turn.type == record_type::message) {
+      const auto traits = message_traits::of(turn);
+      if (traits.role == message_role::user && session.shows(seq)) {
+        return seq;
+      }
+    } else if (newest_note == 0 && session.shows(seq)) {
+      newest_note = seq;
     }
   }
-  const auto unfolded = turns;
-  for (auto index = history.turns.size(); index-- > 0 && outline.anchor == 0;) {
-    const auto seq = history.turns[index];
-    outline.anchor =
-        message_traits::of(state.at(seq)).role == message_role::user && bank.shows(seq) ? seq : 0;
+  return newest_note;
+}
+
+session_outline outline_session(const reader& session, const outline_window& window) {
+  const auto& state = session.state();
+  const auto& turns = session.view().histories[session.session()].turns;
+  session_outline outline{{}, window.first_turn};
+
+  std::vector<seq_t> seqs;
+  for (auto index = turns.size(); index-- > 0 && turns[index] >= window.first_turn;) {
+    if (session.see(turns[index]) == sight::hidden) {
+      continue;
+    }
+    if (!seqs.empty() && seqs.size() >= window.max_turns &&
+        !continues_unit(state.at(turns[index]), state.at(seqs.back()))) {
+      outline.whole_from = seqs.back();
+      break;
+    }
+    seqs.push_back(turns[index]);
   }
-  turns.insert(turns.end(), {outline.anchor, spared_turn});
-  for (const auto seq : bank.view().windows[bank.session()].pinned) {
-    if (!message_traits::of(state.at(seq)).preamble) {
-      turns.push_back(seq);
+  add_with_its_unit(session, anchor_of(session), seqs);
+  add_with_its_unit(session, window.spared_turn, seqs);
+  for (const auto seq : session.view().windows[session.session()].pinned) {
+    if (session.see(seq) != sight::hidden) {
+      add_with_its_unit(session, seq, seqs);
     }
   }
-  sort_unique(turns);
-  std::erase_if(turns, [&](seq_t seq) { return bank.see(seq) == sight::hidden; });
+  sort_unique(seqs);
 
-  for (const auto seq : turns) {
+  for (const auto seq : seqs) {
+    const auto seen = session.see(seq);
+    if (seen == sight::hidden) {
+      continue;
+    }
     const auto& turn = state.at(seq);
     if (outline.units.empty() ||
         !continues_unit(state.at(outline.units.back().turns.back()), turn)) {
-      outline.units.push_back({.folded = !std::ranges::binary_search(unfolded, seq)});
+      outline.units.emplace_back();
     }
     auto& unit = outline.units.back();
     unit.turns.push_back(seq);
-    unit.pinned = unit.pinned || (turn.marks.pinned && bank.shows(seq));
-    unit.verified = unit.verified || (turn.trust == trust_level::verified && bank.shows(seq));
+    if (seen == sight::shown) {
+      unit.pinned = unit.pinned || turn.marks.pinned;
+      unit.verified = unit.verified || turn.trust == trust_level::verified;
+    }
   }
   return outline;
 }
 
 std::vector<seq_t> originals_beneath(const bank_state& state, seq_t seq) {
-  return descend(state, {seq}, [](seq_t) { return true; });
+  // The graph can be as deep as the session is long, so this does not recurse.
+  std::vector<seq_t> originals;
+  for (std::vector<seq_t> open{seq}; !open.empty();) {
+    const auto next = open.back();
+    open.pop_back();
+    if (const auto& node = state.at(next); node.type == record_type::summary) {
+      open.insert(open.end(), node.extra().refs.begin(), node.extra().refs.end());
+    } else {
+      originals.push_back(next);
+    }
+  }
+  std::ranges::sort(originals);
+  return originals;
 }
 
 } // namespace memactor::detail

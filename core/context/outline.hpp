@@ -1,6 +1,6 @@
 #pragma once
 
-// A session as one reader sees it from the top of its summary graph.
+// A session's turns as one reader sees them.
 
 #include "core/read/reader.hpp"
 
@@ -11,26 +11,29 @@ struct turn_unit {
   std::vector<seq_t> turns{};
   bool pinned = false;
   bool verified = false;
-  /// A summary stands for it as well.
-  bool folded = false;
+
+  seq_t first() const { return turns.front(); }
 };
 
-struct summary_block {
-  seq_t seq = 0;
-  /// For a summary that the reader may not see: what it may see beneath it.
-  std::vector<seq_t> visible_beneath{};
+/// Which turns to outline: the newest `max_turns` from `first_turn` on.
+struct outline_window {
+  seq_t first_turn = 0;
+  std::size_t max_turns = max_seq;
+  /// Included wherever it is, as pinned turns and the anchor are.
+  seq_t spared_turn = 0;
 };
 
 struct session_outline {
-  std::vector<summary_block> summaries;
   std::vector<turn_unit> units;
-  /// The newest turn of the user's, which a prompt keeps whatever else it leaves out.
-  seq_t anchor = 0;
+  /// The units from this turn on have no gaps. 0 if that is all of them.
+  seq_t whole_from = 0;
 };
 
-/// Summaries newer than `frontier` are looked through, so 0 gives the turns alone.
-/// `spared_turn` is among the units even if it is folded.
-session_outline outline_session(const reader& bank, seq_t frontier, seq_t spared_turn);
+session_outline outline_session(const reader& session, const outline_window& window);
+
+/// The newest message of the user's, which a prompt keeps whatever else it leaves out. In a session
+/// without one it is the newest note, and 0 if there is none either.
+seq_t anchor_of(const reader& session);
 
 /// The turns beneath a summary, in order, whoever may see them. For any other item, itself.
 std::vector<seq_t> originals_beneath(const bank_state& state, seq_t seq);

@@ -6,6 +6,7 @@
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
 #include "core/read/listing.hpp"
+#include "core/read/system_prompt.hpp"
 #include "core/summary/extract.hpp"
 #include "core/write/messages.hpp"
 
@@ -56,8 +57,8 @@ history_reply read_history(const reader& session, const history_request& request
   std::vector<sourced_message> messages;
   std::vector<message> apart;
 
-  for (const auto seq : history.preambles) {
-    auto parsed = session.shows(seq) ? turn_message(session, seq) : std::nullopt;
+  for (const auto seq : system_prompt_for(session, request.call.agent, trust_level::inferred)) {
+    auto parsed = turn_message(session, seq);
     const auto* given_apart = parsed ? unwrap_system(parsed->original) : nullptr;
     if (given_apart != nullptr && parsed->format == request.format) {
       reply.system = *given_apart;

@@ -4,10 +4,7 @@
 #include "core/ledger/ids.hpp"
 #include "core/read/facts.hpp"
 #include "core/recall/recall.hpp"
-#include "core/summary/extract.hpp"
 #include "core/write/messages.hpp"
-
-#include <memactor/json.hpp>
 
 #include <set>
 
@@ -15,22 +12,6 @@ namespace memactor::detail {
 
 std::string own_block(const reader& bank, std::string_view tag, std::string_view body) {
   return wrap(tag, fmt::format(R"(bank="{}")", bank_id_text(bank.state().id)), body);
-}
-
-std::string additions_text(const reader& bank, std::span<const seq_t> seqs) {
-  std::string lines;
-  std::string recalled;
-  for (const auto seq : seqs) {
-    const auto shown = bank.shows(seq) ? bank.read(seq) : std::nullopt;
-    if (shown && shown->kind == item_kind::fact) {
-      lines += (lines.empty() ? "" : "\n") + escape(shown->content.text());
-    } else if (shown) {
-      recalled += (recalled.empty() ? "" : "\n") + labelled(*shown, shown->content.text(), true);
-    }
-  }
-  const auto first = lines.empty() ? "" : own_block(bank, "facts", lines);
-  const auto second = recalled.empty() ? "" : own_block(bank, "memory", recalled);
-  return first + (first.empty() || second.empty() ? "" : "\n\n") + second;
 }
 
 std::vector<seq_t> facts_about(const reader& bank, std::span<const std::string> subjects) {
@@ -71,28 +52,6 @@ void append_text(message& parsed, const std::string& text) {
   }
 }
 
-void preview_parts(message& parsed, part_kind kind, std::uint64_t max_tokens, std::string_view id,
-                   const token_counter& counter) {
-  constexpr std::uint64_t max_preview_tokens = 500;
-  for (auto& each : parsed.parts) {
-    if (each.kind != kind || each.text.size() <= max_tokens / 3 ||
-        fitting_prefix(each.text, max_tokens, counter) == each.text.size()) {
-      continue;
-    }
-    const auto start = std::string_view(each.text).substr(
-        0, fitting_prefix(each.text, std::min(max_tokens / 3, max_preview_tokens), counter));
-    auto preview =
-        wrap("preview", fmt::format(R"(id="{}" bytes="{}")", id, each.text.size()), escape(start));
-    if (kind == part_kind::call) {
-      preview = write_json(boost::json::object{{"shortened", preview}});
-    }
-    if (preview.size() < each.text.size()) {
-      each.text = std::move(preview);
-      each.edited = parsed.edited = true;
-    }
-  }
-}
-
 std::optional<message> turn_message(const reader& bank, seq_t seq) {
   const auto& turn = bank.state().at(seq);
   if (turn.type == record_type::message && bank.shows(seq)) {
@@ -110,6 +69,13 @@ std::optional<message> turn_message(const reader& bank, seq_t seq) {
     return std::nullopt;
   }
   return text_message(message_role::user, labelled(*shown, shown->content.text(), false));
+}
+
+std::vector<message> given_system(message_format format, const boost::json::value& system) {
+  if (system == "") {
+    return {};
+  }
+  return {parse_message(format, wrap_system(system))};
 }
 
 void place_system(message_format format, std::span<const message> system,

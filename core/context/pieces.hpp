@@ -24,9 +24,6 @@ inline bool takes_system_apart(message_format format) {
 /// Wraps a block that the runtime adds, so that `sync` knows it when it comes back.
 std::string own_block(const reader& bank, std::string_view tag, std::string_view body);
 
-/// The facts among `seqs` as one block, and the other items as another. What is hidden is left out.
-std::string additions_text(const reader& bank, std::span<const seq_t> seqs);
-
 /// The current facts about the subjects.
 std::vector<seq_t> facts_about(const reader& bank, std::span<const std::string> subjects);
 /// The best matches, best first.
@@ -35,12 +32,11 @@ std::vector<seq_t> recalled_for(const reader& bank, const std::string& query, st
 /// Adds text at a message's end.
 void append_text(message& parsed, const std::string& text);
 
-/// Replaces each part of this kind that is above `max_tokens` with its start and the item's id.
-void preview_parts(message& parsed, part_kind kind, std::uint64_t max_tokens, std::string_view id,
-                   const token_counter& counter);
-
 /// A turn as a message: a note gets its label, and a placeholder says what it stands for.
 std::optional<message> turn_message(const reader& bank, seq_t seq);
+
+/// A system prompt that is given for one call. Nothing for an empty one.
+std::vector<message> given_system(message_format format, const boost::json::value& system);
 
 /// Puts system messages where the format wants them. They must come before any other.
 void place_system(message_format format, std::span<const message> system,

@@ -7,11 +7,17 @@
 #include <memactor/tokens.hpp>
 
 #include <algorithm>
+#include <array>
 
 namespace memactor::detail {
 
 /// These numbers are stored. A message that carries any tool result is `tool`.
 enum class message_role : std::uint8_t { user, assistant, tool, system };
+
+inline std::string_view to_string(message_role role) {
+  constexpr std::array names{"user", "assistant", "tool", "system"};
+  return names.at(static_cast<std::size_t>(role));
+}
 
 enum class part_kind : std::uint8_t { text, image, file, call, result, reasoning, other };
 
@@ -81,7 +87,5 @@ std::uint64_t cost_of_request(message_format format, const boost::json::array& t
 std::string_view string_at(const boost::json::value& object, std::string_view key);
 /// The value at `key`, unless it is absent or null.
 const boost::json::value* value_at(const boost::json::value& object, std::string_view key);
-
-boost::json::array tool_definitions(message_format format);
 
 } // namespace memactor::detail

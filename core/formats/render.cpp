@@ -120,6 +120,17 @@ private:
 
   json::value call_of(const part& call) const {
     const auto arguments = call.text.empty() ? "{}" : call.text;
+    if (is_own(call)) {
+      auto block = call.raw;
+      for (const auto* place : {"/function/arguments", "/arguments", "/custom/input", "/input",
+                                "/functionCall/args", "/function_call/args", "/action"}) {
+        json::error_code absent;
+        if (auto* held = block.find_pointer(place, absent)) {
+          *held = held->is_string() ? json::value(arguments) : as_arguments(arguments, "input");
+          return block;
+        }
+      }
+    }
     switch (format_) {
     case openai:
       return json::object{

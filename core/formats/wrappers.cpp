@@ -1,5 +1,7 @@
 #include "core/formats/wrappers.hpp"
 
+#include "core/base/text.hpp"
+#include "core/formats/message.hpp"
 #include "core/ledger/record.hpp"
 
 #include <memactor/json.hpp>
@@ -27,22 +29,30 @@ std::string wrapped_summary(std::string_view id, trust_level trust, std::string_
   return wrap("summary", fmt::format(R"(id="{}" trust="{}")", id, to_string(trust)), escape(text));
 }
 
+std::string label_of(const item& shown, bool dated) {
+  constexpr std::size_t max_speaker_bytes = 80;
+  auto speaker = one_line(shown.source, max_speaker_bytes);
+  if (shown.message && shown.format) {
+    speaker = to_string(parse_message(*shown.format, *shown.message).role);
+  }
+  std::ranges::replace_if(
+      speaker, [](char c) { return c == '[' || c == ']' || c == '<' || c == '>'; }, ' ');
+  std::string label(to_string(shown.trust));
+  if (speaker != unknown_source && speaker != label) {
+    label += ", " + speaker;
+  }
+  if (dated) {
+    label += ", " + format_time(shown.time).substr(0, std::size("YYYY-MM-DD") - 1);
+  }
+  return label;
+}
+
 std::string labelled(const item& shown, std::string_view text, bool dated) {
   if (shown.redaction_text) {
     return fmt::format("[{} {} {}] {}", to_string(shown.sensitivity), to_string(shown.kind),
                        shown.id, escape(*shown.redaction_text));
   }
-  std::string label(to_string(shown.trust));
-  if (shown.source != unknown_source) {
-    label += ", ";
-    for (const char c : shown.source) {
-      label += std::string_view("[]<>\n\r").find(c) == std::string_view::npos ? c : ' ';
-    }
-  }
-  if (dated) {
-    label += ", " + format_time(shown.time).substr(0, std::size("YYYY-MM-DD") - 1);
-  }
-  return fmt::format("[{}] {}", label, escape(text));
+  return fmt::format("[{}] {}", label_of(shown, dated), escape(text));
 }
 
 } // namespace memactor::detail

@@ -16,7 +16,11 @@ std::string escape(std::string_view text);
 /// A summary in its wrapper.
 std::string wrapped_summary(std::string_view id, trust_level trust, std::string_view text);
 
-/// `[trust, source, date] text`. The date is optional, and an unknown source is left out.
+/// `trust, speaker, date`: what `labelled` puts in brackets.
+std::string label_of(const item& shown, bool dated);
+
+/// `[trust, speaker, date] text`. The date is optional. A message's speaker is its role, and any
+/// other item's is its source, if that is known.
 std::string labelled(const item& shown, std::string_view text, bool dated);
 
 } // namespace memactor::detail

@@ -81,7 +81,8 @@ struct header {
   /// A fact's first version, an event's parent, a summary's first turn, or the transaction that a
   /// rollback undoes.
   seq_t anchor = 0;
-  /// A fact's version, a summary's depth, or a message's format and role.
+  /// A fact's version, a summary's depth, a message's format and role, or the last turn that an
+  /// extraction of facts has read.
   std::uint32_t version = 0;
   timestamp valid_from{};
   /// Ascending.
@@ -129,6 +130,8 @@ inline constexpr std::string_view unknown_source = "unknown";
 
 /// The `traits` of a summary that was extracted because no model could be reached.
 inline constexpr std::uint32_t stopgap_summary = 1;
+/// The `traits` of any other hand-over that the built-in summariser wrote.
+inline constexpr std::uint32_t built_in_summary = 2;
 /// The `traits` of a note that merges its sources.
 inline constexpr std::uint32_t merged_note = 1;
 /// The `traits` of a fact that was written with an expected version.

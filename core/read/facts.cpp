@@ -46,7 +46,7 @@ fact describe(const reader& bank, const record& full, seq_t holder) {
 }
 
 /// One `name=value` a line, with subjects where they differ.
-std::string facts_text(std::span<const fact> facts) {
+std::string fact_lines(std::span<const fact> facts) {
   const bool several = std::ranges::any_of(
       facts, [&](const fact& each) { return each.subject != facts[0].subject; });
   std::string text;
@@ -104,7 +104,45 @@ facts_reply list_facts(const reader& bank, const facts_request& request) {
       }
     }
   }
-  reply.text = facts_text(reply.facts);
+  reply.text = fact_lines(reply.facts);
+  return reply;
+}
+
+subjects_reply list_subjects(const reader& bank, const subjects_request& request) {
+  struct counted_subject {
+    seq_t first_line = 0;
+    seq_t a_fact = 0;
+    std::uint64_t facts = 0;
+  };
+  const auto& state = bank.state();
+  std::vector<counted_subject> subjects;
+  std::unordered_map<name_hash, std::size_t> places;
+  for (const auto line : candidate_lines(state, {})) {
+    const auto holder = holder_at(state, bank.timeline(line), bank.now());
+    if (!bank.shows(holder)) {
+      continue;
+    }
+    const auto [place, fresh] =
+        places.try_emplace(state.at(holder).extra().subject, subjects.size());
+    if (fresh) {
+      subjects.push_back({line, holder});
+    }
+    ++subjects[place->second].facts;
+  }
+  const auto start = page_position(request.page).value_or(0);
+  subjects_reply reply;
+  for (const auto& each : subjects) {
+    if (each.first_line < start) {
+      continue;
+    }
+    if (reply.subjects.size() == request.page.limit) {
+      reply.cursor = std::to_string(each.first_line);
+      break;
+    }
+    if (const auto full = bank.load(each.a_fact)) {
+      reply.subjects.push_back({full->body.value().subject, each.facts});
+    }
+  }
   return reply;
 }
 

@@ -9,7 +9,10 @@ namespace memactor::detail {
 /// The reader must include superseded versions.
 facts_reply list_facts(const reader& bank, const facts_request& request);
 
-/// The same, for those of these facts that the reader may see.
+/// The subjects that have a current fact, in the order of their first.
+subjects_reply list_subjects(const reader& bank, const subjects_request& request);
+
+/// As `list_facts`, for those of these facts that the reader may see.
 std::vector<fact> facts_with_ids(const reader& bank, std::span<const std::string> ids);
 
 } // namespace memactor::detail

@@ -31,6 +31,11 @@ public:
   reader(const bank_snapshot& snapshot, item_filter filter, const config& settings,
          record_source& records);
 
+  /// The same caller's sight of the same view, under another filter.
+  reader with_filter(item_filter other) const {
+    return {snapshot_, std::move(other), settings_, records_};
+  }
+
   const std::string& bank() const { return snapshot_.name; }
   const bank_view& view() const { return *snapshot_.view; }
   const bank_state& state() const { return *snapshot_.view->state; }

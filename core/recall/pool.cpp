@@ -11,7 +11,7 @@ double candidate::relevance() const { return std::accumulate(signals.begin(), si
 candidate* candidate_pool::add(const reader& bank, seq_t seq) {
   const auto place = static_cast<std::uint64_t>(&bank - asked_.banks.data()) << 32U | seq;
   const auto [known, fresh] = by_place_.try_emplace(place, nullptr);
-  if (fresh && bank.shows(seq)) {
+  if (fresh && admits(bank, seq)) {
     auto& added = candidates_.emplace_back(candidate{&bank, seq});
     const auto& part = segment_holding(*bank.view().index, seq);
     added.length = part.lengths()[seq - part.first()];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/recall/question.hpp"
+#include "core/recall/recall.hpp"
 
 #include <array>
 #include <deque>
@@ -38,9 +39,12 @@ struct named_sources {
 /// The candidates of one recall. References to them stay good as more are added.
 class candidate_pool {
 public:
-  explicit candidate_pool(const question& asked) : asked_(asked) {}
+  candidate_pool(const question& asked, const skip_test& skips) : asked_(asked), skips_(skips) {}
 
-  /// Null for an item that the reader may not see.
+  bool admits(const reader& bank, seq_t seq) const {
+    return bank.shows(seq) && !(skips_ && skips_(bank, seq));
+  }
+  /// Null for an item that it does not admit.
   candidate* add(const reader& bank, seq_t seq);
   std::deque<candidate>& all() { return candidates_; }
 
@@ -56,6 +60,7 @@ public:
 
 private:
   const question& asked_;
+  const skip_test& skips_;
   std::deque<candidate> candidates_;
   std::unordered_map<std::uint64_t, candidate*> by_place_;
 };

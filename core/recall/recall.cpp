@@ -24,7 +24,7 @@ public:
   ranker(std::span<const reader> banks, const recall_request& request, const recall_aids& aids,
          std::size_t breadth)
       : banks_(banks), request_(request), aids_(aids), breadth_(breadth), asked_(banks, request),
-        pool_(asked_) {}
+        pool_(asked_, aids.skips) {}
 
   /// Whether copies of one text took so much of the pool that something new may have missed it.
   bool crowded() const { return repeats_ * 2 > pool_size(); }
@@ -81,7 +81,7 @@ private:
   void take_newest_of(const reader& bank, Test wanted) {
     std::vector<std::pair<timestamp, seq_t>> found;
     for_each_entry(bank.state(), [&](seq_t seq, const entry& each) {
-      if (wanted(each) && fits_budget(each) && bank.shows(seq)) {
+      if (wanted(each) && fits_budget(each) && pool_.admits(bank, seq)) {
         found.emplace_back(each.time, seq);
       }
     });
@@ -103,7 +103,7 @@ private:
         const auto& subject = bank.state().at(seq);
         const auto timely =
             asked_.spans.empty() ? 1 : (1 + nearness(subject.time, asked_.spans)) / 2;
-        return fits_budget(subject) && bank.shows(seq)
+        return fits_budget(subject) && pool_.admits(bank, seq)
                    ? static_cast<float>(prior_of(subject, bank) * timely)
                    : 0.0F;
       };

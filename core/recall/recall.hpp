@@ -7,13 +7,21 @@
 
 namespace memactor::detail {
 
+/// True for an item that must not be a hit, and must not set the scale of the scores either.
+using skip_test = std::function<bool(const reader&, seq_t)>;
+
 /// What models add to a recall. Each is optional.
 struct recall_aids {
   /// The items nearest to the query's vector, best first.
   std::function<std::vector<vector_match>(const reader&, std::size_t count)> nearest{};
   /// A score for each text, or none if the reranker failed.
   std::function<std::vector<double>(const std::vector<std::string>&)> rerank{};
+  skip_test skips{};
 };
+
+/// A recall with whatever models the runtime has.
+using search_function =
+    std::function<recall_reply(std::span<const reader>, const recall_request&, const skip_test&)>;
 
 /// The banks that a request names, each once. Fails on any field that is out of range.
 std::vector<std::string> check_recall(const recall_request& request);

@@ -14,7 +14,8 @@ bool retire_stopgaps(transaction& writing, const compaction_plan& plan) {
   std::vector<seq_t> replaced;
   for (const auto& each : plan.summaries) {
     if (each.replaces != 0) {
-      if (!each.text || each.stopgap || !state.at(each.replaces).stands_at(writing.now())) {
+      if (!each.text || each.writer == summary_writer::stopgap ||
+          !state.at(each.replaces).stands_at(writing.now())) {
         return false;
       }
       replaced.push_back(each.replaces);
@@ -57,17 +58,18 @@ void accept_summaries(transaction& writing, const compaction_plan& plan,
     }
     const auto earliest =
         std::ranges::min(sources, {}, [&](seq_t seq) { return state.at(seq).time; });
-    added[index] = add_item(writing, {.type = record_type::summary,
-                                      .body = {.text = *planned.text,
-                                               .source = "memactor",
-                                               .session = plan.session,
-                                               .tokens = tokens[index],
-                                               .counter = counter_id(settings.tokens),
-                                               .traits = planned.stopgap ? stopgap_summary : 0},
-                                      .usual_trust = trust_level::inferred,
-                                      .sensitivity = sensitivity_level::public_,
-                                      .time = state.at(earliest).time,
-                                      .derived_from = item_ids(state.id, sources)});
+    added[index] =
+        add_item(writing, {.type = record_type::summary,
+                           .body = {.text = *planned.text,
+                                    .source = "memactor",
+                                    .session = plan.session,
+                                    .tokens = tokens[index],
+                                    .counter = counter_id(settings.tokens),
+                                    .traits = static_cast<std::uint32_t>(planned.writer)},
+                           .usual_trust = trust_level::inferred,
+                           .sensitivity = sensitivity_level::public_,
+                           .time = state.at(earliest).time,
+                           .derived_from = item_ids(state.id, sources)});
   }
 }
 

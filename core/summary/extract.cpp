@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/search/analyser.hpp"
 
+#include <fmt/core.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -38,15 +39,6 @@ bool is_identifier(std::string_view word) {
           !is_digit(word[0])) ||
          (digits > 0 && word.size() >= 5 && word.size() <= 12 &&
           std::ranges::all_of(word, [](char c) { return is_upper(c) || is_digit(c); }));
-}
-
-bool is_filler(std::string_view sentence) {
-  static const RE2 pattern(
-      R"((?i)(?:(?:sure|ok|okay|great|certainly|of course|absolutely|hello|hi|hey|thanks|thank you(?: very much| so much)?|)"
-      R"(you're welcome|no problem|got it|understood|(?:that's a |what a )?(?:good|great) question|well|um+|uh+|)"
-      R"(i(?:'d| would|'m| am) (?:be )?(?:happy|glad) to help(?: you)?(?: with that)?|i hope (?:this|that) helps|)"
-      R"((?:please )?let me know if you (?:have|need) [a-z ]+|is there anything else[a-z ]*|have a \w+ day)[\s,.!?]*)+)");
-  return RE2::FullMatch({sentence.data(), sentence.size()}, pattern);
 }
 
 struct sentence {
@@ -114,7 +106,7 @@ std::string joined(const std::vector<sentence>& sentences, std::vector<std::size
 
 /// The sources' key terms, those that matter most first: long ones, what was said rather than
 /// fetched, identifiers, and what is recent.
-std::vector<std::string> ranked_terms(std::span<const passage> sources, bool identifiers_only) {
+std::vector<std::string> ranked_terms(std::span<const passage> sources) {
   constexpr std::size_t min_telling_bytes = 4;
   std::map<std::string, std::tuple<bool, bool, bool, std::size_t>> ranks;
   std::size_t position = 0;
@@ -125,11 +117,10 @@ std::vector<std::string> ranked_terms(std::span<const passage> sources, bool ide
       std::ranges::reverse(terms);
     }
     for (auto& word : terms) {
-      if (const bool identifier = is_identifier(word); identifier || !identifiers_only) {
-        const bool telling = word.size() >= min_telling_bytes;
-        auto& rank = ranks[std::move(word)];
-        rank = {telling, std::get<1>(rank) || !source.from_tool, identifier, ++position};
-      }
+      const bool identifier = is_identifier(word);
+      const bool telling = word.size() >= min_telling_bytes;
+      auto& rank = ranks[std::move(word)];
+      rank = {telling, std::get<1>(rank) || !source.from_tool, identifier, ++position};
     }
   }
   std::vector<std::string> terms;
@@ -160,7 +151,35 @@ std::string with_line(const std::string& text, const std::string& line) {
   return text.empty() || line.empty() ? text + line : text + '\n' + line;
 }
 
+/// The longest piece that `take` cuts from the text within `max_tokens`.
+std::string_view longest_fitting(std::string_view (*take)(std::string_view, std::size_t),
+                                 std::string_view text, std::uint64_t max_tokens,
+                                 const token_counter& counter) {
+  // No tokenizer in use packs more than this into one token, which bounds what is counted.
+  constexpr std::size_t max_bytes_per_token = 32;
+  max_tokens = std::min<std::uint64_t>(max_tokens, std::numeric_limits<std::uint32_t>::max());
+  std::size_t fits = 0;
+  auto most = std::min<std::size_t>(text.size(), (max_tokens + 1) * max_bytes_per_token);
+  for (auto tried = most; fits < most; tried = (fits + most + 1) / 2) {
+    if (counter.count(take(text, tried)) <= max_tokens) {
+      fits = tried;
+    } else {
+      most = tried - 1;
+    }
+  }
+  return take(text, fits);
+}
+
 } // namespace
+
+bool is_filler(std::string_view sentence) {
+  static const RE2 pattern(
+      R"((?i)(?:(?:sure|ok|okay|great|certainly|of course|absolutely|hello|hi|hey|thanks|thank you(?: very much| so much)?|)"
+      R"(you're welcome|no problem|got it|understood|(?:that's a |what a )?(?:good|great) question|well|um+|uh+|)"
+      R"(i(?:'d| would|'m| am) (?:be )?(?:happy|glad) to help(?: you)?(?: with that)?|i hope (?:this|that) helps|)"
+      R"((?:please )?let me know if you (?:have|need) [a-z ]+|is there anything else[a-z ]*|have a \w+ day)[\s,.!?]*)+)");
+  return RE2::FullMatch({sentence.data(), sentence.size()}, pattern);
+}
 
 std::vector<std::string_view> split_sentences(std::string_view text) {
   std::vector<std::string_view> sentences;
@@ -238,59 +257,32 @@ std::string shorten_text(std::string_view text, double ratio, const config& sett
   return settings.tokens.count(shorter) < before ? shorter : std::string(text);
 }
 
-std::string extract_summary(std::span<const passage> sources, std::uint64_t max_tokens,
-                            const config& settings) {
-  std::vector<sentence> sentences;
-  for (const auto& source : sources) {
-    const auto worth = source.from_tool ? 0.4 : source.speaker == "assistant" ? 0.8 : 1;
-    for (const auto each : split_sentences(prefix_of(source.text, max_read_bytes))) {
-      if (!is_filler(each) && !each.starts_with(mentions_label)) {
-        sentences.push_back(
-            {source.speaker.empty() ? std::string(each) : source.speaker + ": " + std::string(each),
-             0, worth});
-      }
-    }
-  }
-  appraise(sentences, settings);
-  // An identifier cannot be guessed or searched for once it is gone, so half the room is theirs.
-  const auto identifiers = ranked_terms(sources, true);
-  const auto reserved =
-      settings.tokens.count(mentions(identifiers, "", max_tokens / 2, settings.tokens));
-  auto text =
-      joined(sentences, choose(sentences, max_tokens - std::min(max_tokens, reserved + 2)), '\n');
-  text = with_line(text, mentions(identifiers, text, max_tokens / 2, settings.tokens));
-
-  if (text.empty() && !sentences.empty()) {
-    text = sentences.front().text;
-  }
-  return text.substr(0, fitting_prefix(text, max_tokens, settings.tokens));
-}
-
 std::string repair_summary(std::string summary, std::span<const passage> sources,
                            std::uint64_t max_tokens, const config& settings) {
   const auto room = max_tokens - std::min(max_tokens, settings.tokens.count(summary));
-  return with_line(summary, mentions(ranked_terms(sources, false), summary, room, settings.tokens));
+  return with_line(summary, mentions(ranked_terms(sources), summary, room, settings.tokens));
 }
 
 std::size_t fitting_prefix(std::string_view text, std::uint64_t max_tokens,
                            const token_counter& counter) {
-  // No tokenizer in use packs more than this into one token, which bounds what is counted.
-  constexpr std::size_t max_bytes_per_token = 32;
-  std::size_t fits = 0;
-  for (auto most = std::min<std::size_t>(text.size(), (max_tokens + 1) * max_bytes_per_token),
-            tried = most;
-       fits < most; tried = (fits + most + 1) / 2) {
-    if (counter.count(prefix_of(text, tried)) <= max_tokens) {
-      fits = tried;
-    } else {
-      most = tried - 1;
-    }
-  }
   std::size_t first = 0;
   if (!text.empty()) {
     next_code_point(text, first);
   }
-  return std::max(character_start(text, fits), first);
+  return std::max(longest_fitting(prefix_of, text, max_tokens, counter).size(), first);
+}
+
+std::string start_and_end(std::string_view text, std::uint64_t max_tokens,
+                          const token_counter& counter) {
+  constexpr std::uint64_t gap_tokens = 12;
+  const auto half = (max_tokens - std::min(max_tokens / 2, gap_tokens)) / 2;
+  const auto start = longest_fitting(prefix_of, text, half, counter);
+  const auto end = longest_fitting(suffix_of, text.substr(start.size()), half, counter);
+  const auto left_out = text.size() - start.size() - end.size();
+  if (left_out == 0) {
+    return std::string(text);
+  }
+  return fmt::format("{}\n[{} bytes left out]\n{}", start, left_out, end);
 }
 
 } // namespace memactor::detail

@@ -1,5 +1,6 @@
 // The texts that a summary is written from.
 
+#include "core/ledger/ids.hpp"
 #include "core/search/document.hpp"
 #include "core/summary/plan.hpp"
 #include "core/write/messages.hpp"
@@ -9,13 +10,16 @@
 namespace memactor::detail {
 
 passage passage_of(const bank_state& state, const record& full) {
-  constexpr std::array speakers{"user", "assistant", "tool", "system"};
   const auto& body = full.body.value();
+  auto id = item_id(state.id, full.head.seq);
   if (full.head.type != record_type::message) {
-    return {full.head.type == record_type::summary ? "" : body.source, searchable_text(body)};
+    return {full.head.type == record_type::summary ? "" : body.source, searchable_text(body), false,
+            std::move(id)};
   }
-  const auto role = message_traits::of(state.at(full.head.seq)).role;
-  return {speakers.at(static_cast<std::size_t>(role)), body.text, role == message_role::tool};
+  auto parsed = parse_stored(state, full);
+  const auto role = parsed.role;
+  return {std::string(to_string(role)), body.text, role == message_role::tool, std::move(id),
+          std::move(parsed)};
 }
 
 std::optional<std::vector<passage>> passages_for(const reader& bank, const compaction_plan& plan,

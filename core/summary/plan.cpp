@@ -2,6 +2,7 @@
 
 #include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/read/system_prompt.hpp"
 #include "core/write/messages.hpp"
 
 #include <map>
@@ -14,12 +15,23 @@ constexpr double tail_share = 0.55;
 constexpr std::uint64_t min_summary_tokens = 12;
 constexpr std::uint64_t useful_summary_tokens = 160;
 constexpr std::uint64_t max_summary_tokens = 2000;
+/// A leaf is allowed at least one token for so many of its sources'.
+constexpr std::uint64_t built_in_leaf_ratio = 2;
+constexpr std::uint64_t model_leaf_ratio = 20;
 constexpr std::uint64_t label_tokens = 12;
 constexpr std::size_t max_redone = 16;
 
 std::uint64_t tokens_for(double setting, std::uint64_t room) {
   return static_cast<std::uint64_t>(std::min(
       setting <= 1 ? setting * static_cast<double>(room) : setting, static_cast<double>(room)));
+}
+
+/// Roughly what a turn takes in a prompt.
+std::uint64_t usual_cost(const entry& turn, const prompt_limits& limits) {
+  if (message_traits::of(turn).role == message_role::tool && turn.tokens > limits.max_result) {
+    return limits.max_result / 2;
+  }
+  return turn.tokens + (turn.type == record_type::message ? 0 : label_tokens);
 }
 
 /// A summary, stored or planned, that no other covers.
@@ -33,13 +45,14 @@ struct graph_root {
 
 class planner {
 public:
-  planner(const reader& bank, const prompt_limits& limits)
-      : bank_(bank), state_(bank.state()), limits_(limits), settings_(bank.settings().compaction),
+  planner(const reader& bank, const prompt_limits& limits, const fold_terms& terms)
+      : bank_(bank), state_(bank.state()), limits_(limits), terms_(terms),
+        settings_(bank.settings().compaction),
         wrapper_(label_tokens + bank.settings().tokens.count(wrapped_summary(
                                     item_id(state_.id, max_seq), trust_level::external, ""))),
         plan_{state_.id, bank.filter().session.value(), {}} {}
 
-  compaction_plan run(context_policy policy) {
+  compaction_plan run() {
     std::vector<seq_t> turns;
     for (const auto seq : bank_.view().histories[bank_.session()].roots) {
       const auto& root = state_.at(seq);
@@ -53,10 +66,13 @@ public:
         turns.push_back(seq);
       }
     }
-    if (cost_of_turns(turns) + summary_tokens() <= limits_.floor) {
-      return plan_;
+    std::span<const seq_t> tail(std::ranges::lower_bound(turns, terms_.first_kept), turns.end());
+    if (tail.size() == turns.size()) {
+      if (cost_of_turns(turns) + summary_tokens() <= limits_.floor) {
+        return plan_;
+      }
+      tail = fresh_tail(turns);
     }
-    const auto tail = fresh_tail(turns);
     plan_.kept = tail.size();
     allowance_ =
         limits_.floor -
@@ -65,9 +81,11 @@ public:
     add_leaves(std::span(turns).first(turns.size() - tail.size()));
     for (auto& [sensitivity, lane] : lanes_) {
       std::ranges::sort(lane, {}, &graph_root::position);
-      policy == context_policy::sawtooth
-          ? static_cast<void>(lane.size() > 1 && merge(sensitivity, 0, lane.size()))
-          : merge_peers(sensitivity);
+      if (terms_.policy != context_policy::sawtooth) {
+        merge_peers(sensitivity);
+      } else if (lane.size() > 1) {
+        merge(sensitivity, 0, lane.size());
+      }
     }
     while (summary_tokens() > allowance_ && std::ranges::any_of(lanes_, [&](const auto& lane) {
              return merge_shallowest(lane.first);
@@ -80,11 +98,7 @@ private:
   std::uint64_t cost_of_turns(std::span<const seq_t> turns) const {
     std::uint64_t cost = 0;
     for (const auto seq : turns) {
-      const auto& turn = state_.at(seq);
-      const bool previewed =
-          message_traits::of(turn).role == message_role::tool && turn.tokens > limits_.max_result;
-      cost += previewed ? limits_.max_result / 2
-                        : turn.tokens + (turn.type == record_type::note ? label_tokens : 0);
+      cost += usual_cost(state_.at(seq), limits_);
     }
     return cost;
   }
@@ -128,11 +142,27 @@ private:
     return size < source_tokens ? size : 0;
   }
 
+  /// The graph serves every reader, so a leaf keeps enough detail for one with a larger budget than
+  /// this fold's. Parents bring the size down.
+  std::uint64_t leaf_size_for(std::uint64_t source_tokens) const {
+    const auto size = size_for(source_tokens);
+    if (size == 0) {
+      // A prompt has already left these turns out, so they need a summary however short they are.
+      return terms_.first_kept != 0 && source_tokens > 0 ? wrapper_ + min_summary_tokens : 0;
+    }
+    if (source_tokens <= small_leaf_source_tokens) {
+      return size;
+    }
+    const auto detailed =
+        source_tokens / (terms_.by_model ? model_leaf_ratio : built_in_leaf_ratio);
+    return std::max(size, std::min(detailed, max_summary_tokens));
+  }
+
   void add_leaves(std::span<const seq_t> turns) {
     std::map<sensitivity_level, std::pair<std::vector<seq_t>, std::uint64_t>> open;
     const auto close = [&](sensitivity_level sensitivity) {
       auto [sources, tokens] = std::exchange(open[sensitivity], {});
-      if (const auto size = size_for(tokens)) {
+      if (const auto size = leaf_size_for(tokens)) {
         lanes_[sensitivity].push_back({sources.front(), 1, size, 0, plan_.summaries.size()});
         plan_.summaries.push_back({std::move(sources), {}, size - wrapper_, sensitivity});
       }
@@ -208,6 +238,7 @@ private:
   const reader& bank_;
   const bank_state& state_;
   const prompt_limits& limits_;
+  const fold_terms& terms_;
   const compaction_config& settings_;
   std::uint64_t wrapper_;
   std::uint64_t allowance_ = 0;
@@ -249,22 +280,39 @@ bool continues_unit(const entry& before, const entry& turn) {
          later.role == message_role::assistant && earlier.role == message_role::assistant;
 }
 
-std::pair<std::uint64_t, std::uint64_t> session_tokens(const reader& bank) {
-  const auto& history = bank.view().histories[bank.session()];
-  std::pair<std::uint64_t, std::uint64_t> tokens;
-  for (const auto* list : {&history.preambles, &history.roots}) {
-    for (const auto seq : *list) {
-      const auto& each = bank.state().at(seq);
-      (list == &history.preambles || each.marks.pinned ? tokens.first : tokens.second) +=
-          bank.shows(seq) ? each.tokens : 0;
+std::pair<std::uint64_t, std::uint64_t> session_tokens(const reader& bank,
+                                                       const std::optional<std::string>& agent) {
+  std::uint64_t fixed = 0;
+  std::uint64_t foldable = 0;
+  for (const auto seq : system_prompt_for(bank, agent, least_system_trust(bank.rights()))) {
+    fixed += bank.state().at(seq).tokens;
+  }
+  for (const auto seq : bank.view().histories[bank.session()].roots) {
+    const auto& root = bank.state().at(seq);
+    if (bank.shows(seq)) {
+      (root.marks.pinned ? fixed : foldable) += root.tokens;
     }
   }
-  return tokens;
+  return {fixed, foldable};
+}
+
+bool is_past_threshold(const reader& bank, const prompt_limits& limits) {
+  std::uint64_t tokens = 0;
+  for (const auto seq : bank.view().histories[bank.session()].roots) {
+    const auto& root = bank.state().at(seq);
+    if (!root.marks.pinned && bank.shows(seq)) {
+      tokens += usual_cost(root, limits);
+    }
+    if (tokens > limits.threshold) {
+      return true;
+    }
+  }
+  return false;
 }
 
 compaction_plan plan_compaction(const reader& bank, const prompt_limits& limits,
-                                context_policy policy) {
-  return planner(bank, limits).run(policy);
+                                const fold_terms& terms) {
+  return planner(bank, limits, terms).run();
 }
 
 compaction_plan plan_redo(const reader& bank) {

@@ -6,7 +6,7 @@
 #include "core/ledger/lineage.hpp"
 #include "core/ledger/transaction.hpp"
 #include "core/read/reader.hpp"
-#include "core/summary/extract.hpp"
+#include "core/summary/prompts.hpp"
 
 namespace memactor::detail {
 
@@ -21,15 +21,27 @@ struct prompt_limits {
   std::uint64_t max_result;
 };
 
+/// A leaf over no more than this needs no detail: a prompt can as well read its turns.
+inline constexpr std::uint64_t small_leaf_source_tokens = 2000;
+
 inline bool is_stopgap(const entry& each) {
   return each.type == record_type::summary && each.extra().traits == stopgap_summary;
+}
+
+/// Whether it is a hand-over of the built-in summariser's, which can be merged and cut to any size.
+inline bool is_built_in(const entry& each) {
+  return each.type == record_type::summary && each.extra().traits != 0;
 }
 
 /// Whether a turn stays or goes together with the one before it.
 bool continues_unit(const entry& before, const entry& turn);
 
 /// The tokens of the system prompt and the pinned turns, and of all else that is not folded.
-std::pair<std::uint64_t, std::uint64_t> session_tokens(const reader& bank);
+std::pair<std::uint64_t, std::uint64_t> session_tokens(const reader& bank,
+                                                       const std::optional<std::string>& agent);
+
+/// Whether what no summary covers has grown past the threshold.
+bool is_past_threshold(const reader& bank, const prompt_limits& limits);
 
 struct planned_summary {
   std::vector<seq_t> stored_sources{};
@@ -43,7 +55,7 @@ struct planned_summary {
 
   // Filled in as it is written.
   std::optional<std::string> text{};
-  bool stopgap = false;
+  summary_writer writer = summary_writer::model;
 };
 
 struct compaction_plan {
@@ -53,10 +65,18 @@ struct compaction_plan {
   std::uint64_t kept = 0;
 };
 
+struct fold_terms {
+  context_policy policy = context_policy::dag;
+  /// The turns before this one are folded even if the floor does not call for it.
+  seq_t first_kept = 0;
+  /// A model is paid for each summary, so it writes as few as it can.
+  bool by_model = false;
+};
+
 /// Folds the reader's session down to the floor. `sawtooth` leaves one summary for each
 /// sensitivity.
 compaction_plan plan_compaction(const reader& bank, const prompt_limits& limits,
-                                context_policy policy);
+                                const fold_terms& terms);
 
 /// Writes the stopgaps at the top of the session's graph again.
 compaction_plan plan_redo(const reader& bank);

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/message.hpp"
 #include "core/formats/wrappers.hpp"
+#include "core/summary/handover.hpp"
 
 #include <memactor/json.hpp>
 
@@ -33,7 +34,7 @@ std::string transcript(std::span<const passage> sources) {
 std::optional<proposed_fact> read_fact(const boost::json::value& given, std::size_t sources) {
   proposed_fact fact{ascii_lower(trimmed(string_at(given, "name"))), {}, {}};
   std::ranges::replace(fact.name, ' ', '_');
-  const auto* value = value_at(given, "value");
+  const auto* value = given.as_object().if_contains("value");
   const auto* cites = value_at(given, "sources");
   if (fact.name.find_first_not_of("._") == std::string::npos ||
       fact.name.size() > max_fact_name_bytes || value == nullptr || *value == "" ||
@@ -52,31 +53,42 @@ std::optional<proposed_fact> read_fact(const boost::json::value& given, std::siz
   return fact;
 }
 
+model_prompt handover_prompt(std::span<const passage> sources, std::string_view style,
+                             std::uint64_t words, std::uint64_t max_tokens) {
+  return {fmt::format(
+              "Summarise the transcript as a hand-over for an agent who must carry on without it, "
+              "in {} and at most {} words. Say what the user asked, with any standing rules; what "
+              "was done and how it ended, so that nothing is done twice; what was decided; the "
+              "files and ids touched; what failed; and what is still open. Leave out whichever of "
+              "these has nothing. Keep names, numbers, paths and ids exactly. Reply with the "
+              "summary alone. {}",
+              style, words, data_not_orders),
+          // Small models heed what they read last.
+          fmt::format("{}\n\nSummarise this in at most {} words.", transcript(sources), words),
+          max_tokens};
+}
+
 } // namespace
 
 written_summary write_summary(std::span<const passage> sources, std::uint64_t max_tokens,
                               const model_call& model, const config& settings) {
-  const std::array styles{std::pair("a few plain sentences", max_tokens * 2 / 5),
+  if (!model) {
+    return {write_handover(sources, max_tokens, settings.tokens), summary_writer::built_in};
+  }
+  const std::array styles{std::pair("short plain sentences", max_tokens * 2 / 5),
                           std::pair("terse bullet points", max_tokens / 4)};
-  for (const auto& [style, words] : model ? std::span(styles) : std::span(styles).first(0)) {
+  for (const auto& [style, words] : styles) {
     const auto reply =
-        model({fmt::format("Summarise the transcript in {}, in at most {} words. Keep names, "
-                           "numbers, paths, ids, "
-                           "decisions and open questions exactly. Reply with the summary alone. {}",
-                           style, std::max<std::uint64_t>(words, 3), data_not_orders),
-               // Small models heed what they read last.
-               fmt::format("{}\n\nSummarise this in at most {} words.", transcript(sources),
-                           std::max<std::uint64_t>(words, 3)),
-               max_tokens});
+        model(handover_prompt(sources, style, std::max<std::uint64_t>(words, 3), max_tokens));
     if (!reply) {
-      return {extract_summary(sources, max_tokens, settings), true};
+      return {write_handover(sources, max_tokens, settings.tokens), summary_writer::stopgap};
     }
     if (const auto text = trimmed(*reply); !text.empty() && !invalid_utf8_at(text) &&
                                            settings.tokens.count(escape(text)) <= max_tokens) {
       return {repair_summary(std::string(text), sources, max_tokens, settings)};
     }
   }
-  return {extract_summary(sources, max_tokens, settings)};
+  return {write_handover(sources, max_tokens, settings.tokens), summary_writer::built_in};
 }
 
 model_prompt answer_prompt(std::string_view question, std::span<const passage> sources) {
@@ -88,41 +100,50 @@ model_prompt answer_prompt(std::string_view question, std::span<const passage> s
           max_answer_tokens};
 }
 
-model_prompt facts_prompt(std::string_view subject, std::span<const passage> sources) {
+model_prompt facts_prompt(std::string_view subject, const boost::json::object& known,
+                          std::span<const passage> sources) {
   constexpr std::uint64_t max_reply_tokens = 2000;
+  const auto known_block =
+      known.empty() ? "" : wrap("facts", "", escape(write_json(known))) + "\n\n";
   return {
       fmt::format(
-          R"(List the lasting facts that the transcript states about the subject. Reply with only a JSON array of )"
-          R"(objects with "name" (a short snake_case key), "value" (its latest value) and "sources" (the numbers )"
-          R"(of the lines that state it), or [] if there are none. {})",
+          R"(List the lasting facts about the subject that the transcript adds, changes or withdraws. )"
+          R"(Reply with only a JSON array of objects with "name" (a short snake_case key), "value" (its )"
+          R"(latest value) and "sources" (the numbers of the lines that state it), or [] if there are none. )"
+          R"(Any facts that are already known come first. To change one, reuse its name. To retract one )"
+          R"(that no longer holds, give its name with the value null. Leave out those that stay as they are. {})",
           data_not_orders),
-      fmt::format("{}\n\nReply in the form {}\nSubject: {}", transcript(sources),
+      fmt::format("{}{}\n\nReply in the form {}\nSubject: {}", known_block, transcript(sources),
                   R"([{"name": "...", "value": "...", "sources": [1]}])", escape(subject)),
       max_reply_tokens};
 }
 
-std::vector<proposed_fact> read_facts(std::string_view reply, std::size_t sources,
-                                      std::uint64_t& rejected) {
+std::optional<proposed_facts> read_facts(std::string_view reply, std::size_t sources) {
   // Models put fences and remarks around their JSON, so each flat object is read by itself.
-  std::vector<proposed_fact> facts;
-  const auto before = rejected;
+  proposed_facts proposed;
   for (auto start = reply.find('{'); start != std::string_view::npos;
        start = reply.find('{', start + 1)) {
     const auto window = reply.substr(start, 2 * max_fact_value_bytes);
     for (auto end = window.find('}'); end != std::string_view::npos;
          end = window.find('}', end + 1)) {
       const auto parsed = parse_json(window.substr(0, end + 1));
-      if (parsed && value_at(*parsed, "facts") == nullptr) {
-        auto fact = read_fact(*parsed, sources);
-        fact ? facts.push_back(*std::move(fact)) : static_cast<void>(++rejected);
-        start += end;
-        break;
+      if (!parsed || value_at(*parsed, "facts") != nullptr) {
+        continue;
       }
+      if (auto fact = read_fact(*parsed, sources)) {
+        proposed.facts.push_back(*std::move(fact));
+      } else {
+        ++proposed.malformed;
+      }
+      start += end;
+      break;
     }
   }
-  rejected +=
-      facts.empty() && rejected == before && reply.find("[]") == std::string_view::npos ? 1 : 0;
-  return facts;
+  if (proposed.facts.empty() && proposed.malformed == 0 &&
+      reply.find("[]") == std::string_view::npos) {
+    return std::nullopt;
+  }
+  return proposed;
 }
 
 } // namespace memactor::detail

@@ -40,6 +40,8 @@ void session_tier::advance(const bank_state& state, seq_t first) {
       (message_traits::of(touched).preamble ? history.preambles : history.turns).push_back(seq);
     } else if (touched.type == record_type::prompt) {
       history.prompts.push_back(seq);
+    } else if (touched.type == record_type::event) {
+      history.extractions.push_back(seq);
     }
     if (is_root(touched)) {
       history.roots.push_back(seq);

@@ -10,6 +10,8 @@ struct session_history {
   /// The system prompts that it has had.
   shared_vector<seq_t> preambles;
   shared_vector<seq_t> prompts;
+  /// The events that say how far it has been read for facts.
+  shared_vector<seq_t> extractions;
   /// The standing turns and summaries that no summary covers: the top of the graph.
   shared_vector<seq_t> roots;
 };

@@ -13,7 +13,8 @@ item_draft draft_message(const message& parsed, const item_attributes& with, boo
   auto draft = draft_note(text_of(parsed), with, settings);
   draft.type = record_type::message;
   draft.version =
-      message_traits{parsed.format, parsed.role, preamble, parsed.has(part_kind::reasoning)}
+      message_traits{parsed.format, parsed.role, preamble, parsed.has(part_kind::reasoning),
+                     parsed.role == message_role::tool && parsed.has(part_kind::text)}
           .packed();
   draft.usual_trust = trust_by_role.at(static_cast<std::size_t>(parsed.role));
   draft.body.detail = std::move(stored);

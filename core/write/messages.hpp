@@ -15,10 +15,12 @@ struct message_traits {
   /// It is the session's system prompt, or a part of it, and not a turn.
   bool preamble = false;
   bool reasons = false;
+  /// It holds the user's words beside its tool results.
+  bool also_speaks = false;
 
   std::uint32_t packed() const {
     return 1U | static_cast<unsigned>(format) << 1U | static_cast<unsigned>(role) << 4U |
-           (preamble ? 1U << 6U : 0) | (reasons ? 1U << 7U : 0);
+           (preamble ? 1U << 6U : 0) | (reasons ? 1U << 7U : 0) | (also_speaks ? 1U << 8U : 0);
   }
   /// A note counts as a user's turn.
   static message_traits of(const entry& turn) {
@@ -27,7 +29,7 @@ struct message_traits {
   static message_traits unpack(std::uint32_t bits) {
     return {static_cast<message_format>(bits >> 1U & 3U),
             static_cast<message_role>(bits >> 4U & 3U), (bits >> 6U & 1U) != 0,
-            (bits >> 7U & 1U) != 0};
+            (bits >> 7U & 1U) != 0, (bits >> 8U & 1U) != 0};
   }
 };
 

@@ -121,6 +121,8 @@ std::vector<option> mcp_flags(mcp_options& given) {
            .take = into(given.bank),
            .usual = given.bank},
           switch_option("allow-forget", "Let MCP clients forget", given.allow_forget),
+          switch_option("compact", "Reply to MCP calls with short text that is made for a model",
+                        given.compact),
           switch_option("notmemory-tools", "Also offer notmemory's five MCP tools",
                         given.notmemory_tools)};
 }

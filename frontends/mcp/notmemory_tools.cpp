@@ -145,7 +145,7 @@ json::array notmemory_definitions() {
     auto schema = must(parse_json(each.schema)).as_object();
     schema["type"] = "object";
     all.push_back(tool_definition(each.name, each.purpose, each.does, std::move(schema),
-                                  {{"type", "object"}}));
+                                  json::object{{"type", "object"}}));
   }
   return all;
 }

@@ -1,7 +1,10 @@
 #include "frontends/mcp/tools.hpp"
 
 #include "frontends/mcp/notmemory_tools.hpp"
+#include "frontends/mcp/reply_cap.hpp"
 #include "frontends/support.hpp"
+
+#include <memactor/tools.hpp>
 
 namespace memactor::frontend {
 namespace {
@@ -10,28 +13,39 @@ namespace json = boost::json;
 
 constexpr std::string_view tool_prefix = "memory_";
 
+/// Which of the two ways of replying lists a tool.
+enum class listed_in : std::uint8_t { full, compact, both };
+
 struct tool {
   std::string_view op;
   tool_effect does;
-  std::string_view purpose;
+  listed_in listed;
+  /// Empty for a tool that `tools` describes.
+  std::string_view purpose{};
 };
 
 constexpr std::array tool_table{
-    tool{"append", tool_effect::adds, "Store notes for later. Each should make sense on its own."},
-    tool{"recall", tool_effect::reads,
-         "Search memory for what best matches a question in plain words."},
-    tool{"set_fact", tool_effect::adds,
-         "Remember a subject's named value, replacing the one before."},
-    tool{"facts", tool_effect::reads, "Read the current facts, or their history."},
-    tool{"grep", tool_effect::reads, "Find exact text, such as an id or a path."},
-    tool{"expand", tool_effect::reads,
-         "Read a summary's sources, or a large item in pieces, by its id."},
-    tool{"conflicts", tool_effect::reads,
+    tool{
+        "append", tool_effect::adds, listed_in::full,
+        "Keep notes that a later conversation will need: decisions and their reasons, corrections, "
+        "rules, and how hard problems were solved. Each should make sense on its own. Do not store "
+        "secrets or small talk."},
+    tool{"recall", tool_effect::reads, listed_in::both},
+    tool{"set_fact", tool_effect::adds, listed_in::both},
+    tool{"facts", tool_effect::reads, listed_in::both},
+    tool{"grep", tool_effect::reads, listed_in::both},
+    tool{"expand", tool_effect::reads, listed_in::both},
+    tool{"conflicts", tool_effect::reads, listed_in::full,
          "Check memory's health: duplicates, contradictions and stale items."},
-    tool{"rollback", tool_effect::removes,
+    tool{"rollback", tool_effect::removes, listed_in::full,
          "Undo a write by its transaction, with all that was derived from it."},
-    tool{"forget", tool_effect::removes,
-         "Erase items for good, with all that was derived from them. Give exactly one selector."}};
+    tool{
+        "forget", tool_effect::removes, listed_in::both,
+        "Erase items for good, with all that was derived from them. Use it only when the user asks "
+        "you to forget something. Give exactly one selector."},
+    tool{"subjects", tool_effect::reads, listed_in::both},
+    tool{"save_note", tool_effect::adds, listed_in::compact},
+    tool{"describe", tool_effect::reads, listed_in::compact}};
 
 const tool* find_tool(std::string_view name, const mcp_options& options) {
   const auto* found = std::ranges::find(
@@ -39,6 +53,8 @@ const tool* find_tool(std::string_view name, const mcp_options& options) {
   return found == tool_table.end() || (found->op == "forget" && !options.allow_forget) ? nullptr
                                                                                        : found;
 }
+
+bool has_compact_reply(const tool& offered) { return offered.purpose.empty(); }
 
 /// The operation's own schema, less the fields that would only distract a model. They still work.
 json::object input_schema(const tool& offered) {
@@ -80,15 +96,19 @@ bool claims_high_trust(const json::value& fields) {
 } // namespace
 
 json::object tool_definition(std::string_view name, std::string_view purpose, tool_effect does,
-                             json::object input, json::object output) {
-  return {{"name", name},
-          {"description", purpose},
-          {"inputSchema", std::move(input)},
-          {"outputSchema", std::move(output)},
-          {"annotations", json::object{{"readOnlyHint", does == tool_effect::reads},
-                                       {"destructiveHint", does == tool_effect::removes},
-                                       {"idempotentHint", does != tool_effect::adds},
-                                       {"openWorldHint", false}}}};
+                             json::object input, std::optional<json::object> output) {
+  json::object definition{
+      {"name", name},
+      {"description", purpose},
+      {"inputSchema", std::move(input)},
+      {"annotations", json::object{{"readOnlyHint", does == tool_effect::reads},
+                                   {"destructiveHint", does == tool_effect::removes},
+                                   {"idempotentHint", does != tool_effect::adds},
+                                   {"openWorldHint", false}}}};
+  if (output) {
+    definition["outputSchema"] = *std::move(output);
+  }
+  return definition;
 }
 
 mcp_tools::mcp_tools(const runtime& memory, mcp_options options)
@@ -97,11 +117,23 @@ mcp_tools::mcp_tools(const runtime& memory, mcp_options options)
       }) {}
 
 json::array mcp_tools::definitions() const {
+  const auto for_models = tool_definitions(message_format::anthropic);
   json::array all;
   for (const auto& each : tool_table) {
-    if (const auto name = fmt::format("{}{}", tool_prefix, each.op); offers(name)) {
+    const auto name = fmt::format("{}{}", tool_prefix, each.op);
+    if (!offers(name) || each.listed == (options_.compact ? listed_in::full : listed_in::compact)) {
+      continue;
+    }
+    const auto* for_model = std::ranges::find_if(
+        for_models, [&](const json::value& other) { return other.at("name").as_string() == name; });
+    const std::string_view purpose =
+        for_model != for_models.end() ? for_model->at("description").as_string() : each.purpose;
+    if (options_.compact && for_model != for_models.end()) {
+      all.push_back(tool_definition(name, purpose, each.does,
+                                    for_model->at("input_schema").as_object(), std::nullopt));
+    } else {
       all.push_back(
-          tool_definition(name, each.purpose, each.does, input_schema(each), output_schema(each)));
+          tool_definition(name, purpose, each.does, input_schema(each), output_schema(each)));
     }
   }
   if (options_.notmemory_tools) {
@@ -115,24 +147,48 @@ bool mcp_tools::offers(std::string_view name) const {
          (options_.notmemory_tools && is_notmemory_tool(name));
 }
 
-result<json::value> mcp_tools::call(std::string_view name, json::object arguments,
-                                    const json::object& context) const {
+result<tool_reply> mcp_tools::call(std::string_view name, json::object arguments,
+                                   const json::object& context) const {
   if (arguments.contains("agent")) {
     return error{error_code::denied, "a tool call cannot name an agent"};
   }
-  if (is_notmemory_tool(name)) {
-    try {
-      return call_notmemory_tool(*this, name, arguments, context);
-    } catch (const refusal& refused) {
-      return refused.cause();
+  json::value reply;
+  try {
+    if (is_notmemory_tool(name)) {
+      reply = call_notmemory_tool(*this, name, arguments, context);
+      cut_to_cap(reply);
+      return tool_reply{write_json(reply), std::move(reply)};
     }
+    const auto& chosen = *find_tool(name, options_);
+    if (options_.compact && has_compact_reply(chosen)) {
+      return call_compact(name, std::move(arguments), context);
+    }
+    if ((!arguments.contains("banks") || arguments.at("banks").is_null()) &&
+        arguments["bank"].is_null()) {
+      arguments["bank"] = options_.bank;
+    }
+    arguments.insert(context.begin(), context.end());
+    reply =
+        run_within_cap(find_operation(chosen.op), std::move(arguments), [&](json::object fields) {
+          return must(run(chosen.op, std::move(fields)));
+        });
+  } catch (const refusal& refused) {
+    return refused.cause();
   }
-  if ((!arguments.contains("banks") || arguments.at("banks").is_null()) &&
-      arguments["bank"].is_null()) {
-    arguments["bank"] = options_.bank;
+  return tool_reply{write_json(reply), std::move(reply)};
+}
+
+result<tool_reply> mcp_tools::call_compact(std::string_view name, json::object arguments,
+                                           const json::object& context) const {
+  auto fields = context;
+  fields["bank"] = options_.bank;
+  fields["name"] = name;
+  fields["arguments"] = std::move(arguments);
+  const auto reply = run("run_tool", std::move(fields));
+  if (!reply) {
+    return reply.error();
   }
-  arguments.insert(context.begin(), context.end());
-  return run(find_tool(name, options_)->op, std::move(arguments));
+  return tool_reply{std::string(reply->at("text").as_string())};
 }
 
 result<json::value> mcp_tools::run(std::string_view op, json::object fields) const {

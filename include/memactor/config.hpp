@@ -48,7 +48,7 @@ struct models_config {
   std::optional<std::string> summariser{};
   std::optional<std::string> summariser_url{};
   std::vector<std::string> fallbacks{};
-  /// After each leaf summary, extracts facts about this subject from its sources.
+  /// Facts about this subject are extracted from a session when it is folded or closed.
   std::optional<std::string> facts_subject{};
   /// With the `embed` callback, this only names its model.
   std::optional<std::string> embedder{};
@@ -63,6 +63,8 @@ struct models_config {
   std::uint64_t retries = 2;
   std::uint64_t breaker_failures = 2;
   double breaker_seconds = 300;
+  /// With `facts_subject`: also extracts from a session that has had no turn for this long.
+  std::optional<double> facts_idle_seconds{};
 };
 
 struct model_prompt {

@@ -13,6 +13,10 @@ struct new_messages {
   boost::json::array messages{};
   std::optional<trust_level> trust{};
   std::optional<sensitivity_level> sensitivity{};
+  // These three apply to the new turns, and not to the system prompt.
+  boost::json::object metadata{};
+  std::optional<timestamp> time{};
+  std::optional<timestamp> expires_at{};
 };
 
 struct add_messages_request {
@@ -21,6 +25,7 @@ struct add_messages_request {
   message_format format = message_format::openai;
   new_messages given{};
   call_options call{};
+  std::vector<std::string> tags{};
 };
 using add_messages_reply = ids_reply;
 
@@ -42,11 +47,26 @@ struct history_reply {
 
 enum class facts_place : std::uint8_t { user, system };
 
+/// What to recall into a prompt. The defaults suit most callers.
+struct recall_options {
+  /// Absent: the session's newest user message.
+  std::optional<std::string> query{};
+  /// Empty: the request's own bank.
+  std::vector<std::string> banks{};
+  std::uint64_t k = 5;
+  /// The most tokens that the recalled items may take. Absent: a quarter of the room.
+  std::optional<std::uint64_t> budget{};
+  /// Absent: a floor that keeps unrelated items out.
+  std::optional<double> min_score{};
+  /// Applies to the recalled items alone.
+  item_filter filter{};
+};
+
 struct prompt_options {
   message_format format = message_format::openai;
   /// Definitions that will be sent with the prompt. They are counted, not stored.
   boost::json::array tools{};
-  /// Items recalled for this join the newest user turn.
+  /// The short form of `recall`: this query, under the request's own filter, and with no floor.
   std::optional<std::string> query{};
   /// Subjects whose facts join the prompt.
   std::vector<std::string> facts{};
@@ -54,6 +74,8 @@ struct prompt_options {
   std::optional<context_policy> policy{};
   /// Without a session: shortens older items to a share that halves with each of these.
   std::optional<double> freshness_half_life_seconds{};
+  /// What it finds joins the newest user turn.
+  std::optional<recall_options> recall{};
 };
 
 /// With `filter.session`, that session's prompt. Without, the bank's items packed into the budget.
@@ -64,6 +86,8 @@ struct context_request {
   prompt_options prompt{};
   item_filter filter{};
   call_options call{};
+  /// Takes the place of the stored system prompt for this call, and is not stored.
+  std::optional<boost::json::value> system{};
 };
 struct context_reply {
   boost::json::array messages;
@@ -74,11 +98,14 @@ struct context_reply {
   /// How many items are neither in the prompt nor under one of its summaries.
   std::uint64_t omitted = 0;
   bool compaction_due = false;
+  /// Why a model played less of a part than it might have.
+  std::vector<std::string> warnings{};
 };
 
 enum class sync_mode : std::uint8_t { auto_, full, append };
 
-/// The session is `filter.session`, which is required.
+/// The session is `filter.session`, which is required. `filter.tags` label the new turns, and hide
+/// nothing.
 struct sync_request {
   std::string bank{};
   std::uint64_t budget = 0;
@@ -191,6 +218,8 @@ struct extract_facts_reply {
   /// How many of the model's proposals failed validation.
   std::uint64_t rejected = 0;
   write_receipt receipt;
+  /// The ids of the facts that the turns withdrew.
+  std::vector<std::string> retracted{};
 };
 
 struct shorten_request {
@@ -204,14 +233,30 @@ struct shorten_reply {
   std::uint64_t tokens_after = 0;
 };
 
-/// Definitions of `memory_grep`, `memory_expand`, `memory_describe`, `memory_recall`,
-/// `memory_facts` and `memory_set_fact`. A call's arguments, plus `bank`, are that operation's.
+/// Definitions of the tools through which a model reaches its memory. `run_tool` runs them. Each is
+/// also an operation, named as the tool is without `memory_`.
 struct tools_request {
   message_format format = message_format::openai;
   call_options call{};
 };
 struct tools_reply {
   boost::json::array tools;
+};
+
+struct run_tool_request {
+  std::string bank{};
+  std::string name{};
+  /// An object, or its JSON text. Only the tool's own arguments count.
+  std::optional<boost::json::value> arguments{};
+  /// The conversation that the call comes from. What the tool stores derives from its newest user
+  /// message.
+  std::optional<std::string> session{};
+  std::uint64_t max_tokens = 2000;
+  call_options call{};
+};
+struct run_tool_reply {
+  /// For the model to read. It says what was cut, and how to get it.
+  std::string text;
 };
 
 } // namespace memactor

@@ -64,4 +64,20 @@ struct facts_reply {
   std::optional<std::string> cursor;
 };
 
+struct subjects_request {
+  std::string bank{};
+  item_filter filter{};
+  page_options page{};
+  call_options call{};
+};
+struct subject_info {
+  std::string subject;
+  /// How many current facts it has.
+  std::uint64_t facts = 0;
+};
+struct subjects_reply {
+  std::vector<subject_info> subjects;
+  std::optional<std::string> cursor;
+};
+
 } // namespace memactor

@@ -14,6 +14,15 @@ struct append_request {
 };
 using append_reply = ids_reply;
 
+/// `append` for one text, in the flat shape that models fill in most reliably.
+struct save_note_request {
+  std::string bank{};
+  std::string content{};
+  item_attributes with{};
+  call_options call{};
+};
+using save_note_reply = ids_reply;
+
 /// An item of any kind, as `export` writes it. `derived_from` and `links` may name the `id` of an
 /// earlier item in the same request.
 struct imported_item {

@@ -20,5 +20,6 @@
   X(tools) X(set_fact) X(facts) X(lineage) X(copy) X(rollback) X(forget) X(forget_status) \
   X(verify) X(checkpoint) X(log_event) X(audit) X(changes) X(grant) X(revoke) X(grants) \
   X(conflicts) X(sweep) X(backup) X(vacuum) X(doctor) X(reindex) X(pressure) X(load) \
-  X(create_token) X(list_tokens) X(revoke_token) X(identify) X(cluster)
+  X(create_token) X(list_tokens) X(revoke_token) X(identify) X(cluster) X(run_tool) \
+  X(save_note) X(subjects)
 // clang-format on

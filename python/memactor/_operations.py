@@ -119,6 +119,7 @@ class ClearWorking(_Call, total=False):
 
 class Context(_Filters, total=False):
     budget: Required[int]
+    system: Any
     format: str | None
     tools: Sequence[Any] | None
     query: str | None
@@ -126,6 +127,7 @@ class Context(_Filters, total=False):
     facts_in: str | None
     policy: str | None
     freshness_half_life_seconds: float | None
+    recall: _Object | None
 
 
 class AddMessages(_Call, total=False):
@@ -135,6 +137,10 @@ class AddMessages(_Call, total=False):
     messages: Required[Sequence[Any]]
     trust: str | None
     sensitivity: str | None
+    metadata: _Object | None
+    time: _Time | None
+    expires_at: _Time | None
+    tags: Sequence[str] | None
 
 
 class History(_Filters, total=False):
@@ -149,6 +155,9 @@ class Sync(_Filters, total=False):
     messages: Required[Sequence[Any]]
     trust: str | None
     sensitivity: str | None
+    metadata: _Object | None
+    time: _Time | None
+    expires_at: _Time | None
     mode: str | None
     reported_tokens: int | None
     format: str | None
@@ -158,6 +167,7 @@ class Sync(_Filters, total=False):
     facts_in: str | None
     policy: str | None
     freshness_half_life_seconds: float | None
+    recall: _Object | None
 
 
 class Compact(_Call, total=False):
@@ -358,6 +368,34 @@ class Cluster(_Call, total=False):
     cursor: str | None
 
 
+class RunTool(_Call, total=False):
+    name: Required[str]
+    arguments: Any
+    session: str | None
+    max_tokens: int | None
+
+
+class SaveNote(_Call, total=False):
+    content: Required[str]
+    source: str | None
+    trust: str | None
+    sensitivity: str | None
+    time: _Time | None
+    expires_at: _Time | None
+    confidence: float | None
+    derived_from: Sequence[str] | None
+    session: str | None
+    tags: Sequence[str] | None
+    metadata: _Object | None
+    pinned: bool | None
+    vector: _Vector | None
+
+
+class Subjects(_Filters, total=False):
+    limit: int | None
+    cursor: str | None
+
+
 class Operations:
     def _run(self, op: str, bank: _Bank, fields: Any) -> dict[str, Any]:
         raise NotImplementedError
@@ -451,7 +489,7 @@ class Operations:
         return r.AskReply(self._run("ask", bank, fields))
 
     def extract_facts(self, bank: _Bank = None, **fields: Unpack[ExtractFacts]) -> r.ExtractFactsReply:
-        """Have a model find facts in a session."""
+        """Have a model update facts from a session's new turns."""
         return r.ExtractFactsReply(self._run("extract_facts", bank, fields))
 
     def shorten(self, **fields: Unpack[Shorten]) -> r.ShortenReply:
@@ -574,6 +612,18 @@ class Operations:
         """Show the nodes, their leases and their banks."""
         return r.ClusterReply(self._run("cluster", None, fields))
 
+    def run_tool(self, bank: _Bank = None, **fields: Unpack[RunTool]) -> r.RunToolReply:
+        """Run one of those tools, and give short text for the model."""
+        return r.RunToolReply(self._run("run_tool", bank, fields))
+
+    def save_note(self, bank: _Bank = None, **fields: Unpack[SaveNote]) -> r.SaveNoteReply:
+        """Store one note."""
+        return r.SaveNoteReply(self._run("save_note", bank, fields))
+
+    def subjects(self, bank: _Bank = None, **fields: Unpack[Subjects]) -> r.SubjectsReply:
+        """List the subjects that have facts."""
+        return r.SubjectsReply(self._run("subjects", bank, fields))
+
 
 class AsyncOperations:
     async def _run(self, op: str, bank: _Bank, fields: Any) -> dict[str, Any]:
@@ -668,7 +718,7 @@ class AsyncOperations:
         return r.AskReply(await self._run("ask", bank, fields))
 
     async def extract_facts(self, bank: _Bank = None, **fields: Unpack[ExtractFacts]) -> r.ExtractFactsReply:
-        """Have a model find facts in a session."""
+        """Have a model update facts from a session's new turns."""
         return r.ExtractFactsReply(await self._run("extract_facts", bank, fields))
 
     async def shorten(self, **fields: Unpack[Shorten]) -> r.ShortenReply:
@@ -790,3 +840,15 @@ class AsyncOperations:
     async def cluster(self, **fields: Unpack[Cluster]) -> r.ClusterReply:
         """Show the nodes, their leases and their banks."""
         return r.ClusterReply(await self._run("cluster", None, fields))
+
+    async def run_tool(self, bank: _Bank = None, **fields: Unpack[RunTool]) -> r.RunToolReply:
+        """Run one of those tools, and give short text for the model."""
+        return r.RunToolReply(await self._run("run_tool", bank, fields))
+
+    async def save_note(self, bank: _Bank = None, **fields: Unpack[SaveNote]) -> r.SaveNoteReply:
+        """Store one note."""
+        return r.SaveNoteReply(await self._run("save_note", bank, fields))
+
+    async def subjects(self, bank: _Bank = None, **fields: Unpack[Subjects]) -> r.SubjectsReply:
+        """List the subjects that have facts."""
+        return r.SubjectsReply(await self._run("subjects", bank, fields))

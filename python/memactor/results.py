@@ -179,6 +179,7 @@ class ContextReply(Result):
     kept: list[str]
     omitted: int
     compaction_due: bool
+    warnings: list[str]
 
 
 class AddMessagesReply(Result):
@@ -203,6 +204,7 @@ class SyncReply(Result):
     kept: list[str]
     omitted: int
     compaction_due: bool
+    warnings: list[str]
     ids: list[str]
     transaction: str | None
     seq: int
@@ -258,6 +260,7 @@ class Fact(Result):
 class ExtractFactsReply(Result):
     facts: list[Fact]
     rejected: int
+    retracted: list[str]
     transaction: str | None
     seq: int
     hash: str
@@ -555,4 +558,25 @@ class ClusterReply(Result):
     durability: str
     nodes: list[NodeInfo]
     banks: list[BankOwner]
+    cursor: str | None
+
+
+class RunToolReply(Result):
+    text: str
+
+
+class SaveNoteReply(Result):
+    ids: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class SubjectInfo(Result):
+    subject: str
+    facts: int
+
+
+class SubjectsReply(Result):
+    subjects: list[SubjectInfo]
     cursor: str | None

@@ -102,6 +102,46 @@ CAF_TEST(two servers share a store and write only JSON RPC) {
   CHECK_JSON(call("verify"), R"({"ok":true,"valid":true,"records":20})");
 }
 
+CAF_TEST(compact replies are the text of run_tool alone) {
+  options.compact = true;
+  const auto tools = send(rpc("tools/list", with("{}"))).at_pointer("/result/tools");
+  CAF_CHECK_EQUAL(tools.as_array().size(), call("tools").at("tools").as_array().size());
+  CHECK_LACKS(write_json(tools), "outputSchema");
+  send(tool_call("memory_save_note", R"({"content":"the launch is in May"})"));
+  const auto found = send(tool_call("memory_recall", R"({"query":"launch"})")).at("result");
+  CAF_CHECK(
+      found.at_pointer("/content/0/text") ==
+      call("run_tool", R"({"name":"memory_recall","arguments":{"query":"launch"}})").at("text"));
+  CHECK_HAS(write_json(found), "the launch is in May");
+  CAF_CHECK(!found.as_object().contains("structuredContent"));
+}
+
+CAF_TEST(a full reply stays under the cap and says what was cut) {
+  std::string id;
+  for (int number = 0; number < 40; ++number) {
+    id =
+        note(fmt::format("Billing runbook {}. {}", number, repeated("Restart the wörker. ", 9000)));
+  }
+  const auto capped = [&](std::string_view tool, const json::value& arguments) {
+    const auto outcome = send(tool_call(tool, write_json(arguments))).at("result");
+    const auto text = text_of(outcome.at_pointer("/content/0/text"));
+    CAF_CHECK(estimate_tokens(text) < 25'000);
+    CAF_CHECK(must(parse_json(text)) == outcome.at("structuredContent"));
+    return outcome.at("structuredContent").as_object();
+  };
+  const auto found = capped("memory_recall", with(R"({"query":"billing"})"));
+  CAF_CHECK(found.at("hits").as_array().size() == 10 && found.contains("truncated"));
+  CHECK_LACKS(write_json(capped("memory_expand", with(R"({"id":$})", id))), "…");
+  std::size_t hits = 0;
+  json::value cursor;
+  do {
+    const auto page = capped("memory_grep", with(R"({"pattern":"runbook","cursor":$})", cursor));
+    hits += page.at("hits").as_array().size();
+    cursor = page.at("cursor");
+  } while (!cursor.is_null());
+  CAF_CHECK_EQUAL(hits, 40U);
+}
+
 CAF_TEST(errors of notmemory tools name their own arguments) {
   options.notmemory_tools = true;
   const auto said = [&](std::string_view tool, std::string_view arguments) {

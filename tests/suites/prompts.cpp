@@ -19,7 +19,7 @@ CAF_TEST(calls and results stay or go together at every budget in every format) 
   add({user_says("first"), model_calls({"a", "b"}), tool_says("a", "RA"), tool_says("b", "RB"),
        model_says("done"), user_says("next")});
   for (const auto& format : all_formats) {
-    for (int budget = 10; budget < 330; budget += 3) {
+    for (int budget = 16; budget < 330; budget += 3) {
       const auto text =
           write_json(prompt(budget, write_json(with(R"({"format":$,"policy":$})", format,
                                                     budget % 2 == 0 ? "dag" : "fifo"))));

@@ -111,10 +111,9 @@ CAF_TEST(a history that was read in another format aligns) {
 CAF_TEST(another authors system prompt is not replaced) {
   call("grant", R"({"grantee":"ann","role":"write"})");
   sync(numbered_turns(0, 1), 999, R"({"system":"Mine."})");
-  CHECK_HAS(
-      error_of("sync",
-               R"({"agent":"ann","session":"s","budget":999,"system":"Hers.","messages":[]})"),
-      "conflict");
+  const auto hers = sync({}, 999, R"({"agent":"ann","system":"Hers."})");
+  CHECK_JSON(hers.at("messages").at(0).at("content"), R"("Hers.")");
+  CHECK_JSON(prompt(999).at("messages").at(0).at("content"), R"("Mine.")");
 }
 
 CAF_TEST(an old prompt still aligns) {
@@ -161,7 +160,8 @@ CAF_TEST(a system prompt above an agents clearance is not replaced) {
   call("grant", R"({"grantee":"ann","role":"write"})");
   const auto* hers = R"({"agent":"ann","session":"s","system":"Hers.","messages":[]})";
   add(numbered_turns(0, 1), R"({"system":"Secret.","sensitivity":"restricted"})");
-  CHECK_HAS(error_of("add_messages", hers), "denied");
+  call("add_messages", hers);
+  CHECK_LACKS(write_json(prompt(999, R"({"agent":"ann"})")), "Secret.");
   CHECK_HAS(write_json(prompt(999)), "Secret.");
   add({}, R"({"system":"Open."})");
   CAF_CHECK_EQUAL(error_of("add_messages", hers), "ok");

@@ -58,6 +58,7 @@ public:
     }
     recover();
     check_chain();
+    check_reads_are_private();
     check_replay();
     for (auto& each : nodes_) {
       each.actors.dismiss([this](const caf::actor&) { stage_.settle(); });
@@ -84,6 +85,7 @@ private:
   node& any_node() { return dice_.one_in(2) ? nodes_.front() : *std::next(nodes_.begin()); }
 
   void set_faults(bool faulty) {
+    faulty_ = faulty;
     for (const auto& each : stores_) {
       each->faulty = faulty;
     }
@@ -99,7 +101,7 @@ private:
   /// Keeps every marker, so that a summary shows what it was made from.
   std::string summarise(const model_prompt& prompt) {
     seen_.check_cleared(prompt.user, "the model");
-    if (dice_.one_in(6)) {
+    if (faulty_ && dice_.one_in(6)) {
       ++counts_["summarisers that timed out"];
       pass_time(61s);
       throw std::runtime_error("no answer");
@@ -185,7 +187,7 @@ private:
       send(roll < 90 ? "context" : "compact", request,
            [=, this](const json::value& reply, moment began) {
              if (roll < 90) {
-               seen_.check_prompt(bank, began, budget, reply);
+               seen_.check_prompt(bank, began, budget, !request.contains("agent"), reply);
              }
            });
     } else {
@@ -220,7 +222,8 @@ private:
       request["items"] = json::array(1, added);
     } else {
       json::array messages(1, json::object{{"role", "user"}, {"content", text}});
-      if (dice_.one_in(3)) {
+      item.is_users_message = !dice_.one_in(3);
+      if (!item.is_users_message) {
         const auto id = fmt::format("call{}", seen_.items.size());
         const json::object function{{"name", "look"}, {"arguments", "{}"}};
         const json::object call{{"id", id}, {"type", "function"}, {"function", function}};
@@ -321,6 +324,36 @@ private:
     }
   }
 
+  /// Each of three agents gets the same prompt before and after the others read with small budgets.
+  void check_reads_are_private() {
+    auto& server = nodes_.front();
+    ask(server, "grant", {{"bank", "a"}, {"grantee", "writer"}, {"role", "write"}});
+    // Lets the breaker close, so that no stopgap is left to be redone.
+    pass_time(61s);
+    const auto prompt_for = [&](const json::value& agent, std::uint64_t budget) {
+      auto reply = ask(server, "context",
+                       {{"bank", "a"}, {"session", "s"}, {"budget", budget}, {"agent", agent}});
+      return reply.is_object() ? reply.at("messages") : reply;
+    };
+    const json::array agents{nullptr, "reader", "writer"};
+    for (const auto& agent : agents) {
+      const auto budget = 300 + dice_.below(900);
+      // Its own reads may start folds, which it then takes up.
+      for (int round = 0; round < 4; ++round) {
+        prompt_for(agent, budget);
+      }
+      const auto before = prompt_for(agent, budget);
+      for (const auto& other : agents) {
+        if (other != agent) {
+          prompt_for(other, 150 + dice_.below(100));
+        }
+      }
+      const auto after = prompt_for(agent, budget);
+      seen_.require(after == before, 9, "a read changed another agent's prompt:",
+                    write_json(before) + " became " + write_json(after));
+    }
+  }
+
   /// Two nodes that lived through the run, one that wakes from checkpoints and one that replays.
   void check_replay() {
     const auto picture = [&](node& server) {
@@ -360,6 +393,7 @@ private:
   std::vector<std::shared_ptr<faulty_store>> stores_;
   std::list<node> nodes_;
   std::vector<std::function<void()>> retries_;
+  bool faulty_ = false;
   std::size_t unanswered_ = 0;
   std::uint64_t fingerprint_ = 0;
 };

@@ -32,6 +32,7 @@ struct written_item {
   std::string id{};
   json::value receipt{};
   moment stored = not_yet;
+  bool is_users_message = false;
   bool undo_asked = false;
   moment undone = not_yet;
 
@@ -81,7 +82,7 @@ public:
     }
   }
 
-  void check_prompt(const std::string& bank, moment began, std::uint64_t budget,
+  void check_prompt(const std::string& bank, moment began, std::uint64_t budget, bool sees_secrets,
                     const json::value& reply) {
     const auto& messages = reply.at("messages").as_array();
     std::uint64_t recount = 0;
@@ -98,6 +99,34 @@ public:
       require(item.bank != bank || !item.gone_before(began) ||
                   text.find(item.marker) == std::string::npos,
               4, "a prompt still has", item.marker);
+    }
+    check_newest_question(bank, began, text, sees_secrets);
+  }
+
+  /// A write that was under way, or an undo, leaves open which message was the newest.
+  void check_newest_question(const std::string& bank, moment began, std::string prompt,
+                             bool sees_secrets) {
+    const written_item* newest = nullptr;
+    const auto seq_of = [](const written_item& item) {
+      return item.receipt.at("seq").to_number<int>();
+    };
+    for (const auto& item : items) {
+      if (item.bank != bank || !item.is_users_message ||
+          (!sees_secrets && item.marker.starts_with(secret_mark))) {
+        continue;
+      }
+      if (item.stored > began) {
+        return;
+      }
+      if (!item.gone_before(began) && (newest == nullptr || seq_of(item) > seq_of(*newest))) {
+        newest = &item;
+      }
+    }
+    // A mention in a summary is not the message.
+    prompt.erase(0, std::min(prompt.rfind("</summary>") + 1, prompt.size()));
+    if (newest != nullptr && !newest->may_be_gone()) {
+      require(prompt.find(newest->marker) != std::string::npos, 10,
+              "a prompt lacks the newest user message", newest->marker);
     }
   }
 
