@@ -56,7 +56,7 @@ function(memactor_layer name)
   target_link_libraries(memactor PRIVATE $<BUILD_INTERFACE:memactor_${name}>)
 endfunction()
 
-memactor_layer(core SOURCES core/*.cpp USES Boost::json fmt::fmt OpenSSL::Crypto
+memactor_layer(core SOURCES core/*.cpp USES Boost::json fmt::fmt OpenSSL::Crypto ZLIB::ZLIB
                PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash ${STEMMER_LIBRARY} PkgConfig::hwy)
 set_source_files_properties(core/vectors/dot.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 memactor_layer(persistence SOURCES persistence/*.cpp USES memactor_core SQLite::SQLite3)
@@ -69,6 +69,7 @@ else()
 endif()
 memactor_layer(config SOURCES config/*.cpp USES memactor_persistence yaml-cpp)
 memactor_layer(providers SOURCES providers/*.cpp USES memactor_core CURL::libcurl)
+target_compile_definitions(memactor_providers PRIVATE MEMACTOR_VERSION="${PROJECT_VERSION}")
 memactor_layer(net SOURCES net/*.cpp USES fmt::fmt OpenSSL::SSL)
 memactor_layer(trace SOURCES trace/*.cpp USES memactor_core CAF::core)
 memactor_layer(runtime SOURCES actors/*.cpp USES memactor_persistence memactor_providers

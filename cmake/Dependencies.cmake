@@ -9,6 +9,7 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(PostgreSQL)
 find_package(SQLite3 3.37 REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
 find_library(STEMMER_LIBRARY stemmer REQUIRED)
 
 find_package(PkgConfig REQUIRED)

@@ -5,6 +5,8 @@
 
 #include <memactor/json.hpp>
 
+#include <re2/re2.h>
+
 #include <future>
 #include <map>
 #include <thread>
@@ -27,7 +29,8 @@ const std::map<std::string, std::string>& usual_addresses() {
       {"llamacpp", "http://127.0.0.1:8080/v1"},
       {"mistral", "https://api.mistral.ai/v1"},
       {"ollama", "http://127.0.0.1:11434/v1"},
-      {"openai", "https://api.openai.com/v1"}};
+      {"openai", "https://api.openai.com/v1"},
+      {"voyage", "https://api.voyageai.com/v1"}};
   return addresses;
 }
 
@@ -38,8 +41,18 @@ std::string provider_variable(std::string provider, std::string_view suffix) {
   return std::string(trimmed(value != nullptr ? value : ""));
 }
 
-bool provider_fault_is_passing(long status) {
-  return status == 0 || status == 408 || status == 409 || status == 429 || status >= 500;
+/// llama.cpp says so with the status 500.
+bool blames_the_size(const http_reply& reply) {
+  static const RE2 size(
+      R"((?i)too (?:large|long|many)|context[ _](?:length|size|window)|maximum (?:\w+ ){0,3}(?:length|size|tokens))");
+  const bool may_blame = reply.status == 400 || reply.status == 422 || reply.status == 500;
+  return reply.status == 413 || (may_blame && RE2::PartialMatch(reply.body, size));
+}
+
+bool provider_fault_is_passing(const http_reply& reply) {
+  const auto status = reply.status;
+  return status == 0 || status == 408 || status == 409 || status == 429 ||
+         (status >= 500 && !blames_the_size(reply));
 }
 
 } // namespace
@@ -53,6 +66,21 @@ bool circuit_breaker::open() const {
   return deadline::clock::now() < open_until_;
 }
 
+bool circuit_breaker::worth_retrying() const {
+  const std::scoped_lock lock(mutex_);
+  return deadline::clock::now() >= resting_until_;
+}
+
+std::optional<std::string> circuit_breaker::trouble() const {
+  const std::scoped_lock lock(mutex_);
+  return failures_ > 0 ? std::optional(last_failure_) : std::nullopt;
+}
+
+bool circuit_breaker::was_tried() const {
+  const std::scoped_lock lock(mutex_);
+  return was_tried_;
+}
+
 void circuit_breaker::guard(std::string_view name, deadline until,
                             const std::function<void()>& work) {
   std::unique_lock lock(mutex_);
@@ -62,20 +90,36 @@ void circuit_breaker::guard(std::string_view name, deadline until,
   lock.unlock();
   const bool hurried =
       until < after_seconds(std::min(fair_chance_seconds, settings_.timeout_seconds / 2));
-  const auto outcome = attempt(work);
+  std::optional<error> problem;
+  bool is_outage = false;
+  try {
+    work();
+  } catch (const rejection& refused) {
+    problem = refused.problem();
+  } catch (...) {
+    problem = error{error_code::unavailable, current_error().message};
+    is_outage = true;
+  }
   lock.lock();
-  if (outcome) {
-    failures_ = 0;
+  was_tried_ = true;
+  if (!problem) {
+    outages_ = failures_ = 0;
+    resting_until_ = {};
     return;
   }
   // One impatient caller must not take the model from all the others.
-  if (!hurried || deadline::clock::now() < until) {
-    last_failure_ = outcome.error().message;
+  const bool counts = problem->code != error_code::too_large && (!hurried || deadline::clock::now() < until);
+  if (counts) {
+    last_failure_ = problem->message;
+    outages_ = is_outage ? outages_ + 1 : 0;
     if (++failures_ >= settings_.breaker_failures) {
-      open_until_ = after_seconds(settings_.breaker_seconds);
+      resting_until_ = after_seconds(settings_.breaker_seconds);
+    }
+    if (outages_ >= settings_.breaker_failures) {
+      open_until_ = resting_until_;
     }
   }
-  fail(error_code::unavailable, "{}: {}", name, outcome.error().message);
+  fail(problem->code, "{}: {}", name, problem->message);
 }
 
 endpoint::endpoint(const std::string& name, const std::optional<std::string>& base_url,
@@ -91,6 +135,10 @@ endpoint::endpoint(const std::string& name, const std::optional<std::string>& ba
     invalid("{} must be provider/model, with one of the providers {}", quoted(name), known);
   }
   base_url_ = base_url.value_or(provider_variable(provider_, "_BASE_URL"));
+  if (const auto mark = base_url_.find('?'); mark != std::string::npos) {
+    query_ = base_url_.substr(mark);
+    base_url_.resize(mark);
+  }
   base_url_ =
       base_url_.empty() ? usual->second : base_url_.substr(0, base_url_.find_last_not_of('/') + 1);
   if (!is_http_url(base_url_)) {
@@ -114,15 +162,25 @@ endpoint::endpoint(const std::string& name, const std::optional<std::string>& ba
 
 http_reply endpoint::post(std::string_view path, const boost::json::object& body, deadline until,
                           const cancellation& cancelled) const {
-  return send_with_retries({base_url_ + std::string(path), headers_, write_json(body)},
+  // Azure's portal gives the whole address.
+  const auto url = base_url_.ends_with(path) ? base_url_ : base_url_ + std::string(path);
+  return send_with_retries({url + query_, headers_, write_json(body), settings_.ca_file},
                            settings_.retries, provider_fault_is_passing, until, cancelled);
 }
 
 boost::json::value endpoint::read(const http_reply& reply) {
+  if (reply.status == 0) {
+    fail(error_code::unavailable, "{}", reply.body);
+  }
   if (reply.status != 200) {
-    fail(error_code::unavailable, "{}",
-         reply.status == 0 ? reply.body
-                           : fmt::format("the provider answered with status {}", reply.status));
+    const auto why = fmt::format("the provider answered with status {}", reply.status);
+    if (blames_the_size(reply)) {
+      throw rejection(why + ", since the input is too large", error_code::too_large);
+    }
+    if (!provider_fault_is_passing(reply)) {
+      throw rejection(why);
+    }
+    fail(error_code::unavailable, "{}", why);
   }
   auto parsed = parse_json(reply.body);
   if (!parsed) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/failure.hpp"
 #include "providers/http.hpp"
 
 #include <memactor/config.hpp>
@@ -8,22 +9,38 @@
 
 namespace memactor::detail {
 
-/// After enough failures in a row, refuses calls for a while. Then one more failure opens it again.
+/// The model is there, and did not take this request or gave nothing for it. That is no outage.
+class rejection : public failure {
+public:
+  explicit rejection(std::string why, error_code code = error_code::unavailable)
+      : failure({code, std::move(why)}) {}
+};
+
+/// After enough outages in a row, refuses calls for a while. Then one more opens it again.
 /// Thread-safe.
 class circuit_breaker {
 public:
   explicit circuit_breaker(const models_config& settings) : settings_(settings) {}
 
   bool open() const;
+  /// False for a while after enough failures in a row of any kind, so that optional work waits.
+  bool worth_retrying() const;
+  /// Why the last call failed. Nothing if it did not, or if there was none.
+  std::optional<std::string> trouble() const;
+  bool was_tried() const;
+
   /// Runs `work` unless the breaker is open, and notes how it went by `until`. Fails with
-  /// `unavailable`.
+  /// `unavailable`, or with the code of a `rejection`.
   void guard(std::string_view name, deadline until, const std::function<void()>& work);
 
 private:
   const models_config& settings_;
   mutable std::mutex mutex_;
+  std::uint64_t outages_ = 0;
   std::uint64_t failures_ = 0;
+  bool was_tried_ = false;
   deadline open_until_{};
+  deadline resting_until_{};
   std::string last_failure_;
 };
 
@@ -40,8 +57,9 @@ public:
   http_reply post(std::string_view path, const boost::json::object& body, deadline until,
                   const cancellation& cancelled) const;
 
-  /// The JSON of a successful reply. Fails with `unavailable`, in words that quote nothing from the
-  /// provider: its errors may repeat the key or the text.
+  /// The JSON of a successful reply. Fails with `unavailable`, or with a `rejection` for a status that
+  /// blames the request: `too_large` if that is its size. The words quote nothing from the provider,
+  /// whose errors may repeat the key or the text.
   static boost::json::value read(const http_reply& reply);
 
 private:
@@ -49,7 +67,15 @@ private:
   std::string provider_;
   std::string model_;
   std::string base_url_;
+  /// With its `?`, as in Azure's `?api-version=`.
+  std::string query_;
   std::vector<std::string> headers_;
+};
+
+/// How a model has done, for `doctor`.
+struct model_health {
+  std::string name;
+  std::optional<std::string> trouble;
 };
 
 deadline call_deadline(const models_config& settings);

@@ -5,6 +5,8 @@
 
 #include <curl/curl.h>
 
+#include <filesystem>
+#include <random>
 #include <thread>
 #include <utility>
 
@@ -44,6 +46,49 @@ std::optional<milliseconds> retry_after(CURL* transfer) {
   curl_easy_getinfo(transfer, CURLINFO_RETRY_AFTER, &seconds);
   return seconds > 0 ? std::optional(milliseconds(std::min<curl_off_t>(seconds, 86'400) * 1000))
                      : std::nullopt;
+}
+
+std::optional<bool> should_retry(CURL* transfer) {
+  curl_header* header = nullptr;
+  if (curl_easy_header(transfer, "x-should-retry", 0, CURLH_HEADER, -1, &header) != CURLHE_OK) {
+    return std::nullopt;
+  }
+  return ascii_lower(header->value) == "true";
+}
+
+/// libcurl's own default is the path of the system that it was built on, which a wheel leaves behind.
+std::optional<std::string> usual_ca_file() {
+  for (const auto* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
+    if (const char* path = std::getenv(variable); path != nullptr && *path != '\0') {
+      return path;
+    }
+  }
+  for (const auto* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}) {
+    if (std::error_code absent; std::filesystem::exists(path, absent)) {
+      return path;
+    }
+  }
+  return std::nullopt;
+}
+
+void choose_authorities(CURL* transfer, const http_request& request) {
+  if (request.ca_file) {
+    curl_easy_setopt(transfer, CURLOPT_CAINFO, request.ca_file->c_str());
+    curl_easy_setopt(transfer, CURLOPT_CAPATH, nullptr);
+  } else if (request.url.starts_with("https:")) {
+    const auto file = usual_ca_file();
+    curl_easy_setopt(transfer, CURLOPT_CAINFO, file ? file->c_str() : nullptr);
+    if (const char* folder = std::getenv("SSL_CERT_DIR"); folder != nullptr && *folder != '\0') {
+      curl_easy_setopt(transfer, CURLOPT_CAPATH, folder);
+    }
+  }
+}
+
+/// Up to a quarter less, so that callers who failed together do not come back together.
+milliseconds with_jitter(milliseconds delay) {
+  thread_local std::minstd_rand dice(std::random_device{}());
+  return delay - milliseconds(std::uniform_int_distribution<milliseconds::rep>(0, delay.count() / 4)(dice));
 }
 
 /// libcurl calls this before each time that it sends the request.
@@ -102,10 +147,8 @@ http_reply send_once(const http_request& request, deadline until, const cancella
     curl_easy_setopt(transfer, CURLOPT_POSTFIELDS, body->data());
     curl_easy_setopt(transfer, CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(body->size()));
   }
-  if (request.ca_file) {
-    curl_easy_setopt(transfer, CURLOPT_CAINFO, request.ca_file->c_str());
-    curl_easy_setopt(transfer, CURLOPT_CAPATH, nullptr);
-  }
+  choose_authorities(transfer, request);
+  curl_easy_setopt(transfer, CURLOPT_USERAGENT, "memactor/" MEMACTOR_VERSION);
   collector sink{request, transfer, reply.body};
   curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, collect);
   curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &sink);
@@ -134,6 +177,7 @@ http_reply send_once(const http_request& request, deadline until, const cancella
       outcome == CURLE_OK) {
     curl_easy_getinfo(transfer, CURLINFO_RESPONSE_CODE, &reply.status);
     reply.retry_after = retry_after(transfer);
+    reply.should_retry = should_retry(transfer);
   } else {
     reply.body = cause_of(outcome, request);
   }
@@ -142,16 +186,17 @@ http_reply send_once(const http_request& request, deadline until, const cancella
 }
 
 http_reply send_with_retries(const http_request& request, std::uint64_t retries,
-                             const std::function<bool(long status)>& is_passing, deadline until,
+                             const std::function<bool(const http_reply&)>& is_passing, deadline until,
                              const cancellation& cancelled) {
   for (milliseconds backoff(250);; backoff = std::min(backoff * 2, milliseconds(8000))) {
     auto reply = send_once(request, until, cancelled);
-    const auto again_at = deadline::clock::now() + reply.retry_after.value_or(backoff);
-    if (!is_passing(reply.status) || retries-- == 0 || again_at >= until) {
+    const auto again_at = deadline::clock::now() + reply.retry_after.value_or(with_jitter(backoff));
+    const auto may_retry = [&] { return reply.status != 200 && reply.should_retry.value_or(is_passing(reply)); };
+    if (!may_retry() || retries-- == 0 || again_at >= until) {
       return reply;
     }
     while (deadline::clock::now() < again_at) {
-      if (cancelled() || !is_passing(reply.status)) {
+      if (cancelled() || !may_retry()) {
         return reply;
       }
       std::this_thread::sleep_until(std::min(again_at, deadline::clock::now() + poll_interval));

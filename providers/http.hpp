@@ -27,6 +27,8 @@ struct http_reply {
   /// Without a status: why not.
   std::string body;
   std::optional<std::chrono::milliseconds> retry_after;
+  /// What the header `x-should-retry` says, if anything.
+  std::optional<bool> should_retry{};
 };
 
 /// Polled while waiting. True abandons the call.
@@ -34,10 +36,10 @@ using cancellation = std::function<bool()>;
 
 http_reply send_once(const http_request& request, deadline until, const cancellation& cancelled);
 
-/// Tries again for as long as `is_passing` holds of the last reply's status and the deadline
-/// allows.
+/// Tries again for as long as `is_passing` holds of the last reply, the server does not forbid it and
+/// the deadline allows.
 http_reply send_with_retries(const http_request& request, std::uint64_t retries,
-                             const std::function<bool(long status)>& is_passing, deadline until,
+                             const std::function<bool(const http_reply&)>& is_passing, deadline until,
                              const cancellation& cancelled);
 
 /// For a value in a URL's query, and back.

@@ -1,68 +1,21 @@
 #include "providers/language_models.hpp"
 
-#include "core/base/failure.hpp"
-#include "core/formats/message.hpp"
+#include "core/base/text.hpp"
+#include "providers/chat_protocols.hpp"
+
+#include <bit>
 
 namespace memactor::detail {
 namespace {
 
-namespace json = boost::json;
-
-/// On models that reason, the cap also covers the reasoning.
-constexpr std::uint64_t reasoning_allowance = 4000;
-
-json::object chat_message(std::string_view role, const std::string& text) {
-  return {{"role", role}, {"content", text}};
-}
-
-std::string ask_anthropic(const endpoint& model, const model_prompt& prompt, deadline until,
-                          const cancellation& cancelled) {
-  const json::object body{{"model", model.model()},
-                          {"max_tokens", prompt.max_tokens},
-                          {"system", prompt.system},
-                          {"messages", json::array(1, chat_message("user", prompt.user))}};
-  const auto reply = endpoint::read(model.post("/messages", body, until, cancelled));
-  if (value_at(reply, "content") == nullptr) {
-    fail(error_code::unavailable, "the provider's reply has no content");
-  }
-  const auto stop = string_at(reply, "stop_reason");
-  return stop == "end_turn" || stop == "stop_sequence"
-             ? text_of(parse_message(message_format::anthropic, reply))
-             : "";
-}
-
-std::string ask_openai(const endpoint& model, const model_prompt& prompt, deadline until,
-                       const cancellation& cancelled) {
-  const auto send = [&](bool new_name) {
-    json::object body{{"model", model.model()},
-                      {"messages", json::array{chat_message("system", prompt.system),
-                                               chat_message("user", prompt.user)}}};
-    body[new_name ? "max_completion_tokens" : "max_tokens"] =
-        prompt.max_tokens + (new_name ? reasoning_allowance : 0);
-    return model.post("/chat/completions", body, until, cancelled);
-  };
-  // Servers disagree on the name of the cap, and say so when they do.
-  const bool new_name = model.provider() == "openai" || model.provider() == "azure";
-  auto answer = send(new_name);
-  if ((answer.status == 400 || answer.status == 422) &&
-      answer.body.find(new_name ? "max_completion_tokens" : "max_tokens") != std::string::npos) {
-    answer = send(!new_name);
-  }
-  const auto reply = endpoint::read(answer);
-  json::error_code missing;
-  const auto* said = reply.find_pointer("/choices/0/message", missing);
-  if (said == nullptr) {
-    fail(error_code::unavailable, "the provider's reply has no message");
-  }
-  if (const auto finish = string_at(reply.at("choices").at(0), "finish_reason");
-      finish == "length" || finish == "content_filter") {
-    return "";
-  }
-  auto text = std::string(string_at(*said, "content"));
-  // Some local servers leave the reasoning in front of the answer.
-  constexpr std::string_view end_of_thought = "</think>";
-  const auto thought = text.starts_with("<think>") ? text.find(end_of_thought) : std::string::npos;
-  return thought == std::string::npos ? text : text.substr(thought + end_of_thought.size());
+/// Ollama drops the front of a prompt that is over its context, and says so only by its count. That
+/// count is then far below the estimate, or somewhat below it and at a usual size of context.
+bool was_cut_in_front(std::uint64_t counted, std::uint64_t estimate, std::size_t bytes) {
+  constexpr std::uint64_t least_context = 500;
+  constexpr std::uint64_t most_bytes_per_token = 8;
+  constexpr std::uint64_t near = 8;
+  const bool at_a_limit = std::bit_ceil(counted) - counted <= near || counted % 1000 == 0;
+  return counted >= least_context && (counted * most_bytes_per_token < bytes || (at_a_limit && estimate > counted * 3 / 2));
 }
 
 } // namespace
@@ -85,29 +38,78 @@ bool language_models::available() const {
   return std::ranges::any_of(choices_, [](const choice& each) { return !each.breaker.open(); });
 }
 
-std::string language_models::complete(const model_prompt& prompt, const cancellation& cancelled) {
+bool language_models::worth_retrying() const {
+  return std::ranges::any_of(choices_, [](const choice& each) { return each.breaker.worth_retrying(); });
+}
+
+std::optional<std::string> language_models::trouble() const {
+  std::optional<std::string> all;
+  for (const auto& each : choices_) {
+    const auto why = each.breaker.trouble();
+    if (!why) {
+      return std::nullopt;
+    }
+    all = fmt::format("{}{}: {}", all ? *all + "; " : "", each.name, *why);
+  }
+  return all;
+}
+
+model_answer language_models::ask(choice& model, const model_prompt& prompt, deadline until,
+                                  const cancellation& cancelled) {
+  const auto answer = std::make_shared<chat_answer>();
+  const auto estimate = estimate_tokens(prompt.system) + estimate_tokens(prompt.user);
+  model.breaker.guard(model.name, until, [&] {
+    if (estimate > model.max_prompt_tokens) {
+      throw rejection("the prompt is over its context", error_code::too_large);
+    }
+    if (model.remote) {
+      *answer = ask_endpoint(*model.remote, prompt, until, cancelled);
+    } else {
+      call_with_deadline(
+          [answer, prompt, callback = settings_.language_model] { answer->text = callback(prompt); },
+          until, cancelled);
+    }
+    if (was_cut_in_front(answer->prompt_tokens, estimate, prompt.user.size())) {
+      model.max_prompt_tokens = answer->prompt_tokens;
+      throw rejection("it read only the end of the prompt", error_code::too_large);
+    }
+    if (trimmed(answer->text).empty()) {
+      throw rejection(answer->cut_short ? "it spent its whole reply on thinking" : "its reply was empty");
+    }
+  });
+  return {std::move(answer->text), answer->cut_short};
+}
+
+model_answer language_models::complete(const model_prompt& prompt, const cancellation& cancelled) {
   std::string failures =
       configured() ? "no model answered" : "this needs a model; set 'models.summariser'";
   for (auto each = choices_.begin(); each != choices_.end() && !cancelled(); ++each) {
-    const auto text = std::make_shared<std::string>();
     try {
-      const auto until = call_deadline(settings_.models);
-      each->breaker.guard(each->name, until, [&] {
-        if (const auto& remote = each->remote) {
-          *text = (remote->provider() == "anthropic" ? ask_anthropic : ask_openai)(
-              *remote, prompt, until, cancelled);
-        } else {
-          call_with_deadline(
-              [text, prompt, callback = settings_.language_model] { *text = callback(prompt); },
-              until, cancelled);
-        }
-      });
-      return *text;
+      return ask(*each, prompt, call_deadline(settings_.models), cancelled);
     } catch (const failure& cause) {
+      if (cause.problem().code == error_code::too_large) {
+        throw;
+      }
       failures += fmt::format("; {}", cause.what());
     }
   }
   fail(error_code::unavailable, "{}", failures);
+}
+
+std::vector<model_health> language_models::check(deadline until, const cancellation& cancelled) {
+  constexpr std::uint64_t one_word_tokens = 16;
+  std::vector<model_health> health;
+  for (auto& each : choices_) {
+    auto trouble = each.breaker.trouble();
+    if (!each.breaker.was_tried()) {
+      const model_prompt probe{"Reply with one word.", "Say ready.", one_word_tokens};
+      if (const auto outcome = attempt([&] { return ask(each, probe, until, cancelled); }); !outcome) {
+        trouble = outcome.error().message;
+      }
+    }
+    health.push_back({each.name, std::move(trouble)});
+  }
+  return health;
 }
 
 } // namespace memactor::detail

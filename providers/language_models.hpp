@@ -1,7 +1,9 @@
 #pragma once
 
+#include "core/summary/prompts.hpp"
 #include "providers/endpoint.hpp"
 
+#include <atomic>
 #include <list>
 
 namespace memactor::detail {
@@ -14,9 +16,17 @@ public:
 
   bool configured() const { return !choices_.empty(); }
   bool available() const;
+  /// Whether optional work, such as redoing a stopgap, has a fair chance.
+  bool worth_retrying() const;
+  /// Why the last calls failed, if every model's did.
+  std::optional<std::string> trouble() const;
 
-  /// The reply's text, or an empty one if it was cut short. Fails with `unavailable`.
-  std::string complete(const model_prompt& prompt, const cancellation& cancelled);
+  /// Never empty: a model that gives nothing has failed. Fails with `too_large` if a model would take
+  /// a shorter prompt, and otherwise with `unavailable`.
+  model_answer complete(const model_prompt& prompt, const cancellation& cancelled);
+
+  /// Asks each model that has not been called yet for one word.
+  std::vector<model_health> check(deadline until, const cancellation& cancelled);
 
 private:
   struct choice {
@@ -26,7 +36,11 @@ private:
     /// Absent for the callback.
     std::optional<endpoint> remote;
     circuit_breaker breaker;
+    /// The most estimated tokens that it is known to read whole.
+    std::atomic<std::uint64_t> max_prompt_tokens = UINT64_MAX;
   };
+
+  model_answer ask(choice& model, const model_prompt& prompt, deadline until, const cancellation& cancelled);
 
   const config& settings_;
   std::list<choice> choices_;

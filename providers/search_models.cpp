@@ -1,11 +1,13 @@
 #include "providers/search_models.hpp"
 
-#include "core/base/failure.hpp"
+#include "core/base/text.hpp"
+#include "core/formats/message.hpp"
 
 namespace memactor::detail {
 namespace {
 
-using vector_list = std::vector<std::vector<float>>;
+constexpr std::size_t min_shortened_bytes = 64;
+constexpr std::size_t longest_retried_bytes = 2048;
 
 void require_sound(bool sound) {
   if (!sound) {
@@ -29,59 +31,146 @@ search_models::search_models(const config& settings)
   }
 }
 
-vector_list search_models::embed(const std::vector<std::string>& texts, deadline until,
-                                 const cancellation& cancelled) {
+search_models::vector_list search_models::embed_once(std::span<const std::string> texts, deadline until,
+                                                     const cancellation& cancelled) {
   const auto vectors = std::make_shared<vector_list>(texts.size());
-  embedding_.guard("the embedder failed", until, [&] {
-    if (embedder_) {
-      const boost::json::object body{{"model", embedder_->model()},
-                                     {"input", boost::json::array(texts.begin(), texts.end())}};
-      const auto reply = endpoint::read(embedder_->post("/embeddings", body, until, cancelled));
-      for (const auto& each : reply.at("data").as_array()) {
-        for (const auto& value : each.at("embedding").as_array()) {
-          // Gemini leaves out an index of 0.
-          const auto* index = each.as_object().if_contains("index");
-          vectors->at(index != nullptr ? index->to_number<std::size_t>() : 0)
-              .push_back(value.to_number<float>());
-        }
+  if (embedder_) {
+    const boost::json::object body{{"model", embedder_->model()},
+                                   {"input", boost::json::array(texts.begin(), texts.end())}};
+    const auto reply = endpoint::read(embedder_->post("/embeddings", body, until, cancelled));
+    for (const auto& each : reply.at("data").as_array()) {
+      // Gemini leaves out an index of 0.
+      const auto* index = value_at(each, "index");
+      auto& vector = vectors->at(index != nullptr ? index->to_number<std::size_t>() : 0);
+      for (const auto& value : each.at("embedding").as_array()) {
+        vector.push_back(value.to_number<float>());
       }
-    } else {
-      call_with_deadline(
-          [vectors, texts, callback = settings_.embed] { *vectors = callback(texts); }, until,
-          cancelled);
     }
-    require_sound(
-        vectors->size() == texts.size() && std::ranges::all_of(*vectors, [&](const auto& each) {
-          return !each.empty() && each.size() == vectors->front().size() &&
-                 std::ranges::all_of(each, [](float value) { return std::isfinite(value); });
-        }));
-  });
+  } else {
+    call_with_deadline([vectors, own = std::vector(texts.begin(), texts.end()),
+                        callback = settings_.embed] { *vectors = callback(own); },
+                       until, cancelled);
+  }
+  require_sound(vectors->size() == texts.size() && std::ranges::all_of(*vectors, [&](const auto& each) {
+                  return !each.empty() && each.size() == vectors->front().size() &&
+                         std::ranges::all_of(each, [](float value) { return std::isfinite(value); });
+                }));
   return std::move(*vectors);
 }
 
-std::vector<double> search_models::rerank(const std::string& query,
-                                          const std::vector<std::string>& texts, deadline until,
-                                          const cancellation& cancelled) {
-  const auto scores = std::make_shared<std::vector<double>>(texts.size(), std::nan(""));
-  reranking_.guard("the reranker failed", until, [&] {
-    if (reranker_) {
-      const boost::json::object body{{"model", reranker_->model()},
-                                     {"query", query},
-                                     {"documents", boost::json::array(texts.begin(), texts.end())}};
-      const auto reply = endpoint::read(reranker_->post("/rerank", body, until, cancelled));
-      for (const auto& each : reply.at("results").as_array()) {
-        scores->at(each.at("index").to_number<std::size_t>()) =
-            each.at("relevance_score").to_number<double>();
-      }
-    } else {
-      call_with_deadline(
-          [scores, query, texts, callback = settings_.rerank] { *scores = callback(query, texts); },
-          until, cancelled);
+std::optional<search_models::vector_list>
+search_models::embed_if_taken(std::span<const std::string> texts, deadline until, const cancellation& cancelled) {
+  try {
+    return embed_once(texts, until, cancelled);
+  } catch (const rejection& refused) {
+    if (refused.problem().code == error_code::too_large) {
+      return std::nullopt;
     }
-    require_sound(scores->size() == texts.size() &&
-                  std::ranges::all_of(*scores, [](double score) { return std::isfinite(score); }));
+  } catch (const failure&) {
+    throw;
+  } catch (...) {
+    // A callback has no status with which to say whose fault it is.
+    if (embedder_) {
+      throw;
+    }
+  }
+  // If the model takes one word, the fault is the texts'. If not, this fails.
+  const std::array<std::string, 1> word{"word"};
+  embed_once(word, until, cancelled);
+  return std::nullopt;
+}
+
+void search_models::embed_in_parts(std::span<const std::string> texts, deadline until,
+                                   const cancellation& cancelled, vector_list& vectors) {
+  auto made = embed_if_taken(texts, until, cancelled);
+  if (!made && texts.size() > 1) {
+    embed_in_parts(texts.first(texts.size() / 2), until, cancelled, vectors);
+    embed_in_parts(texts.subspan(texts.size() / 2), until, cancelled, vectors);
+    return;
+  }
+  for (auto bytes = texts.front().size() / 2; !made && bytes >= min_shortened_bytes; bytes /= 2) {
+    const std::array start{std::string(prefix_of(texts.front(), bytes))};
+    made = embed_if_taken(start, until, cancelled);
+  }
+  std::ranges::move(made.value_or(vector_list(1)), std::back_inserter(vectors));
+}
+
+search_models::vector_list search_models::embed(const std::vector<std::string>& texts, deadline until,
+                                                const cancellation& cancelled) {
+  vector_list vectors;
+  embedding_.guard("the embedder failed", until, [&] {
+    embed_in_parts(texts, until, cancelled, vectors);
+    const auto width = std::ranges::max(vectors, {}, &std::vector<float>::size).size();
+    require_sound(std::ranges::all_of(vectors, [&](const auto& each) { return each.empty() || each.size() == width; }));
   });
+  return vectors;
+}
+
+std::vector<double> search_models::rerank_once(const std::string& query, const std::vector<std::string>& texts,
+                                               deadline until, const cancellation& cancelled) {
+  const auto scores = std::make_shared<std::vector<double>>(texts.size(), std::nan(""));
+  if (reranker_) {
+    const boost::json::object body{{"model", reranker_->model()},
+                                   {"query", query},
+                                   {"documents", boost::json::array(texts.begin(), texts.end())}};
+    const auto reply = endpoint::read(reranker_->post("/rerank", body, until, cancelled));
+    // Voyage calls them `data`.
+    const auto* results = value_at(reply, "results");
+    for (const auto& each : (results != nullptr ? *results : reply.at("data")).as_array()) {
+      scores->at(each.at("index").to_number<std::size_t>()) = each.at("relevance_score").to_number<double>();
+    }
+  } else {
+    call_with_deadline(
+        [scores, query, texts, callback = settings_.rerank] { *scores = callback(query, texts); }, until,
+        cancelled);
+  }
+  require_sound(scores->size() == texts.size() &&
+                std::ranges::all_of(*scores, [](double score) { return std::isfinite(score); }));
   return std::move(*scores);
+}
+
+std::vector<double> search_models::rerank(const std::string& query, const std::vector<std::string>& texts,
+                                          deadline until, const cancellation& cancelled) {
+  std::vector<double> scores;
+  reranking_.guard("the reranker failed", until, [&] {
+    auto shown = texts;
+    auto asked = query;
+    for (auto bytes = longest_retried_bytes;; bytes /= 2) {
+      try {
+        scores = rerank_once(asked, shown, until, cancelled);
+        return;
+      } catch (const rejection& refused) {
+        if (refused.problem().code != error_code::too_large || bytes < min_shortened_bytes) {
+          throw;
+        }
+      }
+      asked.resize(character_start(asked, bytes));
+      for (auto& text : shown) {
+        text.resize(character_start(text, bytes));
+      }
+    }
+  });
+  return scores;
+}
+
+std::vector<model_health> search_models::check(deadline until, const cancellation& cancelled) {
+  std::vector<model_health> health;
+  const auto add = [&](std::string name, const circuit_breaker& breaker, const std::function<void()>& probe) {
+    auto trouble = breaker.trouble();
+    if (!breaker.was_tried()) {
+      if (const auto outcome = attempt(probe); !outcome) {
+        trouble = outcome.error().message;
+      }
+    }
+    health.push_back({std::move(name), std::move(trouble)});
+  };
+  if (!embedder_name_.empty()) {
+    add("the embedder", embedding_, [&] { embed({"word"}, until, cancelled); });
+  }
+  if (reranks()) {
+    add("the reranker", reranking_, [&] { rerank("word", {"word"}, until, cancelled); });
+  }
+  return health;
 }
 
 } // namespace memactor::detail

@@ -2,6 +2,8 @@
 
 #include "providers/endpoint.hpp"
 
+#include <span>
+
 namespace memactor::detail {
 
 /// The embedder and the reranker, each a callback or an endpoint. Thread-safe; calls block, and
@@ -15,13 +17,28 @@ public:
   bool embedder_available() const { return !embedder_name_.empty() && !embedding_.open(); }
   bool reranks() const { return settings_.rerank || reranker_; }
 
-  /// One vector for each text, all finite and of one width.
+  /// One vector for each text, all finite and of one width. A batch that the model rejects is split,
+  /// and a single text is shortened. If even that fails, its vector is empty.
   std::vector<std::vector<float>> embed(const std::vector<std::string>& texts, deadline until,
                                         const cancellation& cancelled);
   std::vector<double> rerank(const std::string& query, const std::vector<std::string>& texts,
                              deadline until, const cancellation& cancelled);
 
+  /// Tries each model that has not been called yet on one word.
+  std::vector<model_health> check(deadline until, const cancellation& cancelled);
+
 private:
+  using vector_list = std::vector<std::vector<float>>;
+
+  vector_list embed_once(std::span<const std::string> texts, deadline until, const cancellation& cancelled);
+  /// Nothing if the model works, and does not take these texts.
+  std::optional<vector_list> embed_if_taken(std::span<const std::string> texts, deadline until,
+                                            const cancellation& cancelled);
+  void embed_in_parts(std::span<const std::string> texts, deadline until, const cancellation& cancelled,
+                      vector_list& vectors);
+  std::vector<double> rerank_once(const std::string& query, const std::vector<std::string>& texts,
+                                  deadline until, const cancellation& cancelled);
+
   const config& settings_;
   std::string embedder_name_;
   std::optional<endpoint> embedder_;

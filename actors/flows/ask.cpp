@@ -1,6 +1,7 @@
 // Having a model answer a question from stored text.
 
 #include "actors/flows/flows.hpp"
+#include "actors/flows/model_search.hpp"
 #include "core/context/outline.hpp"
 #include "core/context/pieces.hpp"
 #include "core/ledger/ids.hpp"
@@ -30,15 +31,21 @@ std::vector<seq_t> sources_to_ask(const reader& bank, const ask_request& request
 task<ask_reply> perform(flow& context, const ask_request& request) {
   auto& env = context.env;
   auto snapshot = co_await context.view(request.bank);
-  const auto input = co_await context.read_whole(snapshot, request.filter, [&](const reader& bank) {
+  const std::vector snapshots{&snapshot};
+  auto asking = search_whole(context, snapshots, true, [&] {
+    const reader bank(snapshot, request.filter, env.settings, env.records);
     const auto sources = sources_to_ask(bank, request);
     std::span<const seq_t> rest = sources;
-    return take_input(bank, rest);
+    return ask_about(
+        bank, rest, true,
+        [&](std::span<const passage> read) { return answer_prompt(request.question, read); },
+        [&](const model_prompt& prompt) { return env.models.complete(prompt, env.closing()); });
   });
-  ask_reply reply{"", item_ids(snapshot.view->state->id, input.seqs)};
-  reply.answer = co_await context.consult([&] {
-    return env.models.complete(answer_prompt(request.question, input.passages), env.closing());
-  });
+  auto asked = co_await asking;
+  ask_reply reply{std::move(asked.answer.text), item_ids(snapshot.view->state->id, asked.input.seqs)};
+  if (asked.answer.cut_short) {
+    reply.warnings.emplace_back("the model's answer was cut short");
+  }
   co_await context.report_read(snapshot, reply.ids);
   co_return reply;
 }

@@ -16,8 +16,7 @@ namespace {
 std::vector<std::uint32_t> write_texts(environment& env, const reader& bank, compaction_plan& plan,
                                        bool use_models) {
   const model_call model = [&](const model_prompt& prompt) {
-    auto reply = attempt([&] { return env.models.complete(prompt, env.closing()); });
-    return reply ? std::optional(*std::move(reply)) : std::nullopt;
+    return env.models.complete(prompt, env.closing());
   };
   std::vector<std::uint32_t> tokens;
   for (auto& planned : plan.summaries) {
@@ -47,6 +46,7 @@ void trace_compaction(environment& env, const std::string& bank, const commit& d
     const auto& summary = done.state->at(parse_item_id(id).seq);
     saved -= summary.tokens;
     event.counts["stopgaps"] += is_stopgap(summary) ? 1 : 0;
+    event.counts["by_model"] += is_built_in(summary) ? 0 : 1;
     for (const auto source : summary.extra().refs) {
       saved += done.state->at(source).tokens;
       event.counts["folded"] += is_turn(done.state->at(source).type) ? 1 : 0;
@@ -89,7 +89,7 @@ task<commit> fold_and_redo(environment& env, const compact_order& order, bool us
   auto plan = co_await context.read(snapshot, filter, [&](const reader& bank) {
     const fold_terms terms{order.policy, order.fold_before, use_models};
     auto folding = order.folds ? plan_compaction(bank, limits, terms) : compaction_plan{};
-    return folding.summaries.empty() && use_models && env.models.available() ? plan_redo(bank)
+    return folding.summaries.empty() && use_models && env.models.worth_retrying() ? plan_redo(bank)
                                                                              : folding;
   });
   if (plan.summaries.empty()) {
@@ -158,6 +158,7 @@ task<compact_reply> perform(flow& context, const compact_request& request) {
       first, no_filter, [&](const reader& bank) { return sessions_to_compact(bank, request); });
   compact_reply reply;
   reply.receipt = head_receipt(*first.view->state);
+  std::uint64_t without_model = 0;
   for (const auto& session : sessions) {
     const item_filter filter = whole_session(session);
     const auto count = [&](const reader& bank) { return session_tokens(bank, request.call.agent); };
@@ -169,7 +170,9 @@ task<compact_reply> perform(flow& context, const compact_request& request) {
       const auto done =
           co_await context.compact(request.bank, session, request.budget - before.first, policy);
       for (auto& id : ids_added(done)) {
-        if (find_record(*done.state, first.rights, id) != 0) {
+        if (const auto seq = find_record(*done.state, first.rights, id)) {
+          const auto& made = done.state->at(seq);
+          without_model += is_built_in(made) && made.sensitivity <= env.settings.models.max_sensitivity ? 1 : 0;
           reply.summaries.push_back(std::move(id));
         }
       }
@@ -179,6 +182,10 @@ task<compact_reply> perform(flow& context, const compact_request& request) {
     const auto after = co_await context.read(last, filter, count);
     reply.tokens_before += before.first + before.second;
     reply.tokens_after += after.first + after.second;
+  }
+  if (without_model > 0 && env.models.configured() && policy == context_policy::dag) {
+    reply.warnings.push_back(fmt::format("the built-in summariser wrote {} of the summaries; {}", without_model,
+                                         env.models.trouble().value_or("the model's replies did not fit")));
   }
   co_return reply;
 }

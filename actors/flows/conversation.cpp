@@ -25,8 +25,14 @@ void check_prompt(std::uint64_t budget, const prompt_options& options) {
   }
 }
 
+struct stored_list {
+  commit done;
+  /// Empty for a repeat whose list can no longer be planned.
+  session_update update;
+};
+
 /// Plans on a view, and plans again if another writer got to the session first.
-task<commit> store_messages(flow& context, const std::string& bank, const std::string& session,
+task<stored_list> store_messages(flow& context, const std::string& bank, const std::string& session,
                             message_format format, const new_messages& given,
                             const std::vector<std::string>& tags, alignment mode) {
   const item_filter filter = whole_session(session);
@@ -34,7 +40,7 @@ task<commit> store_messages(flow& context, const std::string& bank, const std::s
     const auto snapshot = co_await context.view(bank, agent_role::write);
     // A repeat must get its receipt whatever the session has become, so any failure waits for the
     // ledger.
-    const auto update =
+    auto update =
         co_await outcome_of(context.read(snapshot, filter, [&](const reader& stored) {
           return plan_update(stored, format, given, tags, mode, context.call().agent);
         }));
@@ -46,7 +52,7 @@ task<commit> store_messages(flow& context, const std::string& bank, const std::s
       accepted = accept_update(writing, session, *update, mode);
     });
     if (accepted || done.repeated) {
-      co_return done;
+      co_return stored_list{std::move(done), update ? *std::move(update) : session_update{}};
     }
   }
 }
@@ -117,10 +123,10 @@ task<nothing> report_prompt(flow& context, const prompt_views& views, const cont
 
 task<assembled_prompt> assemble_on(flow& context, prompt_views& views,
                                    const context_request& request,
-                                   const std::optional<provider_report>& report) {
+                                   const turn_details& details) {
   return with_additions(context, request, views, [&](const addition_sources& additions) {
     return assemble_prompt(additions.bank.with_filter(request.filter), additions,
-                           context.env.handovers, request, report);
+                           context.env.handovers, request, details);
   });
 }
 
@@ -142,13 +148,13 @@ task<nothing> remember_prompt(flow& context, const context_request& request,
 }
 
 task<context_reply> session_prompt(flow& context, const context_request& request,
-                                   std::optional<provider_report> report) {
+                                   const turn_details& details) {
   auto& env = context.env;
   const auto& session = request.filter.session.value();
   const auto policy = policy_of(request.prompt, env.settings);
   const auto recall = recall_asked_by(request);
   auto views = co_await view_for_prompt(context, request, recall);
-  auto prompt = co_await assemble_on(context, views, request, report);
+  auto prompt = co_await assemble_on(context, views, request, details);
 
   // An agent that may only read must not shape the summaries of others, nor spend on a model.
   const bool may_fold = !request.filter.at && views.own.rights.terms.role >= agent_role::write;
@@ -165,12 +171,15 @@ task<context_reply> session_prompt(flow& context, const context_request& request
                               prompt.fold_before};
     co_await outcome_of(compact_session(env, order));
     views = co_await view_for_prompt(context, request, recall);
-    prompt = co_await assemble_on(context, views, request, report);
+    prompt = co_await assemble_on(context, views, request, details);
   }
   if (!request.filter.at && prompt.memo) {
     co_await remember_prompt(context, request, *views.own.view->state, *prompt.memo);
   }
-  const bool redo = prompt.has_stopgaps && env.models.available();
+  const bool redo = prompt.has_stopgaps && env.models.worth_retrying();
+  if (const auto trouble = prompt.has_stopgaps ? env.models.trouble() : std::nullopt) {
+    prompt.reply.warnings.push_back("the built-in summariser stands in for the model; " + *trouble);
+  }
   if (may_fold && policy == context_policy::dag && (prompt.reply.compaction_due || redo)) {
     if (auto allowed = env.tends(request.bank) ? env.gate->admit_background() : nullptr) {
       env.actors->send(std::make_shared<compact_order>(compact_order{
@@ -188,15 +197,16 @@ task<add_messages_reply> perform(flow& context, const add_messages_request& requ
   if (request.given.messages.empty() && !request.given.system) {
     invalid("'messages' must not be empty");
   }
-  const auto done = co_await store_messages(context, request.bank, request.session, request.format,
+  const auto stored = co_await store_messages(context, request.bank, request.session, request.format,
                                             request.given, request.tags, alignment::none);
-  co_return add_messages_reply{ids_added(done), receipt_of(done)};
+  co_return add_messages_reply{ids_added(stored.done), receipt_of(stored.done)};
 }
 
 task<context_reply> perform(flow& context, const context_request& request) {
   check_prompt(request.budget, request.prompt);
   if (request.filter.session) {
-    co_return co_await session_prompt(context, request, std::nullopt);
+    const turn_details none;
+    co_return co_await session_prompt(context, request, none);
   }
   const auto recall = recall_asked_by(request);
   auto views = co_await view_for_prompt(context, request, recall);
@@ -219,16 +229,19 @@ task<sync_reply> perform(flow& context, const sync_request& request) {
   const auto tags = std::exchange(asked.filter.tags, {});
   // A recall that is out of range fails before anything is stored.
   recall_asked_by(asked);
-  const auto done = co_await store_messages(context, request.bank, *request.filter.session,
+  const auto stored = co_await store_messages(context, request.bank, *request.filter.session,
                                             request.prompt.format, request.given, tags, mode);
-  std::optional<provider_report> report;
+  const auto& done = stored.done;
+  const auto& update = stored.update;
+  turn_details details{.given = &request.given};
   // After an edit, the report is about another branch.
   if (request.reported_tokens &&
       (done.first == 0 || done.state->at(done.first).type != record_type::supersede)) {
-    report = provider_report{*request.reported_tokens, done.first != 0 ? done.first : max_seq};
+    details.report = provider_report{*request.reported_tokens, done.first != 0 ? done.first : max_seq};
   }
-  auto prompt = co_await session_prompt(context, asked, report);
-  co_return sync_reply{std::move(prompt), ids_added(done), receipt_of(done)};
+  auto prompt = co_await session_prompt(context, asked, details);
+  prompt.warnings.insert(prompt.warnings.begin(), update.warnings.begin(), update.warnings.end());
+  co_return sync_reply{std::move(prompt), ids_added(done), receipt_of(done), update.reading, update.known};
 }
 
 task<shorten_reply> perform(flow& context, const shorten_request& request) {

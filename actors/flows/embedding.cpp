@@ -30,11 +30,20 @@ task<std::optional<std::size_t>> embed_batch(flow& context, const std::string& n
         texts.push_back(text_for_models(*full));
       }
     }
-    if (!texts.empty()) {
-      made.vectors = env.searchers.embed(texts, call_deadline(env.settings.models), env.closing());
-      if (!vectors.fits(made.model, made.vectors.front().size())) {
-        fail(error_code::conflict, "{}", vectors.mismatch().value_or(""));
+    if (texts.empty()) {
+      return made;
+    }
+    const auto seqs = std::exchange(made.seqs, {});
+    auto given = env.searchers.embed(texts, call_deadline(env.settings.models), env.closing());
+    for (std::size_t index = 0; index < seqs.size(); ++index) {
+      // An item that the model will not take is still found by its words.
+      if (!given[index].empty()) {
+        made.seqs.push_back(seqs[index]);
+        made.vectors.push_back(std::move(given[index]));
       }
+    }
+    if (!made.vectors.empty() && !vectors.fits(made.model, made.vectors.front().size())) {
+      fail(error_code::conflict, "{}", vectors.mismatch().value_or(""));
     }
     return made;
   });

@@ -78,7 +78,7 @@ task<nothing> extract_from_idle_sessions(environment& env, const std::string& ba
 
 task<nothing> keep_facts_current(environment& env, const std::string& bank, seq_t session,
                                  seq_t last_turn) {
-  if (env.settings.models.facts_subject && env.models.available() && !env.gate->closed()) {
+  if (env.settings.models.facts_subject && env.models.worth_retrying() && !env.gate->closed()) {
     co_await outcome_of(extract_unasked(env, bank, session, last_turn));
   }
   co_return nothing{};

@@ -121,7 +121,23 @@ task<checkpoint_reply> perform(flow& context, const checkpoint_request& request)
 task<doctor_reply> perform(flow& context, const doctor_request&) {
   context.require_owner();
   co_await finish_purges(context.env);
-  co_return co_await context.retrieve([&] { return examine(*context.env.store); });
+  auto& env = context.env;
+  auto reply = co_await context.retrieve([&] { return examine(*env.store); });
+  if (env.consults_models()) {
+    const auto models = co_await context.consult([&] {
+      constexpr double probe_seconds = 20;
+      const auto now = deadline::clock::now();
+      const auto until = std::min(after_seconds(probe_seconds), now + (context.until() - now) / 2);
+      auto health = env.models.check(until, env.closing());
+      std::ranges::move(env.searchers.check(until, env.closing()), std::back_inserter(health));
+      return health;
+    });
+    for (const auto& [name, trouble] : models) {
+      reply.checks.push_back({"model", !trouble, fmt::format("{}: {}", name, trouble.value_or("it answers"))});
+      reply.healthy = reply.healthy && !trouble;
+    }
+  }
+  co_return reply;
 }
 
 } // namespace memactor::detail

@@ -33,6 +33,9 @@ constexpr auto words_for(context_policy) {
 }
 constexpr auto words_for(facts_place) { return word_list("user", "system"); }
 constexpr auto words_for(sync_mode) { return word_list("auto", "full", "append"); }
+constexpr auto words_for(list_reading) {
+  return word_list("appended", "continued", "window", "edited", "regenerated");
+}
 constexpr auto words_for(recall_signal) {
   return word_list("words", "neighbours", "session", "source", "time", "phrases", "substance",
                    "feedback", "vectors", "reranker", "diversity", "spelling");

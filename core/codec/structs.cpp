@@ -171,9 +171,10 @@ SHAPE(context_reply, NEED(messages), RARE(system), NEED(tokens), NEED(summaries)
       NEED(omitted), NEED(compaction_due), RARE(warnings))
 SHAPE(sync_request, NEED(bank), NEED(budget), FLAT(given), MAY(mode), RARE(reported_tokens),
       FLAT(prompt), FLAT(filter), FLAT(call))
-SHAPE(sync_reply, FLAT(prompt), NEED(ids), FLAT(receipt))
+SHAPE(sync_reply, FLAT(prompt), NEED(ids), MAY(read_as), MAY(known), FLAT(receipt))
 SHAPE(compact_request, NEED(bank), NEED(budget), RARE(session), RARE(policy), FLAT(call))
-SHAPE(compact_reply, NEED(tokens_before), NEED(tokens_after), NEED(summaries), FLAT(receipt))
+SHAPE(compact_reply, NEED(tokens_before), NEED(tokens_after), NEED(summaries), RARE(warnings),
+      FLAT(receipt))
 SHAPE(describe_request, NEED(bank), NEED(id), FLAT(filter), FLAT(call))
 SHAPE(describe_reply, NEED(kind), NEED(depth), NEED(tokens), NEED(source_tokens), NEED(since),
       NEED(until), NEED(children))
@@ -182,7 +183,7 @@ SHAPE(pressure_point, NEED(seq), NEED(time), NEED(stored_tokens), NEED(live_toke
 SHAPE(pressure_reply, NEED(points), NEED(roots), NEED(root_count))
 SHAPE(expand_request, NEED(bank), NEED(id), MAY(max_tokens), RARE(cursor), FLAT(filter), FLAT(call))
 SHAPE(ask_request, NEED(bank), NEED(question), RARE(ids), RARE(query), FLAT(filter), FLAT(call))
-SHAPE(ask_reply, NEED(answer), NEED(ids))
+SHAPE(ask_reply, NEED(answer), NEED(ids), RARE(warnings))
 SHAPE(shorten_request, NEED(text), MAY(ratio), FLAT(call))
 SHAPE(shorten_reply, NEED(text), NEED(tokens_before), NEED(tokens_after))
 SHAPE(tools_request, MAY(format), FLAT(call))
@@ -290,7 +291,7 @@ SHAPE(compaction_config, MAY(policy), MAY(threshold), MAY(floor), MAY(fresh_tail
 SHAPE(models_config, MAY(summariser), MAY(summariser_url), MAY(fallbacks), MAY(facts_subject),
       MAY(embedder), MAY(embedder_url), MAY(reranker), MAY(reranker_url), MAY(rerank_candidates),
       MAY(max_sensitivity), MAY(timeout_seconds), MAY(retries), MAY(breaker_failures),
-      MAY(breaker_seconds), MAY(facts_idle_seconds))
+      MAY(breaker_seconds), MAY(facts_idle_seconds), MAY(ca_file), MAY(tokenizer))
 SHAPE(redaction_config, MAY(max_sensitivity), MAY(placeholders), MAY(text))
 SHAPE(audit_config, MAY(log_reads), MAY(signing_key))
 SHAPE(limits_config, MAY(item_bytes), MAY(request_bytes), MAY(name_bytes), MAY(pending_requests),

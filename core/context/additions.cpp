@@ -17,7 +17,7 @@ constexpr std::uint64_t spare_hits = 20;
 // The default floor. A score is the share of the query that the best hit matches, or the likeness
 // of their vectors. Little of a long message is about any one item, so its floor is lower.
 constexpr double floor_for_short_queries = 0.2;
-constexpr double words_that_must_match = 1.2;
+constexpr double words_that_must_match = 1;
 constexpr double floor_for_vectors_alone = 0.22;
 constexpr double least_share_of_best = 0.35;
 

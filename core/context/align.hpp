@@ -15,6 +15,9 @@ struct session_update {
   /// The old branch, and a system prompt that is replaced.
   std::vector<seq_t> superseded{};
   std::vector<item_draft> drafts{};
+  list_reading reading = list_reading::appended;
+  std::size_t known = 0;
+  std::vector<std::string> warnings{};
 };
 
 /// How much of a list is to be taken as already stored.

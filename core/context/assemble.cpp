@@ -1,7 +1,9 @@
 #include "core/context/assemble.hpp"
 
 #include "core/base/text.hpp"
+#include "core/context/alternation.hpp"
 #include "core/context/own_blocks.hpp"
+#include "core/context/request_limits.hpp"
 #include "core/context/pieces.hpp"
 #include "core/context/select.hpp"
 #include "core/ledger/ids.hpp"
@@ -11,7 +13,6 @@
 namespace memactor::detail {
 namespace {
 
-constexpr std::uint64_t max_excess_per_mille = 500;
 /// Of a long message, the two ends serve as the query: that is where a question stands.
 constexpr std::size_t query_end_bytes = 1000;
 
@@ -22,7 +23,7 @@ public:
       : session_(session), additions_(additions), state_(session.state()), request_(request),
         format_(request.prompt.format), policy_(policy_of(request.prompt, session.settings())),
         maker_(session, additions, request, memo_),
-        input_{session, maker_, request, handovers, 0, anchor_of(session)} {
+        input_{session, maker_, request, handovers, 0, maker_.anchor()} {
     if (auto memos = recent_memos(session, request.call.agent, 1); !memos.empty()) {
       last_ = std::move(memos.front());
     }
@@ -35,11 +36,11 @@ public:
     }
   }
 
-  assembled_prompt run(const std::optional<provider_report>& report) {
+  assembled_prompt run(const turn_details& details) {
     load_system();
     drop_hidden_additions();
-    if (report) {
-      calibrate(*report);
+    if (details.report) {
+      memo_.cut.correction = correction_after(input_, last_, *details.report);
     }
     select();
     if (renew_additions()) {
@@ -51,7 +52,7 @@ public:
       select();
       render();
     }
-    return finish();
+    return finish(details);
   }
 
 private:
@@ -80,7 +81,7 @@ private:
     for (const auto& each : system_) {
       input_.fixed += cost_of(format_, each, counter);
     }
-    memo_.cut.tools = format_ == message_format::anthropic ? fingerprint_of_unstored() : 0;
+    memo_.cut.tools = rules_of(format_).signs_prefix ? fingerprint_of_unstored() : 0;
   }
 
   void load_stored_system() {
@@ -111,35 +112,39 @@ private:
     return sum;
   }
 
-  /// Takes the provider's count as the base. A denser tokenizer explains some of a gap; the rest is
-  /// taken for something fixed that was sent beside the prompt.
-  void calibrate(const provider_report& report) {
+  void select() {
     auto& cut = memo_.cut;
-    const auto before = cut;
-    cut.excess_per_mille = cut.excess_tokens = 0;
-    select();
-    std::uint64_t new_tokens = 0;
-    for (const auto& block : chosen_.blocks) {
-      if (!block.turns.empty() && block.turns.front() >= report.first_new) {
-        new_tokens += block.tokens;
+    auto before = cut;
+    select_under_policy();
+    // Credit was earned by the last prompt's text, so it goes with that text.
+    constexpr int max_reductions = 3;
+    for (int round = 1; cut.correction.credit > 0; ++round) {
+      const auto left = cut.made_at == before.made_at ? credit_left(input_, chosen_, cut.correction) : 0;
+      if (left == cut.correction.credit) {
+        break;
       }
+      auto& correction = before.correction;
+      const auto reduced = round < max_reductions ? left * 9 / 10 : 0;
+      correction.credit_base = correction.credit_base * reduced / correction.credit;
+      correction.credit = reduced;
+      cut = before;
+      select_under_policy();
     }
-    // If every turn is new, the report can only be about these same turns.
-    const auto all_tokens = chosen_.tokens();
-    const auto previous = input_.fixed + all_tokens - (new_tokens < all_tokens ? new_tokens : 0);
-    // After a cut, the report is about a longer prompt than this one, and says nothing of it.
-    const bool comparable = cut.made_at == last_.cut.made_at;
-    cut = before;
-    if (comparable) {
-      const auto gap = report.tokens - std::min(report.tokens, previous);
-      cut.excess_per_mille = std::min(max_excess_per_mille, gap * 1000 / previous / 10 * 10);
-      cut.excess_tokens = gap - previous * cut.excess_per_mille / 1000;
+    if (const auto start = attachments_must_start_at(format_, chosen_.blocks)) {
+      cut.attachments_from = start;
+      select_under_policy();
+      require_within_limits(format_, chosen_.blocks);
     }
   }
 
-  void select() {
+  void select_under_policy() {
     chosen_ = folds(policy_) ? select_by_folding(input_, memo_.cut)
                              : select_by_dropping(input_, memo_.cut);
+  }
+
+  std::uint64_t spare_tokens() const {
+    const auto limit = memo_.cut.correction.estimate_within(request_.budget);
+    return limit - std::min(limit, input_.fixed + chosen_.tokens());
   }
 
   /// A slot's check covers the additions from this bank. One from another bank that goes must be
@@ -237,10 +242,13 @@ private:
   /// message to come first.
   void open_properly() {
     auto& blocks = chosen_.blocks;
+    const bool needs_user_first = rules_of(format_).system_apart || chosen_.omitted > 0;
     const auto opens_badly = [&] {
-      return takes_system_apart(format_) && !blocks.empty() &&
-             (blocks.front().messages.empty() ||
-              blocks.front().messages.front().parsed.role != message_role::user);
+      if (!needs_user_first || blocks.empty()) {
+        return false;
+      }
+      return blocks.front().messages.empty() ||
+             blocks.front().messages.front().parsed.role != message_role::user;
     };
     const bool is_silent =
         folds(policy_) && chosen_.omitted > 0 && (blocks.empty() || !blocks.front().turns.empty());
@@ -248,12 +256,12 @@ private:
       return;
     }
     auto note = maker_.of_text(omission_note(session_, chosen_.omitted));
-    if (input_.fixed + chosen_.tokens() + note.tokens <=
-        memo_.cut.estimate_within(request_.budget)) {
+    if (note.tokens <= spare_tokens()) {
       blocks.insert(blocks.begin(), std::move(note));
       return;
     }
-    while (opens_badly()) {
+    // Only a provider's own rule is worth losing the one turn that there is.
+    while (opens_badly() && (rules_of(format_).system_apart || (blocks.size() > 1 && !blocks.front().pinned))) {
       chosen_.omitted += blocks.front().turns.size();
       blocks.erase(blocks.begin());
     }
@@ -262,6 +270,7 @@ private:
   /// It uses up the blocks' messages, so they are selected anew before any second rendering.
   void render() {
     open_properly();
+    restore_alternation(session_, maker_, format_, spare_tokens(), chosen_.blocks);
     std::vector<sourced_message> messages;
     std::set<seq_t> in_place;
     for (auto& block : chosen_.blocks) {
@@ -270,7 +279,8 @@ private:
         in_place.insert(block.turns.begin(), block.turns.end());
       }
     }
-    settle_call_ids(format_, messages);
+    settle_distant_pairs(format_, messages);
+    settle_call_ids(format_, messages, false);
     wire_ = to_wire(format_, std::move(messages));
     memo_.slots.clear();
     for (const auto& each : wire_) {
@@ -317,7 +327,7 @@ private:
 
   /// Anthropic's thinking is signed together with all that came before it.
   bool outdates_thinking() const {
-    if (format_ != message_format::anthropic) {
+    if (!rules_of(format_).signs_prefix) {
       return false;
     }
     const bool other_tools = last_.through != 0 && last_.cut.tools != memo_.cut.tools;
@@ -334,13 +344,16 @@ private:
     return false;
   }
 
-  assembled_prompt finish() {
+  assembled_prompt finish(const turn_details& details) {
     assembled_prompt done{{}, std::nullopt, chosen_.room, chosen_.fold_before};
     auto& reply = done.reply;
     place_system(format_, system_, reply.messages, reply.system);
+    std::vector<std::vector<seq_t>> sources;
     for (auto& each : wire_) {
       reply.messages.push_back(std::move(each.json));
+      sources.push_back(std::move(each.sources));
     }
+    place_cache_marks(session_, request_, details.given, sources, reply);
     reply.summaries = item_ids(state_.id, chosen_.summaries);
     done.has_stopgaps = std::ranges::any_of(chosen_.summaries,
                                             [&](seq_t seq) { return is_stopgap(state_.at(seq)); });
@@ -356,11 +369,13 @@ private:
         }
       }
     }
-    reply.tokens = memo_.cut.as_counted(input_.fixed + chosen_.tokens());
+    memo_.estimate = input_.fixed + chosen_.tokens();
+    reply.tokens = memo_.cut.correction.as_counted(memo_.estimate);
     reply.omitted = chosen_.omitted;
     reply.compaction_due = chosen_.compaction_due;
     reply.warnings = std::move(warnings_);
-    if (memo_.cut != last_.cut || memo_.additions != last_.additions || !expected_prefix().second) {
+    // The next report is compared with this prompt's estimate.
+    if (details.report || memo_.cut != last_.cut || memo_.additions != last_.additions || !expected_prefix().second) {
       done.memo = std::move(memo_);
     }
     return done;
@@ -390,8 +405,8 @@ private:
 
 assembled_prompt assemble_prompt(const reader& session, const addition_sources& additions,
                                  handover_cache& handovers, const context_request& request,
-                                 const std::optional<provider_report>& report) {
-  return assembler(session, additions, handovers, request).run(report);
+                                 const turn_details& details) {
+  return assembler(session, additions, handovers, request).run(details);
 }
 
 } // namespace memactor::detail

@@ -1,14 +1,15 @@
 #pragma once
 
 #include "core/context/additions.hpp"
-#include "core/context/handover_cache.hpp"
+#include "core/context/calibration.hpp"
 
 namespace memactor::detail {
 
-/// What a provider counted for the previous prompt, and the turns that were stored after it.
-struct provider_report {
-  std::uint64_t tokens = 0;
-  seq_t first_new = 0;
+/// What `sync` knows beyond a `context` request.
+struct turn_details {
+  std::optional<provider_report> report{};
+  /// The list as it was sent, with its cache marks.
+  const new_messages* given = nullptr;
 };
 
 struct assembled_prompt {
@@ -25,6 +26,6 @@ struct assembled_prompt {
 /// A session's prompt for one agent. It never exceeds the budget, and never waits for a summary.
 assembled_prompt assemble_prompt(const reader& session, const addition_sources& additions,
                                  handover_cache& handovers, const context_request& request,
-                                 const std::optional<provider_report>& report);
+                                 const turn_details& details);
 
 } // namespace memactor::detail

@@ -2,12 +2,19 @@
 
 #include "core/context/pieces.hpp"
 #include "core/context/previews.hpp"
+#include "core/formats/blocks.hpp"
 #include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/read/system_prompt.hpp"
 #include "core/summary/extract.hpp"
 
 namespace memactor::detail {
+namespace {
+
+/// A result that must be cut below this has no room for its images either.
+constexpr std::uint64_t min_tokens_for_attachments = 50;
+
+} // namespace
 
 std::optional<message> block_maker::load(seq_t seq) const {
   auto parsed = turn_message(session_, seq);
@@ -45,10 +52,21 @@ prompt_block block_maker::of_unit(const turn_unit& unit, const unit_limits& limi
       preview_parts(turn.parsed, part_kind::text, max_text, id, counter);
       preview_parts(turn.parsed, part_kind::call, max_text, id, counter);
     }
+    const bool loses_attachments =
+        seq < memo_.cut.attachments_from ||
+        (turn.parsed.role == message_role::tool && limits.max_result < min_tokens_for_attachments);
+    if (loses_attachments && !unit.pinned && seq != anchor_) {
+      for (auto& each : turn.parsed.parts) {
+        drop_attachments(turn.parsed, each, attachment_notice(item_id(session_.state().id, seq)));
+      }
+    }
     adapt(seq, turn);
   }
-  pair_calls(format_, messages);
-  return priced(std::move(messages), unit.turns);
+  const auto allowance = pair_calls(format_, messages);
+  auto block = priced(std::move(messages), unit.turns);
+  block.tokens += allowance;
+  block.pinned = unit.pinned;
+  return block;
 }
 
 prompt_block block_maker::of_word(const kept_word& word) const {
@@ -63,7 +81,7 @@ prompt_block block_maker::of_word(const kept_word& word) const {
     std::erase_if(parsed->parts, [](const part& each) { return each.kind != part_kind::text; });
     parsed = text_message(message_role::user, text_of(*parsed));
     if (has_attachments) {
-      append_text(*parsed, fmt::format("[attachments left out, in {}]", id));
+      append_text(*parsed, attachment_notice(id));
     }
   }
   if (word.max_tokens != 0) {
@@ -78,22 +96,20 @@ void block_maker::adapt(seq_t seq, sourced_message& turn) const {
   auto& parsed = turn.parsed;
   const auto& known = session_.state().at(seq);
   const auto& settings = session_.settings();
-  if (parsed.format != format_ ||
-      (format_ == message_format::anthropic && seq < memo_.cut.thinking_from)) {
-    parsed.edited =
-        std::erase_if(parsed.parts,
-                      [](const part& each) { return each.kind == part_kind::reasoning; }) > 0 ||
-        parsed.edited;
+  if (parsed.format != format_ || (rules_of(format_).signs_prefix && seq < memo_.cut.thinking_from)) {
+    const auto dropped = std::erase_if(
+        parsed.parts, [](const part& each) { return each.kind == part_kind::reasoning; });
+    parsed.edited = parsed.edited || dropped > 0;
   }
-  if (seq < memo_.cut.shortened_before && known.trust != trust_level::verified &&
+  if (seq < memo_.cut.shortened_before && seq != anchor_ && known.trust != trust_level::verified &&
       !known.marks.pinned) {
     for (auto& each : parsed.parts) {
-      // A signed part has to go back as it came.
-      if (each.kind == part_kind::text && !each.edited &&
-          value_at(each.raw, "thoughtSignature") == nullptr) {
-        auto shorter = shorten_text(each.text, settings.compaction.shorten_ratio, settings);
-        each.edited = shorter != std::exchange(each.text, shorter);
-        parsed.edited = parsed.edited || each.edited;
+      if (each.kind != part_kind::text || !can_shorten(each) || each.text.starts_with("<preview")) {
+        continue;
+      }
+      const auto shorter = shorten_text(each.text, settings.compaction.shorten_ratio, settings);
+      if (shorter != each.text) {
+        set_text(parsed, each, shorter);
       }
     }
   }

@@ -13,6 +13,7 @@ struct prompt_block {
   std::vector<seq_t> turns{};
   /// It stands apart from the turns that came before and after it.
   bool lifted = false;
+  bool pinned = false;
 };
 
 /// How far a unit is shortened.
@@ -33,7 +34,9 @@ public:
   block_maker(const reader& session, const addition_sources& additions,
               const context_request& request, const prompt_memo& memo)
       : session_(session), additions_(additions), request_(request), format_(request.prompt.format),
-        memo_(memo) {}
+        memo_(memo), anchor_(anchor_of(session)) {}
+
+  seq_t anchor() const { return anchor_; }
 
   prompt_block of_unit(const turn_unit& unit, const unit_limits& limits) const;
   /// The text of a user's turn, without its results and attachments. Empty if it has none.
@@ -50,6 +53,7 @@ private:
   const context_request& request_;
   message_format format_;
   const prompt_memo& memo_;
+  seq_t anchor_;
 };
 
 } // namespace memactor::detail

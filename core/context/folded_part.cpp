@@ -210,8 +210,12 @@ private:
       }
     }
     const auto ids = item_ids(state_.id, ids_);
-    auto attributes = fmt::format(R"(id="{}" trust="{}")",
-                                  ids.empty() ? bank_id_text(state_.id) : ids[0], to_string(trust));
+    // Until a summary is stored, the turns' own ids lead back to them.
+    const auto id = ids.empty() ? item_id(state_.id, sources_.front()) : ids.front();
+    auto attributes = fmt::format(R"(id="{}" trust="{}")", id, to_string(trust));
+    if (ids.empty()) {
+      attributes += fmt::format(R"( through="{}")", item_id(state_.id, sources_.back()));
+    }
     if (ids.size() > 1) {
       attributes += fmt::format(R"( also="{}")", fmt::join(ids.begin() + 1, ids.end(), " "));
     }

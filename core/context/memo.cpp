@@ -11,12 +11,12 @@ constexpr std::size_t max_memos_searched = 1024;
 
 template <class Cut, class Visit>
 void for_each_number(Cut& cut, Visit visit) {
-  for (auto* wide : {&cut.budget, &cut.tools, &cut.excess_per_mille, &cut.excess_tokens,
-                     &cut.summary_tokens, &cut.max_result, &cut.max_text, &cut.max_question}) {
+  for (auto* wide : {&cut.budget, &cut.tools, &cut.correction.excess_per_mille, &cut.correction.excess_tokens,
+                     &cut.summary_tokens, &cut.max_result, &cut.max_text, &cut.max_question, &cut.correction.credit, &cut.correction.credit_base}) {
     visit(*wide);
   }
   for (auto* seq : {&cut.made_at, &cut.frontier, &cut.first_turn, &cut.masked_before,
-                    &cut.spared_turn, &cut.shortened_before, &cut.thinking_from}) {
+                    &cut.spared_turn, &cut.shortened_before, &cut.thinking_from, &cut.attachments_from, &cut.correction.credit_through}) {
     visit(*seq);
   }
 }
@@ -30,6 +30,7 @@ void read_choices(byte_reader& in, prompt_memo& memo) {
   for_each_number(memo.cut, [&](auto& number) { read_number(in, number); });
   read_number(in, memo.through);
   read_number(in, memo.budget);
+  read_number(in, memo.estimate);
   for (auto count = in.number(); count > 0; --count) {
     auto& word = memo.cut.words.emplace_back();
     read_number(in, word.turn);
@@ -53,7 +54,7 @@ void read_choices(byte_reader& in, prompt_memo& memo) {
 void read_released_choices(byte_reader& in, bank_id bank, prompt_memo& memo) {
   auto& cut = memo.cut;
   in.number();
-  for (auto* wide : {&cut.tools, &cut.excess_per_mille, &cut.excess_tokens}) {
+  for (auto* wide : {&cut.tools, &cut.correction.excess_per_mille, &cut.correction.excess_tokens}) {
     read_number(in, *wide);
   }
   constexpr int numbers_of_the_cut = 4;
@@ -90,6 +91,7 @@ std::string write_memo(const prompt_memo& memo) {
   for_each_number(memo.cut, [&](std::uint64_t number) { out.number(number); });
   out.number(memo.through);
   out.number(memo.budget);
+  out.number(memo.estimate);
   out.number(memo.cut.words.size());
   for (const auto& word : memo.cut.words) {
     out.number(word.turn);
@@ -144,6 +146,17 @@ std::vector<prompt_memo> recent_memos(const reader& bank, const std::optional<st
        back <= std::min(prompts.size(), max_memos_searched) && memos.size() < limit; ++back) {
     const auto seq = prompts[prompts.size() - back];
     if (auto memo = bank.state().at(seq).author() == author ? load_memo(bank, seq) : std::nullopt) {
+      memos.push_back(*std::move(memo));
+    }
+  }
+  return memos;
+}
+
+std::vector<prompt_memo> anyones_recent_memos(const reader& bank, std::size_t limit) {
+  const auto& prompts = bank.view().histories[bank.session()].prompts;
+  std::vector<prompt_memo> memos;
+  for (auto index = prompts.size(); index-- > 0 && prompts.size() - index <= limit;) {
+    if (auto memo = load_memo(bank, prompts[index])) {
       memos.push_back(*std::move(memo));
     }
   }

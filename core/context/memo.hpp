@@ -48,6 +48,28 @@ struct kept_word {
   bool operator==(const kept_word&) const = default;
 };
 
+/// How the provider's count has differed from the estimate.
+struct token_correction {
+  /// It counts more: so many in a thousand, and so many in all.
+  std::uint64_t excess_per_mille = 0;
+  std::uint64_t excess_tokens = 0;
+  /// It counts so many fewer of a prompt that was estimated at `credit_base` and ended at
+  /// `credit_through`. What has come since gets no credit, as it may be denser.
+  std::uint64_t credit = 0;
+  std::uint64_t credit_base = 0;
+  seq_t credit_through = 0;
+
+  std::uint64_t as_counted(std::uint64_t estimate) const {
+    return estimate - std::min(estimate, credit) + (estimate * excess_per_mille + 999) / 1000 + excess_tokens;
+  }
+  /// The largest estimate that the provider would count as no more than `tokens`.
+  std::uint64_t estimate_within(std::uint64_t tokens) const {
+    return (tokens - std::min(tokens, excess_tokens)) * 1000 / (1000 + excess_per_mille) + credit;
+  }
+
+  bool operator==(const token_correction&) const = default;
+};
+
 /// The choices that keep a prompt's prefix the same from turn to turn.
 struct prompt_cut {
   /// The budget for which turns were folded or masked. 0 if none are.
@@ -74,25 +96,17 @@ struct prompt_cut {
   seq_t shortened_before = 0;
   /// Signed thinking before this was made for another prefix.
   seq_t thinking_from = 0;
-  /// What the provider counts beyond the estimate: so many in a thousand, and so many in all.
-  std::uint64_t excess_per_mille = 0;
-  std::uint64_t excess_tokens = 0;
+  /// The images and files before this turn are left out, to keep within the provider's limits.
+  seq_t attachments_from = 0;
+  token_correction correction{};
 
   /// Undoes all folding and masking.
   void unfold() {
     *this = {.tools = tools,
              .shortened_before = shortened_before,
              .thinking_from = thinking_from,
-             .excess_per_mille = excess_per_mille,
-             .excess_tokens = excess_tokens};
-  }
-
-  std::uint64_t as_counted(std::uint64_t estimate) const {
-    return estimate + (estimate * excess_per_mille + 999) / 1000 + excess_tokens;
-  }
-  /// The largest estimate that the provider would count as no more than `tokens`.
-  std::uint64_t estimate_within(std::uint64_t tokens) const {
-    return (tokens - std::min(tokens, excess_tokens)) * 1000 / (1000 + excess_per_mille);
+             .attachments_from = attachments_from,
+             .correction = correction};
   }
 
   bool operator==(const prompt_cut&) const = default;
@@ -106,6 +120,8 @@ struct prompt_memo {
   seq_t through = 0;
   /// What the prompt was asked to fit, for those who watch. It plays no part in the next prompt.
   std::uint64_t budget = 0;
+  /// The prompt's size before any correction. 0 if it is not known.
+  std::uint64_t estimate = 0;
 };
 
 std::string write_memo(const prompt_memo& memo);
@@ -116,6 +132,9 @@ std::optional<prompt_memo> load_memo(const reader& bank, seq_t seq);
 /// The newest memos of the reader's session that `agent` was given, newest first.
 std::vector<prompt_memo> recent_memos(const reader& bank, const std::optional<std::string>& agent,
                                       std::size_t limit);
+
+/// The same, whoever was given them.
+std::vector<prompt_memo> anyones_recent_memos(const reader& bank, std::size_t limit);
 
 /// 0 if one of the sources has been erased.
 std::uint64_t slot_check(const reader& bank, std::uint64_t fingerprint,

@@ -1,5 +1,6 @@
 #include "core/context/new_cut.hpp"
 
+#include "core/context/alternation.hpp"
 #include "core/context/graph_cut.hpp"
 #include "core/context/pieces.hpp"
 #include "core/context/user_words.hpp"
@@ -140,6 +141,7 @@ private:
   }
 
   void fold() {
+    used_ += room_for_alternation(input_.maker, input_.request.prompt.format);
     take_words();
     const auto left = left_of(target_, used_);
     const auto useful = 2 * summary_wrapper_tokens + tokens_before(first_turn(), limits_.room) / 2;
@@ -237,9 +239,9 @@ private:
 } // namespace
 
 std::string lifted_words_note(const reader& session) {
-  return own_block(
-      session, "omitted",
-      "The user's earlier messages follow word for word, without the replies they got.");
+  return own_block(session, "omitted",
+                   "Earlier messages of the user's follow word for word, as many as fit. They were "
+                   "answered at the time; the replies are left out.");
 }
 
 void make_cut(const selection_input& input, const prompt_limits& limits, const cut_aim& aim,

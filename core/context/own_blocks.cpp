@@ -1,42 +1,66 @@
 #include "core/context/own_blocks.hpp"
 
-#include "core/formats/validity.hpp"
+#include "core/context/alternation.hpp"
+#include "core/formats/blocks.hpp"
 #include "core/ledger/ids.hpp"
 
 namespace memactor::detail {
+namespace {
+
+/// Where the runtime's part of a text starts. It always runs to the end.
+std::size_t own_text_start(const std::string& text, const std::string& bank) {
+  if (text == left_out_reply || text == left_out_question ||
+      text.starts_with("<omitted bank=\"" + bank)) {
+    return 0;
+  }
+  auto start = std::string::npos;
+  if (!text.ends_with('>')) {
+    return start;
+  }
+  for (const auto* opening : {"<summary id=\"", "<facts bank=\"", "<memory bank=\""}) {
+    const auto at = text.find(opening + bank);
+    if (at == 0 || (at != std::string::npos && std::string_view(text).substr(0, at).ends_with("\n\n"))) {
+      start = std::min(start, at);
+    }
+  }
+  return start;
+}
+
+} // namespace
 
 bool strip_own_blocks(message& parsed, bank_id bank) {
   const auto own = bank_id_text(bank);
+  std::vector<part> left;
   bool stripped = false;
   for (auto& each : parsed.parts) {
-    auto cut = std::string::npos;
-    for (const auto* opening :
-         {"<summary id=\"", "<facts bank=\"", "<memory bank=\"", "<omitted bank=\""}) {
-      const auto at = each.kind == part_kind::text && each.text.ends_with('>')
-                          ? each.text.find(opening + own)
-                          : std::string::npos;
-      cut = at == 0 || (at != std::string::npos && each.text.substr(0, at).ends_with("\n\n"))
-                ? std::min(cut, at)
-                : cut;
+    auto start = std::string::npos;
+    if (each.kind == part_kind::result && each.text == missing_result_text) {
+      start = 0;
+    } else if (each.kind == part_kind::text &&
+               (parsed.role != message_role::assistant || each.text == left_out_reply)) {
+      start = own_text_start(each.text, own);
     }
-    const bool placeholder = each.kind == part_kind::result && each.text == missing_result_text;
-    if (placeholder || (cut != std::string::npos && parsed.role != message_role::assistant)) {
-      each = {.text = placeholder || cut == 0 ? "" : each.text.substr(0, cut - 2), .edited = true};
-      stripped = true;
+    stripped = stripped || start != std::string::npos;
+    if (start == std::string::npos) {
+      left.push_back(std::move(each));
+    } else if (start > 0) {
+      left.push_back({.text = each.text.substr(0, start - 2)});
     }
   }
+  parsed.parts = std::move(left);
   if (!stripped) {
     return true;
   }
-  std::erase_if(parsed.parts, [](const part& each) { return each.edited && each.text.empty(); });
   parsed.edited = true;
-  if (const auto* system = unwrap_system(parsed.original);
-      system != nullptr && !parsed.parts.empty()) {
+  if (unwrap_system(parsed.original) != nullptr && !parsed.parts.empty()) {
     parsed = parse_message(parsed.format, wrap_system(render_system(parsed.format, parsed)));
-  } else if (!parsed.parts.empty()) {
-    parsed = parse_message(parsed.format, render_message(parsed.format, parsed).at(0));
+    return true;
   }
-  return !parsed.parts.empty();
+  const auto rendered = render_message(parsed.format, parsed);
+  if (!rendered.empty()) {
+    parsed = parse_message(parsed.format, rendered.front());
+  }
+  return !rendered.empty();
 }
 
 bool holds_own_block(message sent, bank_id bank) {

@@ -1,5 +1,6 @@
 #include "core/context/pieces.hpp"
 
+#include "core/formats/blocks.hpp"
 #include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/read/facts.hpp"
@@ -80,7 +81,7 @@ std::vector<message> given_system(message_format format, const boost::json::valu
 
 void place_system(message_format format, std::span<const message> system,
                   boost::json::array& messages, std::optional<boost::json::value>& apart) {
-  if (!takes_system_apart(format)) {
+  if (!rules_of(format).system_apart) {
     for (const auto& each : system) {
       for (auto& rendered : render_message(format, each)) {
         messages.push_back(std::move(rendered));
@@ -90,6 +91,9 @@ void place_system(message_format format, std::span<const message> system,
     auto whole = system.front();
     for (const auto& more : system.subspan(1)) {
       append_text(whole, text_of(more));
+    }
+    if (whole.format == format) {
+      drop_empty_parts(whole);
     }
     apart = render_system(format, whole);
   }

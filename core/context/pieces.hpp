@@ -2,6 +2,7 @@
 
 // The parts that prompts are made of, with or without a session.
 
+#include "core/formats/rules.hpp"
 #include "core/formats/validity.hpp"
 #include "core/read/reader.hpp"
 
@@ -14,11 +15,6 @@ inline context_policy policy_of(const prompt_options& options, const config& set
 }
 inline bool folds(context_policy policy) {
   return policy == context_policy::dag || policy == context_policy::sawtooth;
-}
-
-/// These formats have no system message to open with, so their first message must be the user's.
-inline bool takes_system_apart(message_format format) {
-  return format == message_format::anthropic || format == message_format::gemini;
 }
 
 /// Wraps a block that the runtime adds, so that `sync` knows it when it comes back.

@@ -1,12 +1,15 @@
 #include "core/context/previews.hpp"
 
 #include "core/base/text.hpp"
+#include "core/formats/blocks.hpp"
 #include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/summary/calls.hpp"
 #include "core/summary/extract.hpp"
 
 #include <memactor/json.hpp>
+
+#include <map>
 
 namespace memactor::detail {
 namespace {
@@ -20,12 +23,22 @@ std::string wrapped_preview(std::string_view id, const part& whole, std::string_
   return wrap("preview", fmt::format(R"(id="{}" bytes="{}")", id, whole.text.size()), escape(text));
 }
 
-void replace_text(message& parsed, part& each, std::string text) {
-  if (text.size() < each.text.size()) {
-    each.text = std::move(text);
-    each.edited = parsed.edited = true;
+void replace_text(message& parsed, part& each, const std::string& text) {
+  if (text.size() < each.text.size() && can_shorten(each)) {
+    set_text(parsed, each, text);
   }
 }
+
+/// What a provider's own tool gave counts as a result, and a document as the user's text.
+part_kind kind_for_shortening(const message& parsed, const part& each) {
+  if (each.kind != part_kind::other) {
+    return each.kind;
+  }
+  return parsed.role == message_role::assistant ? part_kind::result : part_kind::text;
+}
+
+/// The provider's built-in tools have types for their arguments. A function's may be any object.
+bool takes_any_arguments(const part& call) { return !call.name.empty(); }
 
 void clip_strings(boost::json::value& value, std::size_t kept_bytes, std::string_view id) {
   if (auto* text = value.if_string()) {
@@ -48,22 +61,24 @@ void clip_strings(boost::json::value& value, std::size_t kept_bytes, std::string
 std::string clipped_arguments(const part& call, std::size_t kept_bytes, std::string_view id) {
   auto arguments = parse_json(call.text);
   if (!arguments) {
-    return call.text;
+    boost::json::value text(call.text);
+    clip_strings(text, kept_bytes, id);
+    return std::string(text.get_string());
   }
   clip_strings(*arguments, kept_bytes, id);
   return write_json(*arguments);
 }
 
-std::string preview_of(const part& whole, std::uint64_t max_tokens, std::string_view id,
+std::string preview_of(const part& whole, part_kind kind, std::uint64_t max_tokens, std::string_view id,
                        const token_counter& counter) {
-  if (whole.kind == part_kind::text) {
+  if (kind == part_kind::text) {
     return wrapped_preview(id, whole, start_and_end(whole.text, max_tokens, counter));
   }
   const auto size = std::min(max_tokens / 2, max_result_preview_tokens);
-  if (whole.kind == part_kind::result) {
+  if (kind == part_kind::result) {
     return wrapped_preview(id, whole, start_and_end(whole.text, size, counter));
   }
-  if (auto clipped = clipped_arguments(whole, size, id); counter.count(clipped) <= max_tokens) {
+  if (auto clipped = clipped_arguments(whole, size, id); !takes_any_arguments(whole) || counter.count(clipped) <= max_tokens) {
     return clipped;
   }
   return write_json(boost::json::object{
@@ -71,41 +86,45 @@ std::string preview_of(const part& whole, std::uint64_t max_tokens, std::string_
 }
 
 void mask_result(message& parsed, part& result, const call_description& call, std::string_view id) {
-  if (result.text.size() < min_masked_bytes && result.inner.empty()) {
+  if (!can_shorten(result)) {
     return;
   }
-  const auto outcome = describe_outcome(call, result);
-  result.text = wrapped_preview(id, result, (outcome.failed ? "failed: " : "") + outcome.text);
-  result.inner.clear();
-  result.edited = parsed.edited = true;
+  if (result.text.size() >= min_masked_bytes) {
+    const auto outcome = describe_outcome(call, result);
+    replace_text(parsed, result, wrapped_preview(id, result, (outcome.failed ? "failed: " : "") + outcome.text));
+  }
+  drop_attachments(parsed, result, attachment_notice(id));
 }
 
 } // namespace
 
+std::string attachment_notice(std::string_view id) {
+  return fmt::format("[an attachment left out, in {}]", id);
+}
+
 void preview_parts(message& parsed, part_kind kind, std::uint64_t max_tokens, std::string_view id,
                    const token_counter& counter) {
   for (auto& each : parsed.parts) {
-    if (each.kind == kind && each.text.size() > max_tokens / 3 &&
+    if (kind_for_shortening(parsed, each) == kind && can_shorten(each) && each.text.size() > max_tokens / 3 &&
         counter.count(each.text) > max_tokens) {
-      replace_text(parsed, each, preview_of(each, max_tokens, id, counter));
+      replace_text(parsed, each, preview_of(each, kind, max_tokens, id, counter));
     }
   }
 }
 
 void mask_unit(std::span<sourced_message> unit, bank_id bank) {
-  std::vector<std::pair<std::string, call_description>> calls;
+  std::map<std::string, call_description> calls;
   for (auto& [parsed, sources] : unit) {
     const auto id = item_id(bank, sources.front());
     for (auto& each : parsed.parts) {
       const auto key = each.call_id.empty() ? each.name : each.call_id;
       if (each.kind == part_kind::call) {
-        calls.emplace_back(key, describe_call(each));
+        calls[key] = describe_call(each);
         if (each.text.size() >= min_masked_bytes + masked_argument_bytes) {
           replace_text(parsed, each, clipped_arguments(each, masked_argument_bytes, id));
         }
-      } else if (each.kind == part_kind::result) {
-        const auto call = std::ranges::find(calls, key, &decltype(calls)::value_type::first);
-        mask_result(parsed, each, call != calls.end() ? call->second : call_description{}, id);
+      } else if (kind_for_shortening(parsed, each) == part_kind::result) {
+        mask_result(parsed, each, calls[key], id);
       }
     }
   }

@@ -6,6 +6,9 @@
 
 namespace memactor::detail {
 
+/// Stands for an image or a file of that item.
+std::string attachment_notice(std::string_view id);
+
 /// Replaces each part of this kind that is above `max_tokens` with its two ends and the item's id.
 void preview_parts(message& parsed, part_kind kind, std::uint64_t max_tokens, std::string_view id,
                    const token_counter& counter);

@@ -6,6 +6,8 @@
 
 #include <memactor/json.hpp>
 
+#include <re2/re2.h>
+
 namespace memactor::detail {
 namespace {
 
@@ -58,7 +60,13 @@ std::optional<fact_words> words_of_line(const reader& facts, analyser& analysis,
   return words;
 }
 
-bool contradicts(const fact_words& fact, const term_set& said, const term_set& asked) {
+bool speaks_of_oneself(const std::string& text) {
+  static const RE2 pronoun(R"((?i)\b(?:i|me|my|you|your)\b)");
+  return RE2::PartialMatch(text, pronoun);
+}
+
+/// `is_personal`: the item is a person's own statement, or is said to them.
+bool contradicts(const fact_words& fact, const term_set& said, const term_set& asked, bool is_personal) {
   if (holds_all(said, fact.value)) {
     return false;
   }
@@ -75,7 +83,9 @@ bool contradicts(const fact_words& fact, const term_set& said, const term_set& a
   };
   const bool answers_more = std::ranges::any_of(
       said, [&](term word) { return asked.contains(word) && !is_the_facts(word); });
-  return (has_name || has_former_value) && !answers_more;
+  // One shared word is weak evidence, and a wrongly dropped note does more harm than an old one.
+  const bool is_about_the_subject = is_personal || (has_former_value && shares_a_word(fact.subject, said));
+  return (has_name || has_former_value) && is_about_the_subject && !answers_more;
 }
 
 } // namespace
@@ -116,7 +126,7 @@ seq_t fact_that_replaces(const reader& bank, const item& said, std::string_view 
     // "Contact me" names no subject. It is taken for the one subject that has such a fact.
     const bool same_subject = shares_a_word(rival.subject, words) ||
                               std::ranges::count(rivals, rival.name, &fact_words::name) == 1;
-    if (is_newer && is_credible && same_subject && contradicts(rival, words, asked)) {
+    if (is_newer && is_credible && same_subject && contradicts(rival, words, asked, speaks_of_oneself(text))) {
       return rival.current;
     }
   }

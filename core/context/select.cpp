@@ -30,16 +30,16 @@ prompt_limits limits_beside_pinned(const selection_input& input, const session_o
     taken += unit.pinned ? input.maker.of_unit(unit, {}).tokens : 0;
   }
   const auto budget = input.request.budget;
-  if (taken > budget) {
+  if (taken > budget + cut.correction.credit) {
     over_budget("the system prompt, tools and pinned items", taken, budget);
   }
-  if (taken > cut.estimate_within(budget)) {
-    cut.excess_per_mille = cut.excess_tokens = 0;
+  if (taken > cut.correction.estimate_within(budget)) {
+    cut.correction = {};
   }
   const auto& settings = input.session.settings().compaction;
-  prompt_limits limits(cut.estimate_within(budget) - taken, settings);
+  prompt_limits limits(cut.correction.estimate_within(budget) - taken, settings);
   // Previews must not change their size with each report.
-  limits.max_result = prompt_limits(budget - taken, settings).max_result;
+  limits.max_result = prompt_limits(budget - std::min(budget, taken), settings).max_result;
   return limits;
 }
 

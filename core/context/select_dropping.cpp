@@ -106,7 +106,7 @@ private:
   }
 
   bool opens_without_user() const {
-    return takes_system_apart(input_.request.prompt.format) && !outline_.units.empty() &&
+    return rules_of(input_.request.prompt.format).system_apart && !outline_.units.empty() &&
            message_traits::of(input_.session.state().at(outline_.units.front().first())).role !=
                message_role::user;
   }

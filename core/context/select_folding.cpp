@@ -1,6 +1,7 @@
 // The policies that fold: `dag` and `sawtooth`. A prompt is summaries, then the user's earlier
 // words, then masked turns, then whole ones. It only grows until it is full, and is then cut once.
 
+#include "core/context/alternation.hpp"
 #include "core/context/folded_part.hpp"
 #include "core/context/graph_cut.hpp"
 #include "core/context/new_cut.hpp"
@@ -34,7 +35,7 @@ public:
     cut_aim aim{limits_.threshold, limits_.threshold, true};
     if (continues) {
       const bool has_grown = newest_turn() > cut_.made_at;
-      auto followed = follow_cut(has_grown ? full_size() : limits_.room);
+      auto followed = follow_cut(has_grown ? full_size() : limits_.room + room_for_alternation(input_.maker, input_.request.prompt.format));
       if (followed && !gains_by_new_summaries_) {
         return *std::move(followed);
       }
@@ -103,7 +104,7 @@ private:
     if (cut_.first_turn != 0) {
       const auto before = chosen.tokens();
       add_earlier_turns(chosen, shown);
-      used += chosen.tokens() - before;
+      used += chosen.tokens() - before + room_for_alternation(input_.maker, input_.request.prompt.format);
     }
     if (used > most) {
       return std::nullopt;
@@ -136,6 +137,7 @@ private:
     account_for(folded.unnamed_turns, !folded.blocks.empty(), chosen);
     if (has_words) {
       folded.blocks.push_back(input_.maker.of_text(lifted_words_note(session_)));
+      folded.blocks.back().lifted = true;
     }
     chosen.blocks.insert(chosen.blocks.begin(), std::make_move_iterator(folded.blocks.begin()),
                          std::make_move_iterator(folded.blocks.end()));
@@ -168,7 +170,7 @@ private:
 
   /// A cut now would cost the model the thinking behind its open calls.
   bool awaits_tool_with_thinking() const {
-    if (input_.request.prompt.format != message_format::anthropic) {
+    if (!rules_of(input_.request.prompt.format).signs_prefix) {
       return false;
     }
     const auto outline = outline_session(session_, {.max_turns = 1});

@@ -1,11 +1,11 @@
 // What a provider charges beyond the text. The figures come from the providers' documents and from
 // the counts in recorded requests, rounded up.
 
+#include "core/base/text.hpp"
+#include "core/formats/media.hpp"
 #include "core/formats/message.hpp"
 
 #include <memactor/json.hpp>
-
-#include <openssl/evp.h>
 
 #include <cmath>
 
@@ -18,51 +18,47 @@ constexpr std::uint64_t per_message = 4;
 constexpr std::uint64_t per_call = 10;
 constexpr std::uint64_t per_anthropic_call = 36;
 constexpr std::uint64_t unknown_image = 1600;
+/// For a file that is given by URL or by id, or whose kind is not known.
 constexpr std::uint64_t per_file = 3000;
 constexpr std::uint64_t file_bytes_per_token = 40;
+/// A page counts as its text and a picture of it. By format, in their order.
+constexpr std::array<std::uint64_t, 4> per_page{2000, 2000, 3000, 1200};
+constexpr double sound_tokens_per_second = 32;
+constexpr double video_tokens_per_second = 300;
+/// For a recording whose length cannot be read: low rates, which make it long.
+constexpr double sound_bytes_per_second = 2000;
+constexpr double video_bytes_per_second = 30'000;
+constexpr double max_recording_seconds = 1e6;
+/// A converted attachment may become a notice, which takes this much.
+constexpr std::uint64_t least_for_attachment = 20;
 
-struct pixels {
-  double width = 0;
-  double height = 0;
-};
-
-/// Reads the size from the head of a PNG, GIF, WebP or JPEG. 0 by 0 if it cannot.
-pixels size_of_image(std::string_view base64) {
-  constexpr std::size_t max_head = 256U << 10U;
-  const auto head = base64.substr(0, std::min(base64.size(), max_head) / 4 * 4);
-  std::string bytes(head.size() / 4 * 3, '\0');
-  EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                  reinterpret_cast<const unsigned char*>(head.data()),
-                  static_cast<int>(head.size()));
-  const auto byte = [&](std::size_t at) -> unsigned {
-    return at < bytes.size() ? static_cast<unsigned char>(bytes[at]) : 0;
-  };
-  const auto big = [&](std::size_t at) { return byte(at) * 256.0 + byte(at + 1); };
-  const auto little = [&](std::size_t at) { return byte(at) + byte(at + 1) * 256.0; };
-  if (bytes.starts_with("\x89PNG")) {
-    return {big(16) * 65536 + big(18), big(20) * 65536 + big(22)};
+std::uint64_t cost_of_file(message_format format, const part& file, const token_counter& counter) {
+  if (file.text.empty()) {
+    return per_file;
   }
-  if (bytes.starts_with("GIF8")) {
-    return {little(6), little(8)};
+  const auto bytes = decode_base64(file.text);
+  if (const auto pages = pages_of_pdf(bytes)) {
+    return *pages * per_page.at(static_cast<std::size_t>(format));
   }
-  if (bytes.starts_with("RIFF") && byte(15) != 'L') {
-    return byte(15) == 'X' ? pixels{little(24) + 1, little(27) + 1}
-                           : pixels{little(26), little(28)};
+  const bool is_video = file.media_type.starts_with("video/");
+  if (is_video || file.media_type.starts_with("audio/")) {
+    const auto guess = static_cast<double>(bytes.size()) / (is_video ? video_bytes_per_second : sound_bytes_per_second);
+    const auto seconds = std::min(seconds_of_recording(bytes).value_or(guess), max_recording_seconds);
+    return static_cast<std::uint64_t>(std::ceil(seconds) * (is_video ? video_tokens_per_second : sound_tokens_per_second));
   }
-  for (std::size_t at = 2; bytes.starts_with("\xFF\xD8") && byte(at) == 0xFF;
-       at += 2 + static_cast<std::size_t>(big(at + 2))) {
-    if (byte(at + 1) >= 0xC0 && byte(at + 1) <= 0xC2) {
-      return {big(at + 7), big(at + 5)};
-    }
+  if (!bytes.starts_with("%PDF") && !invalid_utf8_at(bytes) && bytes.find('\0') == std::string::npos) {
+    return counter.count(bytes);
   }
-  return {};
+  return per_file + file.text.size() / file_bytes_per_token;
 }
 
 std::uint64_t cost_of_image(message_format format, const part& image) {
-  const auto size = size_of_image(image.text);
-  if (size.width < 1 || size.height < 1) {
+  constexpr std::size_t max_head_bytes = 256U << 10U;
+  const auto known = size_of_image(decode_base64(std::string_view(image.text).substr(0, max_head_bytes)));
+  if (!known) {
     return unknown_image;
   }
+  const auto size = *known;
   const auto tiles = [&](double side) {
     return std::ceil(size.width / side) * std::ceil(size.height / side);
   };
@@ -102,18 +98,24 @@ std::uint64_t cost_of_part(message_format format, const part& each, const token_
   const bool anthropic = format == message_format::anthropic;
   const auto count = [&](std::string_view text) {
     const auto tokens = counter.count(text);
-    return anthropic && counter.name == token_counter().name ? tokens + (tokens + 4) / 5 : tokens;
+    return anthropic && counter.name == token_counter().name ? tokens + (tokens + 2) / 3 : tokens;
   };
   switch (each.kind) {
   case part_kind::text: return count(each.text);
-  case part_kind::image: return cost_of_image(format, each);
-  case part_kind::file: return per_file + each.text.size() / file_bytes_per_token;
-  case part_kind::reasoning:
-  case part_kind::other: return cost_of_json(each.raw, counter);
+  case part_kind::image: return std::max(cost_of_image(format, each), least_for_attachment);
+  case part_kind::file: return std::max(cost_of_file(format, each, counter), least_for_attachment);
+  case part_kind::reasoning: return cost_of_json(each.raw, counter);
+  case part_kind::other:
+    // Its structure counts too, but its attachments' base64 must not.
+    if (each.inner.empty()) {
+      return std::max(cost_of_json(each.raw, counter), count(each.text));
+    }
+    break;
   case part_kind::call:
   case part_kind::result: break;
   }
-  auto cost = (anthropic ? per_anthropic_call : per_call) + count(each.name) + count(each.text);
+  auto cost = (anthropic ? per_anthropic_call : per_call) + count(each.name) + count(each.text) +
+              each.opaque_bytes / 3;
   for (const auto& inner : each.inner) {
     cost += cost_of_part(format, inner, counter);
   }

@@ -19,22 +19,29 @@ inline std::string_view to_string(message_role role) {
   return names.at(static_cast<std::size_t>(role));
 }
 
+/// `file` is any attachment but an image: a document, a sound or a video.
 enum class part_kind : std::uint8_t { text, image, file, call, result, reasoning, other };
+
+struct block_rule;
 
 struct part {
   part_kind kind = part_kind::text;
-  /// Text; a call's arguments as JSON; a result's text; or an image's or file's base64.
+  /// Its text, a call's arguments as JSON, or an image's or file's base64.
   std::string text{};
   std::string call_id{};
   std::string name{};
   std::string media_type{};
   std::string url{};
-  /// A result's images and other blocks.
+  /// The images and files within it.
   std::vector<part> inner{};
-  /// The block as its provider wrote it, or null.
+  /// The block as its provider takes it, or null. It always agrees with the fields above.
   boost::json::value raw{};
-  /// Whether `text` no longer matches `raw`.
-  bool edited = false;
+  /// Null for plain text, and for a type that is not known.
+  const block_rule* rule = nullptr;
+  /// The field of an OpenAI message that holds it, if that is not `content`.
+  std::string_view field{};
+  /// The size of the signatures and encrypted text within it.
+  std::size_t opaque_bytes = 0;
 };
 
 struct message {
@@ -63,6 +70,16 @@ const boost::json::value* unwrap_system(const boost::json::value& stored);
 /// Fails with `invalid_argument` on JSON that is no message of that format.
 message parse_message(message_format format, boost::json::value json);
 
+/// Reads one block, item or Gemini part.
+part parse_block(message_format format, const boost::json::value& block);
+
+/// Fails with `invalid_argument` on a message of another API, whose content the provider would not
+/// see. Stored messages are not held to this.
+void refuse_other_formats(const message& parsed);
+
+/// The types in a message that the table of rules lacks.
+std::vector<std::string> unknown_types(const message& parsed);
+
 message text_message(message_role role, std::string text);
 
 /// What is searched and summarised: its text, calls and results, without reasoning or base64.
@@ -74,7 +91,7 @@ std::vector<boost::json::value> render_message(message_format format, const mess
 /// A system prompt for the formats that take it apart from the messages.
 boost::json::value render_system(message_format format, const message& parsed);
 
-/// Equal for messages that differ only in key order, null fields and cache marks.
+/// Equal for messages that differ only in key order, null fields, cache marks and `thinking_blocks`.
 std::uint64_t fingerprint_of(const boost::json::value& json);
 
 /// The tokens that a provider of `format` will charge, at least.

@@ -1,7 +1,6 @@
-#include "core/base/crypto.hpp"
 #include "core/base/failure.hpp"
 #include "core/base/text.hpp"
-#include "core/formats/message.hpp"
+#include "core/formats/blocks.hpp"
 
 #include <memactor/json.hpp>
 
@@ -10,99 +9,92 @@ namespace {
 
 namespace json = boost::json;
 
-std::string text_at(const json::value& object, std::string_view key) {
-  return std::string(string_at(object, key));
-}
-
-/// Gemini's REST API writes camelCase, and its Python SDK snake_case.
-const json::value* either_at(const json::value& object, std::string_view key,
-                             std::string_view other) {
-  const auto* found = value_at(object, key);
-  return found != nullptr ? found : value_at(object, other);
-}
-
 std::string json_text(const json::value* value) {
-  return value == nullptr     ? ""
-         : value->is_string() ? std::string(value->get_string())
-                              : write_json(*value);
+  if (value == nullptr) {
+    return "";
+  }
+  return value->is_string() ? std::string(value->get_string()) : write_json(*value);
 }
 
-part media_at_url(part_kind kind, std::string_view url) {
-  constexpr std::string_view scheme = "data:";
-  constexpr std::string_view marker = ";base64,";
-  const auto split = url.starts_with(scheme) ? url.find(marker) : std::string_view::npos;
-  if (split == std::string_view::npos) {
-    return {.kind = kind, .url = std::string(url)};
+const block_rule* rule_of_block(message_format format, const json::value& block) {
+  if (format == message_format::gemini) {
+    const auto blocks = rules_of(format).blocks;
+    const auto found = std::ranges::find_if(blocks, [&](const block_rule& rule) {
+      return value_in_either_case(block, rule.type) != nullptr;
+    });
+    return found == blocks.end() ? nullptr : &*found;
   }
-  return {.kind = kind,
-          .text = std::string(url.substr(split + marker.size())),
-          .media_type = std::string(url.substr(scheme.size(), split - scheme.size()))};
+  auto type = string_at(block, "type");
+  if (format == message_format::openai && value_at(block, "role") != nullptr) {
+    type = "tool";
+  } else if (format == message_format::openai && value_at(block, "function") != nullptr) {
+    type = "function";
+  } else if (format == message_format::openai_responses && type.empty() &&
+             value_at(block, "id") != nullptr) {
+    type = "item_reference";
+  }
+  if (const auto* own = rule_for(format, type)) {
+    return own;
+  }
+  // Clients mix up the providers' names for text, and a message may hold another's calls.
+  if (type == "input_text" || type == "output_text") {
+    return rule_for(format, "text");
+  }
+  const bool is_anthropic_pair = type == "tool_use" || type == "tool_result";
+  return is_anthropic_pair ? rule_for(message_format::anthropic, type) : nullptr;
 }
 
-std::vector<part> content_parts(const json::value* content);
-
-part result_part(std::string call_id, std::string name, const json::value* content) {
-  part result{.kind = part_kind::result, .call_id = std::move(call_id), .name = std::move(name)};
-  if (content != nullptr && !content->is_array()) {
-    result.text = json_text(content);
-    return result;
+/// A block of an unknown type may still show that it is one of a pair.
+void read_unknown(const json::value& block, part& read) {
+  read.call_id = string_at(block, "call_id");
+  if (!read.call_id.empty()) {
+    const bool is_result = string_at(block, "type").ends_with("_output");
+    read.kind = is_result ? part_kind::result : part_kind::call;
   }
-  for (auto& each : content_parts(content)) {
-    if (each.kind == part_kind::text) {
-      result.text += (result.text.empty() ? "" : "\n") + each.text;
-    } else {
-      result.inner.push_back(std::move(each));
+  gather_contents(block, read);
+}
+
+void read_call(const json::value& fields, part& call) {
+  call.name = string_at(fields, "name");
+  if (!call.rule->body.empty()) {
+    call.text = json_text(value_at(fields, call.rule->body));
+    return;
+  }
+  json::object arguments;
+  for (const auto& [key, value] : fields.as_object()) {
+    if (!is_opaque_field(key)) {
+      arguments[key] = value;
     }
   }
-  return result;
+  call.text = write_json(arguments);
 }
 
-/// The content blocks of OpenAI and Anthropic, whose type names do not clash.
-part typed_block(const json::value& block) {
-  const auto type = string_at(block, "type");
-  if (block.is_string() || type == "text" || type == "input_text" || type == "output_text") {
-    return {.text = block.is_string() ? json_text(&block) : text_at(block, "text")};
+void read_result(message_format format, const json::value& fields, part& result) {
+  result.name = string_at(fields, "name");
+  const auto* body = value_at(fields, result.rule->body);
+  if (format == message_format::gemini) {
+    const bool is_wrapped_text = body != nullptr && body->is_object() && body->get_object().size() == 1;
+    const auto* output = is_wrapped_text ? value_at(*body, "output") : nullptr;
+    result.text = json_text(output != nullptr ? output : body);
+    body = value_at(fields, "parts");
+  } else if (body != nullptr && !body->is_array()) {
+    result.text = json_text(body);
+    return;
+  } else if (result.rule->body.empty()) {
+    body = &fields;
   }
-  if (const auto* url = value_at(block, "image_url")) {
-    return media_at_url(part_kind::image, url->is_string() ? std::string_view(url->get_string())
-                                                           : string_at(*url, "url"));
+  if (body != nullptr) {
+    gather_contents(*body, result);
   }
-  if (const auto* source = value_at(block, "source");
-      source != nullptr && (type == "image" || type == "document")) {
-    if (string_at(*source, "type") == "text") {
-      return {.kind = part_kind::other, .text = text_at(*source, "data")};
-    }
-    return {.kind = type == "image" ? part_kind::image : part_kind::file,
-            .text = text_at(*source, "data"),
-            .media_type = text_at(*source, "media_type"),
-            .url = text_at(*source, "url")};
-  }
-  if (type == "file" || type == "input_file" || type == "input_image") {
-    const auto* file = value_at(block, "file");
-    return media_at_url(type == "input_image" ? part_kind::image : part_kind::file,
-                        string_at(file != nullptr ? *file : block, "file_data"));
-  }
-  if (type == "tool_use") {
-    return {.kind = part_kind::call,
-            .text = json_text(value_at(block, "input")),
-            .call_id = text_at(block, "id"),
-            .name = text_at(block, "name")};
-  }
-  if (type == "tool_result") {
-    return result_part(text_at(block, "tool_use_id"), "", value_at(block, "content"));
-  }
-  return {.kind = type == "thinking" || type == "redacted_thinking" ? part_kind::reasoning
-                                                                    : part_kind::other};
 }
 
-std::vector<part> content_parts(const json::value* content) {
+std::vector<part> content_parts(message_format format, const json::value* content) {
   std::vector<part> parts;
   if (content != nullptr && content->is_string()) {
     parts.push_back({.text = json_text(content)});
   } else if (content != nullptr && content->is_array()) {
     for (const auto& block : content->get_array()) {
-      parts.push_back(typed_block(block));
-      parts.back().raw = block;
+      parts.push_back(parse_block(format, block));
     }
   } else if (content != nullptr) {
     invalid("a message's 'content' must be text, a list or null");
@@ -110,51 +102,15 @@ std::vector<part> content_parts(const json::value* content) {
   return parts;
 }
 
-part gemini_part(const json::value& block) {
-  if (const auto* call = either_at(block, "functionCall", "function_call")) {
-    return {.kind = part_kind::call,
-            .text = json_text(value_at(*call, "args")),
-            .call_id = text_at(*call, "id"),
-            .name = text_at(*call, "name")};
-  }
-  if (const auto* answer = either_at(block, "functionResponse", "function_response")) {
-    const auto* response = value_at(*answer, "response");
-    const auto* output =
-        response != nullptr && response->is_object() && response->get_object().size() == 1
-            ? value_at(*response, "output")
-            : nullptr;
-    return {.kind = part_kind::result,
-            .text = json_text(output != nullptr ? output : response),
-            .call_id = text_at(*answer, "id"),
-            .name = text_at(*answer, "name")};
-  }
-  const auto* media = either_at(block, "inlineData", "inline_data");
-  media = media != nullptr ? media : either_at(block, "fileData", "file_data");
-  if (media != nullptr) {
-    auto type = json_text(either_at(*media, "mimeType", "mime_type"));
-    return {.kind = type.starts_with("image/") ? part_kind::image : part_kind::file,
-            .text = text_at(*media, "data"),
-            .media_type = type,
-            .url = json_text(either_at(*media, "fileUri", "file_uri"))};
-  }
-  if (const auto* thought = value_at(block, "thought"); thought != nullptr && *thought == true) {
-    return {.kind = part_kind::reasoning};
-  }
-  return {.kind = value_at(block, "text") != nullptr ? part_kind::text : part_kind::other,
-          .text = text_at(block, "text")};
-}
-
+/// A model's turn that was blocked or cut off has no parts.
 std::vector<part> gemini_parts(const json::value& content) {
   const auto* blocks = value_at(content, "parts");
-  if (blocks == nullptr || !blocks->is_array()) {
+  const bool has_other_content = value_at(content, "content") != nullptr ||
+                                 value_at(content, "role") == nullptr;
+  if (blocks != nullptr ? !blocks->is_array() : has_other_content) {
     invalid("a gemini message needs a list in 'parts'");
   }
-  std::vector<part> parts;
-  for (const auto& block : blocks->get_array()) {
-    parts.push_back(gemini_part(block));
-    parts.back().raw = block;
-  }
-  return parts;
+  return content_parts(message_format::gemini, blocks);
 }
 
 message_role role_named(message_format format, std::string_view name) {
@@ -174,85 +130,38 @@ message_role role_named(message_format format, std::string_view name) {
   invalid("{} is not a 'role' of the {} format", quoted(name), to_string(format));
 }
 
-void read_openai_extras(const json::value& given, message& parsed) {
-  if (parsed.role == message_role::tool) {
-    parsed.parts.push_back(result_part(text_at(given, "tool_call_id"), text_at(given, "name"),
-                                       value_at(given, "content")));
-  }
-  const auto* calls = value_at(given, "tool_calls");
-  if (calls != nullptr && !calls->is_array()) {
-    invalid("'tool_calls' must be a list");
-  }
-  static const json::array none;
-  for (const auto& call : calls != nullptr ? calls->get_array() : none) {
-    const auto* function = either_at(call, "function", "custom");
-    const auto& named = function != nullptr ? *function : call;
-    parsed.parts.push_back({.kind = part_kind::call,
-                            .text = json_text(either_at(named, "arguments", "input")),
-                            .call_id = text_at(call, "id"),
-                            .name = text_at(named, "name"),
-                            .raw = call});
-  }
-}
-
-/// An item of the Responses API that is not a message.
-void read_response_item(const json::value& item, message& parsed) {
-  const auto type = string_at(item, "type");
-  const auto call_id = text_at(item, "call_id");
-  part only{.kind = type == "reasoning" ? part_kind::reasoning : part_kind::other};
-  if (!call_id.empty() && type.ends_with("_output")) {
-    only = result_part(call_id, "", value_at(item, "output"));
-  } else if (!call_id.empty()) {
-    const auto* arguments = either_at(item, "arguments", "input");
-    only = {.kind = part_kind::call,
-            .text = json_text(arguments != nullptr ? arguments : value_at(item, "action")),
-            .call_id = call_id,
-            .name = text_at(item, "name")};
-  }
-  only.raw = item;
-  parsed.role = message_role::assistant;
-  parsed.parts = {std::move(only)};
-}
-
-bool is_noise(const json::key_value_pair& member) {
-  return member.value().is_null() || member.key() == "cache_control";
-}
-
-/// Clients turn text into a list of one block in order to put a cache mark on it.
-const json::value& plain_content(const json::value& content) {
-  const auto* only = content.is_array() && content.get_array().size() == 1
-                         ? &content.get_array().front()
-                         : nullptr;
-  const bool wraps = only != nullptr && string_at(*only, "type") == "text" &&
-                     value_at(*only, "text") != nullptr &&
-                     std::ranges::count_if(only->get_object(), std::not_fn(is_noise)) == 2;
-  return wraps ? only->at("text") : content;
-}
-
-/// It is stored, so it must never change. An object's members are summed, which ignores their
-/// order.
-std::uint64_t shape_hash(const json::value& value) {
-  if (const auto* text = value.if_string()) {
-    return quick_hash(*text, 1);
-  }
-  if (!value.is_structured()) {
-    return quick_hash(write_json(value), 2);
-  }
-  std::uint64_t hash = 0;
-  if (const auto* array = value.if_array()) {
-    for (const auto& element : *array) {
-      hash = quick_hash(",", hash + shape_hash(element));
+/// What a Chat Completions message holds beside its `content`.
+void read_openai_fields(const json::value& given, message& parsed) {
+  for (const std::string_view field : {"thinking_blocks", "tool_calls"}) {
+    const auto* list = value_at(given, field);
+    if (list == nullptr || !list->is_array()) {
+      if (list != nullptr && field == "tool_calls") {
+        invalid("'tool_calls' must be a list");
+      }
+      continue;
     }
-    return quick_hash("[]", hash);
+    for (const auto& block : list->get_array()) {
+      auto& added = parsed.parts.emplace_back(parse_block(parsed.format, block));
+      added.field = field;
+      added.kind = field == "tool_calls" ? part_kind::call : part_kind::reasoning;
+      added.call_id = string_at(block, "id");
+    }
   }
-  for (const auto& member : value.get_object()) {
-    hash += is_noise(member)
-                ? 0
-                : quick_hash(member.key(),
-                             shape_hash(member.key() == "content" ? plain_content(member.value())
-                                                                  : member.value()));
+  if (const auto* call = value_at(given, "function_call"); call != nullptr && call->is_object()) {
+    auto& added = parsed.parts.emplace_back(part{.kind = part_kind::call,
+                                                 .raw = *call,
+                                                 .rule = rule_for(parsed.format, "function_call"),
+                                                 .field = "function_call"});
+    read_call(*call, added);
   }
-  return quick_hash("{}", hash);
+  for (const std::string_view field : {"refusal", "audio"}) {
+    if (const auto* held = value_at(given, field); held != nullptr && *held != "") {
+      const auto text = held->is_string() ? json_text(held) : std::string(string_at(*held, "transcript"));
+      static constexpr block_rule spoken{.type = "", .portable = true};
+      parsed.parts.push_back(
+          {.kind = part_kind::other, .text = text, .raw = *held, .rule = &spoken, .field = field});
+    }
+  }
 }
 
 } // namespace
@@ -274,29 +183,80 @@ const json::value* unwrap_system(const json::value& stored) {
                                                                : nullptr;
 }
 
+part parse_block(message_format format, const json::value& block) {
+  if (block.is_string()) {
+    return {.text = json_text(&block)};
+  }
+  part read = as_attachment(block).value_or(part{.kind = part_kind::other});
+  read.raw = block;
+  read.rule = rule_of_block(format, block);
+  if (read.kind != part_kind::other) {
+    return read;
+  }
+  if (read.rule == nullptr) {
+    read_unknown(block, read);
+    return read;
+  }
+  const auto& fields = fields_of(format, *read.rule, block);
+  read.call_id = string_at(fields, read.rule->id_field);
+  if (read.call_id.empty() && read.rule->paired != pairing::none) {
+    read.call_id = string_at(block, read.rule->id_field);
+  }
+  read.kind = read.rule->kind;
+  // The provider runs some of these itself, and then gives them no id.
+  const bool lacks_id = format == message_format::openai_responses && read.call_id.empty() &&
+                        read.rule->type.starts_with("tool_search");
+  if (const auto* thought = value_at(block, "thought"); thought != nullptr && *thought == true) {
+    read.kind = read.kind == part_kind::text ? part_kind::reasoning : read.kind;
+  }
+  if (read.kind == part_kind::text) {
+    read.text = string_at(block, "text");
+  } else if (read.kind == part_kind::call && !lacks_id) {
+    read_call(fields, read);
+  } else if (read.kind == part_kind::result && !lacks_id) {
+    if (const auto id = string_at(block, "call_id"); !id.empty()) {
+      read.call_id = id;
+    }
+    read_result(format, fields, read);
+  } else if (read.kind != part_kind::reasoning) {
+    read.kind = part_kind::other;
+    gather_contents(block, read);
+  }
+  return read;
+}
+
 message parse_message(message_format format, json::value json) {
   if (!json.is_object()) {
     invalid("a message must be an object");
   }
   message parsed{format};
   const auto type = string_at(json, "type");
+  const bool is_item = format == message_format::openai_responses && type != "message" &&
+                       (!type.empty() || (value_at(json, "role") == nullptr && value_at(json, "id") != nullptr));
   if (const auto* system = unwrap_system(json)) {
     parsed.role = message_role::system;
-    parsed.parts = system->is_object() ? gemini_parts(*system) : content_parts(system);
-  } else if (format == message_format::openai_responses && !type.empty() && type != "message") {
-    read_response_item(json, parsed);
+    const auto typed = format == message_format::gemini ? message_format::anthropic : format;
+    parsed.parts = system->is_object() ? gemini_parts(*system) : content_parts(typed, system);
+  } else if (is_item) {
+    parsed.role = message_role::assistant;
+    parsed.parts = {parse_block(format, json)};
   } else {
     parsed.role = role_named(format, string_at(json, "role"));
-    if (parsed.role != message_role::tool) {
-      parsed.parts = format == message_format::gemini ? gemini_parts(json)
-                                                      : content_parts(value_at(json, "content"));
+    if (parsed.role == message_role::tool) {
+      parsed.parts = {parse_block(format, json)};
+    } else if (format == message_format::gemini) {
+      parsed.parts = gemini_parts(json);
+    } else {
+      parsed.parts = content_parts(format, value_at(json, "content"));
     }
-    if (format == message_format::openai) {
-      if (parsed.has(part_kind::call) || parsed.has(part_kind::result) ||
-          value_at(json, "parts") != nullptr) {
-        invalid("this is not a message of the openai format; name its 'format'");
+    if (format == message_format::openai && parsed.role != message_role::tool) {
+      if (parsed.has(part_kind::call) || parsed.has(part_kind::result)) {
+        invalid("this is not a message of the openai format; it looks like the 'format' anthropic");
       }
-      read_openai_extras(json, parsed);
+      if (value_at(json, "parts") != nullptr) {
+        invalid("this is not a message of the openai format; it looks like the 'format' gemini");
+      }
+      read_openai_fields(json, parsed);
     }
   }
   parsed.role = parsed.has(part_kind::result) ? message_role::tool : parsed.role;
@@ -311,7 +271,8 @@ message text_message(message_role role, std::string text) {
 std::string text_of(const message& parsed) {
   std::string text;
   for (const auto& each : parsed.parts) {
-    const bool readable = each.kind != part_kind::image && each.kind != part_kind::file;
+    const bool readable = each.kind != part_kind::image && each.kind != part_kind::file &&
+                          each.kind != part_kind::reasoning;
     if (each.kind == part_kind::call || (readable && !each.text.empty())) {
       text += text.empty() ? "" : "\n";
       text +=
@@ -320,7 +281,5 @@ std::string text_of(const message& parsed) {
   }
   return text;
 }
-
-std::uint64_t fingerprint_of(const json::value& json) { return shape_hash(json) | 1U; }
 
 } // namespace memactor::detail

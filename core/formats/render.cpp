@@ -1,5 +1,6 @@
 #include "core/base/failure.hpp"
-#include "core/formats/message.hpp"
+#include "core/base/text.hpp"
+#include "core/formats/rules.hpp"
 
 #include <memactor/json.hpp>
 
@@ -46,16 +47,17 @@ private:
   bool is_own(const part& each) const { return native_ && !each.raw.is_null(); }
 
   void add(const part& each) {
-    if (each.kind == part_kind::result && separates_tools()) {
-      out_.push_back(result_of(each));
-      // A tool's message holds only text here, so its images follow in a user message.
-      for (const auto& inner : native_ ? std::vector<part>() : each.inner) {
+    if (is_own(each) && !each.field.empty()) {
+      add_field(each);
+    } else if (each.kind == part_kind::result && separates_tools()) {
+      out_.push_back(block_of(each));
+      // A converted result holds only text here, so its images follow in a user message.
+      for (const auto& inner : is_own(each) ? std::vector<part>() : each.inner) {
         add(inner);
       }
     } else if (each.kind == part_kind::call && format_ == openai) {
-      calls_.push_back(block_of(each));
-    } else if (format_ == openai_responses &&
-               (each.kind == part_kind::call || (is_own(each) && each.raw == parsed_.original))) {
+      list_in_field("tool_calls").push_back(call_of(each));
+    } else if (format_ == openai_responses && (each.kind == part_kind::call || is_item(each))) {
       flush();
       out_.push_back(block_of(each));
     } else if (auto block = block_of(each); !block.is_null()) {
@@ -64,14 +66,37 @@ private:
     }
   }
 
+  /// Whether it is a whole item of the Responses API, and no part of a message.
+  bool is_item(const part& each) const {
+    const auto type = string_at(parsed_.original, "type");
+    return is_own(each) && type != "message" &&
+           (!type.empty() || (value_at(parsed_.original, "id") != nullptr && value_at(parsed_.original, "role") == nullptr));
+  }
+
+  json::array& list_in_field(std::string_view field) {
+    return fields_.emplace(field, json::array()).first->value().as_array();
+  }
+
+  void add_field(const part& each) {
+    if (each.field == "tool_calls" || each.field == "thinking_blocks") {
+      list_in_field(each.field).push_back(each.raw);
+    } else {
+      fields_[each.field] = each.raw;
+    }
+  }
+
   /// Null for what the format cannot carry.
   json::value block_of(const part& each) const {
-    if (is_own(each) && !each.edited) {
+    if (is_own(each)) {
       return each.raw;
     }
     switch (each.kind) {
     case part_kind::other:
-    case part_kind::text: return each.text.empty() ? json::value() : text_block(each.text);
+      return each.rule != nullptr && each.rule->portable ? block_of({.text = each.text}) : nullptr;
+    case part_kind::text: {
+      const bool is_blank = rules_of(format_).refuses_blank_text ? trimmed(each.text).empty() : each.text.empty();
+      return is_blank ? json::value() : text_block(each.text);
+    }
     case part_kind::image: return image_block(each);
     case part_kind::file: return text_block("[a file that this format cannot carry]");
     case part_kind::call: return call_of(each);
@@ -88,12 +113,16 @@ private:
     const auto* type = format_ != openai_responses               ? "text"
                        : parsed_.role == message_role::assistant ? "output_text"
                                                                  : "input_text";
-    return json::object{{"type", type}, {"text", text}};
+    json::object block{{"type", type}, {"text", text}};
+    if (format_ == openai_responses && parsed_.role == message_role::assistant) {
+      block["annotations"] = json::array();
+    }
+    return block;
   }
 
   json::value image_block(const part& image) const {
     const bool inlined = !image.text.empty();
-    if ((!inlined && image.url.empty()) ||
+    if (!takes_image(format_, image) ||
         (parsed_.role == message_role::assistant && format_ != gemini)) {
       return text_block("[an image that this format cannot carry]");
     }
@@ -102,7 +131,7 @@ private:
       return json::object{{"type", "image_url"},
                           {"image_url", json::object{{"url", url_of(image)}}}};
     case openai_responses:
-      return json::object{{"type", "input_image"}, {"image_url", url_of(image)}};
+      return json::object{{"type", "input_image"}, {"image_url", url_of(image)}, {"detail", "auto"}};
     case anthropic:
       return json::object{{"type", "image"},
                           {"source", inlined ? json::object{{"type", "base64"},
@@ -120,56 +149,41 @@ private:
 
   json::value call_of(const part& call) const {
     const auto arguments = call.text.empty() ? "{}" : call.text;
-    if (is_own(call)) {
-      auto block = call.raw;
-      for (const auto* place : {"/function/arguments", "/arguments", "/custom/input", "/input",
-                                "/functionCall/args", "/function_call/args", "/action"}) {
-        json::error_code absent;
-        if (auto* held = block.find_pointer(place, absent)) {
-          *held = held->is_string() ? json::value(arguments) : as_arguments(arguments, "input");
-          return block;
-        }
-      }
-    }
+    // A provider's built-in tool has a type and no name.
+    const std::string name(call.name.empty() ? string_at(call.raw, "type") : call.name);
     switch (format_) {
     case openai:
       return json::object{
           {"id", call.call_id},
           {"type", "function"},
-          {"function", json::object{{"name", call.name}, {"arguments", arguments}}}};
+          {"function", json::object{{"name", name}, {"arguments", arguments}}}};
     case openai_responses:
       return json::object{{"type", "function_call"},
                           {"call_id", call.call_id},
-                          {"name", call.name},
+                          {"name", name},
                           {"arguments", arguments}};
     case anthropic:
       return json::object{{"type", "tool_use"},
                           {"id", call.call_id},
-                          {"name", call.name},
+                          {"name", name},
                           {"input", as_arguments(call.text, "input")}};
     case gemini: break;
     }
     // Gemini wants a signature on each step, and has this value for calls that another model made.
     return json::object{{"functionCall", json::object{{"id", call.call_id},
-                                                      {"name", call.name},
+                                                      {"name", name},
                                                       {"args", as_arguments(call.text, "input")}}},
                         {"thoughtSignature", "skip_thought_signature_validator"}};
   }
 
   json::value result_of(const part& result) const {
-    if (is_own(result) && !result.edited) {
-      return result.raw;
-    }
     switch (format_) {
     case openai:
       return json::object{
           {"role", "tool"}, {"tool_call_id", result.call_id}, {"content", result.text}};
-    case openai_responses: {
-      const auto type = string_at(result.raw, "type");
-      return json::object{{"type", type.ends_with("_output") ? type : "function_call_output"},
-                          {"call_id", result.call_id},
-                          {"output", result.text}};
-    }
+    case openai_responses:
+      return json::object{
+          {"type", "function_call_output"}, {"call_id", result.call_id}, {"output", result.text}};
     case anthropic: return anthropic_result(result);
     case gemini: break;
     }
@@ -181,8 +195,7 @@ private:
   }
 
   json::value anthropic_result(const part& result) const {
-    auto block = is_own(result) ? result.raw.as_object() : json::object{{"type", "tool_result"}};
-    block["tool_use_id"] = result.call_id;
+    json::object block{{"type", "tool_result"}, {"tool_use_id", result.call_id}};
     json::array content;
     content.push_back(block_of({.text = result.text}));
     for (const auto& inner : result.inner) {
@@ -201,8 +214,19 @@ private:
     return parsed_.role == message_role::system && separates_tools() ? "system" : "user";
   }
 
+  bool takes_one_string(const json::object& shell) const {
+    // The Responses API takes an assistant's list of blocks only as an item with an id of its own.
+    if (format_ == openai_responses && parsed_.role == message_role::assistant) {
+      return !shell.contains("id") && !std::ranges::any_of(parsed_.parts, [&](const part& each) { return is_own(each); });
+    }
+    return blocks_.size() == 1 && only_text_;
+  }
+
+  /// Thinking alone does not make a message.
+  bool has_fields_that_speak() const { return fields_.size() > fields_.count("thinking_blocks"); }
+
   void flush() {
-    if (blocks_.empty() && calls_.empty()) {
+    if (blocks_.empty() && !has_fields_that_speak()) {
       return;
     }
     const bool keeps_shell = native_ && value_at(parsed_.original, "role") != nullptr &&
@@ -210,14 +234,20 @@ private:
     auto shell = keeps_shell ? parsed_.original.as_object() : json::object{{"role", role_name()}};
     if (format_ == gemini) {
       shell["parts"] = std::exchange(blocks_, {});
-    } else if (blocks_.size() == 1 && only_text_) {
-      shell["content"] = std::exchange(blocks_, {}).at(0).at("text");
+    } else if (!blocks_.empty() && takes_one_string(shell)) {
+      std::string text;
+      for (const auto& block : std::exchange(blocks_, {})) {
+        text += fmt::format("{}{}", text.empty() ? "" : "\n\n", string_at(block, "text"));
+      }
+      shell["content"] = text;
     } else {
       shell["content"] = blocks_.empty() ? json::value() : json::value(std::exchange(blocks_, {}));
     }
-    shell.erase("tool_calls");
-    if (!calls_.empty()) {
-      shell["tool_calls"] = std::exchange(calls_, {});
+    for (const auto* field : {"tool_calls", "function_call", "thinking_blocks"}) {
+      shell.erase(field);
+    }
+    for (auto& member : std::exchange(fields_, {})) {
+      shell[member.key()] = std::move(member.value());
     }
     out_.emplace_back(std::move(shell));
   }
@@ -227,7 +257,8 @@ private:
   bool native_;
   bool only_text_ = true;
   json::array blocks_;
-  json::array calls_;
+  /// What goes into an OpenAI message beside its `content`.
+  json::object fields_;
   std::vector<json::value> out_;
 };
 

@@ -37,16 +37,18 @@ public:
       : bank_(bank), state_(bank.state()), terms_(terms),
         proposal_{state_.id, terms.session, subject_key_for(bank, terms.subject)} {}
 
-  extraction_proposal run(const std::function<std::string(const model_prompt&)>& model) && {
+  extraction_proposal run(const model_call& model) && {
     const auto turns = new_turns();
     if (!turns.empty()) {
       load_known_facts();
     }
     for (std::span<const seq_t> rest = turns; !rest.empty();) {
-      const auto input = take_input(bank_, rest);
+      const auto prompt_for = [&](std::span<const passage> sources) {
+        return facts_prompt(terms_.subject, known_for_model(), sources);
+      };
+      const auto [input, answer] = ask_about(bank_, rest, false, prompt_for, model);
       if (!input.seqs.empty()) {
-        const auto reply = model(facts_prompt(terms_.subject, known_for_model(), input.passages));
-        const auto proposed = read_facts(reply, input.seqs.size());
+        const auto proposed = read_facts(answer.text, input.seqs.size());
         proposal_.rejected += proposed ? proposed->malformed : 1;
         if (!proposed && terms_.retries_unusable) {
           break;
@@ -187,7 +189,7 @@ seq_t extracted_through(const reader& bank, seq_t session, std::string_view subj
 
 extraction_proposal
 propose_extraction(const reader& bank, const extraction_terms& terms,
-                   const std::function<std::string(const model_prompt&)>& model) {
+                   const model_call& model) {
   return fact_extractor(bank, terms).run(model);
 }
 

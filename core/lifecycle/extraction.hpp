@@ -35,7 +35,7 @@ seq_t extracted_through(const reader& bank, seq_t session, std::string_view subj
 /// takes. The reader must include superseded versions.
 extraction_proposal
 propose_extraction(const reader& bank, const extraction_terms& terms,
-                   const std::function<std::string(const model_prompt&)>& model);
+                   const model_call& model);
 
 /// Takes the parts whose sources still stand.
 void accept_extraction(transaction& writing, const extraction_proposal& proposal);

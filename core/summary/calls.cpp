@@ -38,7 +38,7 @@ bool names_a_read(const std::string& name) {
   static const RE2 reads(
       R"(^(?:read|list|ls|cat|view|show|find|look|browse|inspect|count|calculate|compute|think)\b|)"
       R"(\b(?:get|search|fetch|lookup|grep|glob|retrieve|recall|describe|expand)\b)");
-  static const RE2 writes(R"(\b(?:create|replace|delete|update|write|remove|set|send|save)\b)");
+  static const RE2 writes(R"(\b(?:create|replace|delete|update|write|remove|set|send|save|modify|edit|insert|add|sale|and|or)\b)");
   const auto words = words_of_name(name);
   return has_match(words, reads) && !has_match(words, writes);
 }
@@ -50,9 +50,12 @@ bool only_looks(std::string line) {
       R"(\s*(?:cd|ls|cat|grep|rg|find|head|tail|wc|pwd|echo|sort|uniq|tree|stat|which|diff|sed -n|)"
       R"(git (?:status|diff|log|show|blame))\b[^|&;>\n]*)";
   static const RE2 all_look(looks + R"((?:[|&;\n]+)" + looks + ")*");
-  static const RE2 acts(R"(-delete\b|-exec\b)");
+  static const RE2 acts(R"(-delete\b|-exec\b|\$\(|`|\bsort\b[^|]* -o\b|--output\b)");
+  if (has_match(line, acts)) {
+    return false;
+  }
   RE2::GlobalReplace(&line, harmless, "");
-  return RE2::FullMatch(line, all_look) && !has_match(line, acts);
+  return RE2::FullMatch(line, all_look);
 }
 
 /// A value without JSON's punctuation: nested values keep their order, and lose their keys.
@@ -128,47 +131,90 @@ std::string main_arguments(const json::object& arguments, const json::key_value_
 }
 
 bool is_set(const json::value* flag) {
-  return flag != nullptr && *flag != false && *flag != "" && *flag != 0;
+  return flag != nullptr && *flag != false && *flag != "" && *flag != 0 && *flag != json::array() &&
+         *flag != json::object();
+}
+
+bool has_failing_status(const json::value& fields) {
+  static const RE2 failing("(?i)error|fail(?:ed|ure)|declined|rejected|denied|[45]\\d\\d");
+  return std::ranges::any_of(std::array{"status", "status_code", "statusCode"}, [&](const char* key) {
+    const auto* status = value_at(fields, key);
+    return status != nullptr && RE2::FullMatch(plain_value(*status), failing);
+  });
 }
 
 bool fields_report_failure(const json::value& fields) {
-  const auto is_false = [&](std::string_view key) {
-    const auto* flag = value_at(fields, key);
-    return flag != nullptr && *flag == false;
-  };
-  const auto status = ascii_lower(string_at(fields, "status"));
-  return is_set(value_at(fields, "error")) || is_set(value_at(fields, "is_error")) ||
-         is_set(value_at(fields, "isError")) || is_set(value_at(fields, "exit_code")) ||
-         is_set(value_at(fields, "returncode")) || is_false("ok") || is_false("success") ||
-         status == "error" || status == "failed";
+  for (const auto* key : {"error", "errors", "is_error", "isError", "exit_code", "returncode"}) {
+    if (is_set(value_at(fields, key))) {
+      return true;
+    }
+  }
+  for (const auto* key : {"ok", "success"}) {
+    if (const auto* flag = value_at(fields, key); flag != nullptr && *flag == false) {
+      return true;
+    }
+  }
+  return has_failing_status(fields);
+}
+
+/// Many APIs put what they have to say inside an envelope. This lifts it out.
+json::object without_envelope(json::object fields) {
+  for (const auto* key : {"result", "data", "response", "body"}) {
+    if (const auto* inner = fields.if_contains(key); inner != nullptr && inner->is_object()) {
+      const auto lifted = inner->get_object();
+      fields.erase(key);
+      fields.insert(lifted.begin(), lifted.end());
+    }
+  }
+  return fields;
 }
 
 bool text_reports_failure(std::string_view text, call_effect effect) {
   static const RE2 opening(
       R"((?i)^\W*(?:\w*error|\w*exception|traceback|fatal|failed|failure|could not|cannot|unable to|)"
       R"(permission denied|invalid)\b)");
+  static const RE2 refusal(
+      R"((?i)\b(?:declined|rejected|denied|refused|not (?:allowed|permitted|found)|timed out|aborted)\b)");
   static const RE2 exit_status(R"((?i)\bexit(?:ed)?(?: with)?[ _](?:code|status):? *[1-9])");
-  static const RE2 build_failure(
-      R"(\b[1-9]\d* (?:failed|failing|errors?)\b|\bFAILED\b|\berror\b[^\n]{0,12}: )");
+  static const RE2 failures(R"(\b[1-9]\d* (?:failed|failing|errors?)\b|\bFAILED\b)");
+  static const RE2 passes(R"(\b[1-9]\d* (?:passed|passing)\b)");
+  static const RE2 error_message(R"(\berror\b[^\n]{0,12}: )");
+  const auto start = prefix_of(text, max_outcome_bytes);
   const auto ending = suffix_of(text, searched_end_bytes);
-  return has_match(prefix_of(text, max_outcome_bytes), opening) ||
-         has_match(suffix_of(text, max_outcome_bytes), exit_status) ||
-         (effect == call_effect::runs && has_match(ending, build_failure));
+  if (has_match(start, opening) || has_match(suffix_of(text, max_outcome_bytes), exit_status)) {
+    return true;
+  }
+  if (effect == call_effect::changes) {
+    return has_match(start, refusal);
+  }
+  return effect == call_effect::runs &&
+         (has_match(ending, failures) || (has_match(ending, error_message) && !has_match(ending, passes)) ||
+          (text.size() <= max_outcome_bytes && has_match(text, refusal)));
 }
 
-/// The top-level fields that the call did not give itself. Those that tell how it went come first.
+/// The fields that the call did not give itself. Those that tell how it went come first.
 std::string new_fields(const json::object& fields, const call_description& call) {
-  static const RE2 telling(R"((?i)status|state|error|message|result|(?:^|_)id$|[a-z]Id$)");
+  static const RE2 telling(R"((?i:status|state|error|message|result|(?:^|_)id$)|[a-z]Id$)");
   std::string first;
   std::string rest;
-  for (const auto& member : fields) {
-    const bool tells = has_match(member.key(), telling);
+  const auto add = [&](const json::key_value_pair& member, bool tells) {
     const auto value = one_line(plain_value(member.value()), max_value_bytes);
     const bool echoes = value.size() > 2 && call.arguments.find(value) != std::string::npos;
-    if (value.empty() || echoes || (member.value().is_structured() && !tells)) {
-      continue;
+    if (!value.empty() && !echoes && !member.value().is_null()) {
+      (tells ? first : rest) += fmt::format("{}={}, ", std::string_view(member.key()), value);
     }
-    (tells ? first : rest) += fmt::format("{}={}, ", std::string_view(member.key()), value);
+  };
+  for (const auto& member : fields) {
+    const bool tells = has_match(member.key(), telling);
+    if (tells || !member.value().is_structured()) {
+      add(member, tells);
+    } else if (const auto* inner = member.value().if_object()) {
+      for (const auto& nested : *inner) {
+        if (has_match(nested.key(), telling)) {
+          add(nested, true);
+        }
+      }
+    }
   }
   const auto all = first + rest;
   return one_line(all.substr(0, all.rfind(", ")), max_outcome_bytes);
@@ -255,8 +301,9 @@ call_outcome describe_outcome(const call_description& call, const part& result) 
     }
   }
   if (const auto* object = fields.if_object()) {
-    outcome.failed = outcome.failed || fields_report_failure(fields);
-    outcome.text = new_fields(*object, call);
+    const json::value lifted(without_envelope(*object));
+    outcome.failed = outcome.failed || fields_report_failure(lifted);
+    outcome.text = new_fields(lifted.get_object(), call);
   } else if (fields.is_array() && text.size() > max_outcome_bytes) {
     outcome.text = fmt::format("{} items", fields.get_array().size());
   } else {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/read/reader.hpp"
-#include "core/summary/extract.hpp"
+#include "core/summary/prompts.hpp"
 
 namespace memactor::detail {
 
@@ -11,8 +11,16 @@ struct model_input {
   std::vector<passage> passages;
 };
 
-/// Takes from the front of `seqs` as many as fit, of those that the reader may see and a provider
-/// may too.
-model_input take_input(const reader& bank, std::span<const seq_t>& seqs);
+struct answered_input {
+  model_input input;
+  /// Empty if there was nothing to ask about.
+  model_answer answer;
+};
+
+/// Asks about as many from the front of `seqs` as the model takes, of those that the reader may see and
+/// a provider may too, and removes them. With `asks_anyway`, it asks even if there are none.
+answered_input ask_about(const reader& bank, std::span<const seq_t>& seqs, bool asks_anyway,
+                         const std::function<model_prompt(std::span<const passage>)>& prompt_for,
+                         const model_call& model);
 
 } // namespace memactor::detail

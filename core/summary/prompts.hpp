@@ -9,8 +9,13 @@
 
 namespace memactor::detail {
 
-/// The model's text: empty if it was cut short, and nothing if no model could be reached.
-using model_call = std::function<std::optional<std::string>(const model_prompt&)>;
+struct model_answer {
+  std::string text;
+  bool cut_short = false;
+};
+
+/// Fails with `too_large` if a shorter prompt might do, and with `unavailable` if no model answers.
+using model_call = std::function<model_answer(const model_prompt&)>;
 
 /// Each is the `traits` of the summary's record.
 enum class summary_writer : std::uint8_t {

@@ -51,7 +51,7 @@ bool states_conclusion(std::string_view text) {
   static const RE2 cue(
       R"((?i)\b(?:decided|decision|agreed|chose|settled on|go(?:ing)? with|instead of|recommend|because|)"
       R"(root cause|turns out|the (?:issue|problem|cause|bug|fix|reason|plan|answer|total) (?:is|was)|)"
-      R"((?:has|have) been|successfully|is now|are now|fixed|confirmed|cannot|can't)\b)");
+      R"((?:has|have) been \w+ed|successfully|is now|are now|fixed|confirmed|cannot)\b)");
   return RE2::PartialMatch({text.data(), text.size()}, cue);
 }
 
@@ -65,7 +65,7 @@ bool states_open_point(std::string_view text) {
 bool is_courtesy(std::string_view sentence) {
   static const RE2 cue(
       R"((?i)\b(?:i can (?:help|assist)|(?:happy|glad|here|ready) to (?:help|assist)|let me know|feel free|)"
-      R"(no worries|thank you|please (?:provide|confirm)|i(?:'ll| will) need your)\b)");
+      R"(no worries|thank you|^(?:hey|hi|bye|thanks)|please (?:provide|confirm)|i(?:'ll| will) need your)\b)");
   return RE2::PartialMatch({sentence.data(), sentence.size()}, cue);
 }
 

@@ -129,12 +129,18 @@ json::object arguments_of(const run_tool_request& request) {
 
 tool_call read_tool_call(const run_tool_request& request) {
   const auto& tool = tool_named(request.name);
-  const auto given = arguments_of(request);
+  const auto given = mend_arguments(arguments_of(request), schema_of(tool));
+  std::vector<std::string> names;
+  for (const auto& argument : tool.arguments) {
+    names.emplace_back(argument.name);
+  }
   tool_call call{tool.op, {{"bank", request.bank}}, {}};
   for (const auto& member : given) {
     if (std::ranges::count(tool.arguments, std::string_view(member.key()), &tool_argument::name) !=
         0) {
       call.fields[member.key()] = member.value();
+    } else if (const auto meant = closest_word(member.key(), names)) {
+      invalid("{} has no argument {}; did you mean '{}'?", request.name, quoted(member.key()), *meant);
     } else {
       call.ignored.emplace_back(member.key());
     }
@@ -144,6 +150,10 @@ tool_call read_tool_call(const run_tool_request& request) {
     if (argument.required && (value == nullptr || value->is_null())) {
       invalid("{} needs the argument '{}'", request.name, argument.name);
     }
+  }
+  // A fact's value may be any JSON, although the schema asks for text.
+  if (tool.op == "set_fact") {
+    call.fields["value"] = arguments_of(request).at("value");
   }
   return call;
 }

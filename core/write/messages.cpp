@@ -30,7 +30,9 @@ message parse_stored(const bank_state& state, const record& full) {
 
 message parse_given(message_format format, const boost::json::array& given, std::size_t index) {
   try {
-    return parse_message(format, given[index]);
+    auto parsed = parse_message(format, given[index]);
+    refuse_other_formats(parsed);
+    return parsed;
   } catch (const failure& cause) {
     invalid("messages[{}]: {}", index, cause.what());
   }

@@ -1,6 +1,7 @@
 #include "frontends/mcp/notmemory_tools.hpp"
 
 #include "frontends/field_names.hpp"
+#include "frontends/mcp/schemas.hpp"
 #include "frontends/support.hpp"
 
 namespace memactor::frontend {
@@ -144,6 +145,10 @@ json::array notmemory_definitions() {
   for (const auto& each : notmemory_table) {
     auto schema = must(parse_json(each.schema)).as_object();
     schema["type"] = "object";
+    // An object is taken too, but not every SDK converts a list of types.
+    if (auto* content = schema.at("properties").as_object().if_contains("content")) {
+      content->at("type") = "string";
+    }
     all.push_back(tool_definition(each.name, each.purpose, each.does, std::move(schema),
                                   json::object{{"type", "object"}}));
   }
@@ -155,9 +160,10 @@ bool is_notmemory_tool(std::string_view name) {
 }
 
 json::value call_notmemory_tool(const mcp_tools& tools, std::string_view name,
-                                const json::object& arguments, const json::object& context) {
+                                const json::object& given, const json::object& context) {
   const auto& chosen = *std::ranges::find(notmemory_table, name, &notmemory_tool::name);
   const auto schema = must(parse_json(chosen.schema));
+  const auto arguments = understood_arguments(schema.as_object(), given, chosen.does == tool_effect::removes);
   const notmemory_call call{tools, arguments, context};
   for (const auto& each : arguments) {
     if (!schema.at("properties").as_object().contains(each.key())) {

@@ -2,6 +2,7 @@
 
 #include "frontends/mcp/notmemory_tools.hpp"
 #include "frontends/mcp/reply_cap.hpp"
+#include "frontends/mcp/schemas.hpp"
 #include "frontends/support.hpp"
 
 #include <memactor/tools.hpp>
@@ -55,22 +56,6 @@ const tool* find_tool(std::string_view name, const mcp_options& options) {
 }
 
 bool has_compact_reply(const tool& offered) { return offered.purpose.empty(); }
-
-/// The operation's own schema, less the fields that would only distract a model. They still work.
-json::object input_schema(const tool& offered) {
-  auto schema = find_operation(offered.op).request_schema();
-  auto& properties = schema.at("properties").as_object();
-  for (const auto* field :
-       {"agent", "cycle", "key", "timeout_ms", "traceparent", "vector", "weights", "without",
-        "redact", "redaction_text", "tier", "at", "max_sensitivity", "min_confidence",
-        "max_age_seconds", "include_superseded", "min_score", "now", "banks"}) {
-    properties.erase(field);
-  }
-  auto& required = schema.at("required").as_array();
-  required.erase(std::remove(required.begin(), required.end(), "bank"), required.end());
-  schema.erase("additionalProperties");
-  return schema;
-}
 
 /// A reply writes null for what is absent and may gain fields, so only what is always there is
 /// promised.
@@ -133,7 +118,7 @@ json::array mcp_tools::definitions() const {
                                     for_model->at("input_schema").as_object(), std::nullopt));
     } else {
       all.push_back(
-          tool_definition(name, purpose, each.does, input_schema(each), output_schema(each)));
+          tool_definition(name, purpose, each.does, offered_schema(find_operation(each.op)), output_schema(each)));
     }
   }
   if (options_.notmemory_tools) {
@@ -163,6 +148,8 @@ result<tool_reply> mcp_tools::call(std::string_view name, json::object arguments
     if (options_.compact && has_compact_reply(chosen)) {
       return call_compact(name, std::move(arguments), context);
     }
+    arguments = understood_arguments(find_operation(chosen.op).request_schema(), std::move(arguments),
+                                     chosen.does == tool_effect::removes);
     if ((!arguments.contains("banks") || arguments.at("banks").is_null()) &&
         arguments["bank"].is_null()) {
       arguments["bank"] = options_.bank;

@@ -65,6 +65,10 @@ struct models_config {
   double breaker_seconds = 300;
   /// With `facts_subject`: also extracts from a session that has had no turn for this long.
   std::optional<double> facts_idle_seconds{};
+  /// A PEM file of authorities to trust for the models' servers, in place of the system's.
+  std::optional<std::string> ca_file{};
+  /// The `tokenizer.json` of the model that reads the prompts. It replaces the estimate.
+  std::optional<std::string> tokenizer{};
 };
 
 struct model_prompt {

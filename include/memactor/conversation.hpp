@@ -98,7 +98,7 @@ struct context_reply {
   /// How many items are neither in the prompt nor under one of its summaries.
   std::uint64_t omitted = 0;
   bool compaction_due = false;
-  /// Why a model played less of a part than it might have.
+  /// Why a model played less of a part than it might have, and what was not understood.
   std::vector<std::string> warnings{};
 };
 
@@ -117,11 +117,28 @@ struct sync_request {
   item_filter filter{};
   call_options call{};
 };
+/// How `sync` took a list.
+enum class list_reading : std::uint8_t {
+  /// None of it was known, or it was not compared.
+  appended,
+  /// It starts as the history or an earlier prompt does.
+  continued,
+  /// It leaves out earlier messages, which stay stored.
+  window,
+  /// It departs from the history, whose later messages are superseded.
+  edited,
+  /// It drops the last answer, which is superseded.
+  regenerated
+};
+
 struct sync_reply {
   context_reply prompt;
   /// The messages that were new.
   std::vector<std::string> ids;
   write_receipt receipt;
+  list_reading read_as = list_reading::appended;
+  /// How many of the list's turns were stored already.
+  std::uint64_t known = 0;
 };
 
 struct compact_request {
@@ -138,6 +155,8 @@ struct compact_reply {
   /// Those that this call made.
   std::vector<std::string> summaries;
   write_receipt receipt;
+  /// Says so if a model is configured and did not write them all.
+  std::vector<std::string> warnings{};
 };
 
 struct describe_request {
@@ -205,6 +224,7 @@ struct ask_request {
 struct ask_reply {
   std::string answer;
   std::vector<std::string> ids;
+  std::vector<std::string> warnings{};
 };
 
 struct extract_facts_request {

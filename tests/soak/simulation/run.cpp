@@ -184,6 +184,9 @@ private:
       if (roll < 80) {
         request["agent"] = "reader";
       }
+      if (roll < 90 && roll % 2 == 0) {
+        request["recall"] = json::object();
+      }
       send(roll < 90 ? "context" : "compact", request,
            [=, this](const json::value& reply, moment began) {
              if (roll < 90) {
