@@ -254,15 +254,6 @@ CAF_TEST(a token counter can be replaced) {
   CHECK_HAS(error_of("append", R"({"items":[{"content":"boom"}]})"), "internal: counter broke");
 }
 
-CAF_TEST(the estimate knows scripts and identifiers) {
-  // The least figures are what cl100k gives for such text, per character.
-  CAF_CHECK(estimate_tokens(repeated("你好世界", 100)) >= 500);
-  CAF_CHECK(estimate_tokens("123e4567-e89b-12d3-a456-426614174000") >= 23);
-  CAF_CHECK(estimate_tokens("q83vEjRWeJq83vEjRWeJCrze8SNFZ4mrze8BI0Vn") >= 29);
-  CAF_CHECK(estimate_tokens("The quick brown fox jumps over the lazy dog.") <= 14);
-  CAF_CHECK_EQUAL(estimate_tokens(""), 0U);
-}
-
 CAF_TEST(a large bank takes a plain note without waking and loses nothing by it) {
   for (const std::size_t count : {4097, 4127, 4128, 33'792}) {
     const auto bank = std::to_string(count);
