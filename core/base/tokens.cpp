@@ -152,9 +152,9 @@ std::uint64_t estimate_tokens(std::string_view text) {
     // A capital after a small letter starts a new word, as in camelCase.
     const auto same_word = ~(mask_if(last_kind == costs::lower) & mask_if(kind == costs::upper));
     triple = (((triple & same_word) << letter_bits) | letter) & triple_mask;
-    total += triple_costs[triple];
     word_length = ((word_length & same_word) + 1) & mask_if(letter != 0);
-    total += costs::excess_letter & mask_if(word_length > costs::longest_word);
+    const auto excess = mask_if(word_length > costs::longest_word);
+    total += (costs::excess_letter & excess) | (triple_costs[triple] & ~excess);
 
     if (kind != costs::digit) {
       digits_left = 0;
