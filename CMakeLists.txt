@@ -56,7 +56,7 @@ function(memactor_layer name)
   target_link_libraries(memactor PRIVATE $<BUILD_INTERFACE:memactor_${name}>)
 endfunction()
 
-memactor_layer(core SOURCES core/*.cpp USES Boost::json fmt::fmt OpenSSL::Crypto ZLIB::ZLIB
+memactor_layer(core SOURCES core/*.cpp USES Boost::json fmt::fmt OpenSSL::Crypto PkgConfig::pcre2 ZLIB::ZLIB
                PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash ${STEMMER_LIBRARY} PkgConfig::hwy)
 set_source_files_properties(core/vectors/dot.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 memactor_layer(persistence SOURCES persistence/*.cpp USES memactor_core SQLite::SQLite3)
