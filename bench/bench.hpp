@@ -12,6 +12,7 @@ using frontend::must;
 
 /// Prints a figure beside its target. A miss makes the whole run exit with 1.
 void judge(std::string_view what, double figure, double at_least);
+void judge_at_most(std::string_view what, double figure, double at_most);
 
 /// A path in a folder that is removed when the run ends.
 std::string fresh_path();

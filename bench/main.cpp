@@ -21,6 +21,12 @@ void judge(std::string_view what, double figure, double at_least) {
   misses += figure >= at_least ? 0 : 1;
 }
 
+void judge_at_most(std::string_view what, double figure, double at_most) {
+  fmt::print("{} {}: {:.2f}, limit {}\n", figure <= at_most ? "met   " : "MISSED", what, figure,
+             at_most);
+  misses += figure <= at_most ? 0 : 1;
+}
+
 std::string fresh_path() {
   static int made = 0;
   return fmt::format("{}/{}.db", scratch, ++made);
