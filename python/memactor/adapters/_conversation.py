@@ -7,6 +7,7 @@ from typing import Any
 
 from memactor import NotFound
 from memactor.adapters._bank import Bank, Json
+from memactor.adapters._thinking import apart_from_thinking
 
 DEFAULT_BUDGET = 32_000
 
@@ -17,6 +18,11 @@ def _is_system(message: Json) -> bool:
 
 def leading_system(messages: Sequence[Json]) -> list[Json]:
     return list(takewhile(_is_system, messages))
+
+
+def common_start(first: Sequence[object], second: Sequence[object]) -> int:
+    pairs = zip(first, second, strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
 
 
 def _counted(beside: Sequence[object]) -> list[Json] | None:
@@ -50,8 +56,9 @@ class Conversation:
     def replace(self, messages: Sequence[Json]) -> None:
         """Keeps the start that is the same, with its summaries, and erases the rest."""
         stored = self._history()
-        pairs = zip(stored, messages, strict=False)
-        same = len(list(takewhile(lambda pair: pair[0][1] == pair[1], pairs)))
+        # Older stores have a message's thinking only in the framework's own field.
+        before = [apart_from_thinking(message) for _, message in stored]
+        same = common_start(before, [apart_from_thinking(each) for each in messages])
         dropped = [{"id": item_id} for item_id, _ in stored[same:]]
         if same < len(leading_system(messages)):
             # It is only taken for the system prompt in a session without turns.
@@ -76,8 +83,11 @@ class Conversation:
 
     def prompt(self, budget: int, beside: Sequence[object] = (), **options: Any) -> list[Json]:
         """The stored messages, within what `beside` leaves of the budget."""
-        reply = self._call("context", budget=budget, tools=_counted(beside), **options)
-        return list(reply["messages"])
+        return list(self.context(budget, beside, **options)["messages"])
+
+    def context(self, budget: int, beside: Sequence[object] = (), **options: Any) -> Json:
+        """The whole reply that `prompt` takes its messages from."""
+        return self._call("context", budget=budget, tools=_counted(beside), **options)
 
     def fit(
         self,

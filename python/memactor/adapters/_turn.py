@@ -1,11 +1,13 @@
 """What memactor reads in a message, and its spelling in the `openai` format."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from memactor.adapters._bank import Json
+
+_CALL_IDS = ("id", "call_id", "tool_id")
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,15 @@ class Call:
         except ValueError:
             value = None
         return value if isinstance(value, dict) else {"input": self.arguments}
+
+    def written_into(self, call: Mapping[str, Any]) -> Json:
+        """A call in any provider's or framework's shape, with these arguments for its own."""
+        written = dict(call)
+        for key in call.keys() & {"args", "arguments", "input", "partial_json", "tool_kwargs"}:
+            written[key] = self.arguments if isinstance(call[key], str) else self.parsed()
+        if isinstance(call.get("function"), Mapping):
+            written["function"] = self.written_into(call["function"])
+        return written
 
 
 @dataclass(frozen=True)
@@ -70,6 +81,21 @@ class Turn:
             ),
             wire.get("tool_call_id") or "",
         )
+
+
+def with_arguments(blocks: Iterable[Any], calls: Iterable[Call]) -> list[Any]:
+    """`blocks`, where each dictionary that has the id of one of `calls` takes its arguments."""
+    left = list(calls)
+
+    def rewritten(block: Any) -> Any:
+        ids = [block.get(key) for key in _CALL_IDS] if isinstance(block, Mapping) else []
+        call = next((each for each in left if each.id in ids), None)
+        if call is None:
+            return block
+        left.remove(call)
+        return call.written_into(block)
+
+    return [rewritten(each) for each in blocks]
 
 
 def inline_image(url: str) -> tuple[str, str] | None:

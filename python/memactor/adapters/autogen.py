@@ -74,6 +74,14 @@ class _Codec(Codec):
     def load(self, fields: Json) -> LLMMessage:
         return ChatCompletionContextState(messages=[fields]).messages[0]
 
+    def rewritten(self, message: LLMMessage, stored: Turn, turn: Turn) -> LLMMessage:
+        if isinstance(message, FunctionExecutionResultMessage):
+            results = [each.model_copy(update={"content": turn.text}) for each in message.content]
+            return message.model_copy(update={"content": results})
+        bare = self.from_turn(turn, Call("", "", "{}"))
+        changed = ("content", "thought") if turn.calls else ("content",)
+        return message.model_copy(update={key: getattr(bare, key) for key in changed})
+
     def split(self, message: LLMMessage) -> list[LLMMessage]:
         if isinstance(message, FunctionExecutionResultMessage) and message.content:
             return [FunctionExecutionResultMessage(content=[each]) for each in message.content]
@@ -112,7 +120,7 @@ class MemactorContext(ChatCompletionContext):  # type: ignore[misc]
         recalled = [block for blocks in self._recalled.values() for block in blocks]
         beside = [each.content for each in recalled]
         prompt = await asyncio.to_thread(self._conversation.prompt, self._budget, beside)
-        messages = _Codec().decode(prompt)
+        messages = _Codec().decode_prompt(prompt)
         asked = [index for index, each in enumerate(messages) if isinstance(each, UserMessage)]
         place = asked[-1] + 1 if asked else len(messages)
         return messages[:place] + recalled + messages[place:]

@@ -1,6 +1,7 @@
 """A compactor for Haystack's agents, and conversion of its messages."""
 
 import asyncio
+import json
 import logging
 import uuid
 from collections.abc import Sequence
@@ -9,14 +10,21 @@ from typing import Any, Self
 
 import memactor
 from memactor._requires import requires
-from memactor.adapters._bank import AnyMemory, Bank, Json
-from memactor.adapters._codec import Codec
-from memactor.adapters._conversation import Conversation, leading_system
+from memactor.adapters._bank import AnyMemory, Bank, Json, digest
+from memactor.adapters._codec import Codec, with_text
+from memactor.adapters._conversation import Conversation, common_start, leading_system
+from memactor.adapters._thinking import THINKING, apart_from_thinking, redacted, signed
 from memactor.adapters._turn import Call, Turn, inline_image
 
 with requires("haystack"):
     from haystack import default_to_dict
-    from haystack.dataclasses import ChatMessage, ImageContent, TextContent, ToolCall
+    from haystack.dataclasses import (
+        ChatMessage,
+        ImageContent,
+        ReasoningContent,
+        TextContent,
+        ToolCall,
+    )
     from haystack.token_counters import TokenCounter
 
 __all__ = ["MemactorCompactor", "from_memactor", "session_of", "to_memactor"]
@@ -34,6 +42,34 @@ def _mark_of(meta: Json) -> Json | None:
 
 def _tool_call(call: Call) -> ToolCall:
     return ToolCall(tool_name=call.name, arguments=call.parsed(), id=call.id or None)
+
+
+def _images(turn: Turn) -> list[ImageContent]:
+    inline = filter(None, map(inline_image, turn.images))
+    return [ImageContent(data, kind, validation=False) for kind, data in inline]
+
+
+def _rewritten_parts(parts: Sequence[Any], stored: Turn, turn: Turn) -> list[Any]:
+    if turn.text != stored.text:
+        text = TextContent(turn.text)
+        parts = with_text(parts, turn.text, lambda p: isinstance(p, TextContent), lambda _: text)
+    if turn.images != stored.images:
+        parts = [*(each for each in parts if not isinstance(each, ImageContent)), *_images(turn)]
+    return list(parts)
+
+
+def _thinking_in(part: object) -> list[Json]:
+    """Reads what the generators for Anthropic and for Bedrock write."""
+    if not isinstance(part, ReasoningContent):
+        return []
+    found: list[Json] = []
+    for each in part.extra.get("reasoning_contents") or ():
+        match each:
+            case {"reasoning_content": {"reasoning_text": dict(inner)}}:
+                found += signed(inner.get("text"), inner.get("signature"))
+            case {"reasoning_content": {"redacted_thinking": data} | {"redacted_content": data}}:
+                found += redacted(data)
+    return found or signed(part.reasoning_text, part.extra.get("signature"))
 
 
 class _Codec(Codec):
@@ -63,15 +99,31 @@ class _Codec(Codec):
         if turn.role == "assistant":
             calls = [_tool_call(each) for each in turn.calls]
             return ChatMessage.from_assistant(turn.text or None, tool_calls=calls)
-        inline = filter(None, map(inline_image, turn.images))
-        images = [ImageContent(data, kind, validation=False) for kind, data in inline]
-        return ChatMessage.from_user(content_parts=[turn.text, *images])
+        return ChatMessage.from_user(content_parts=[turn.text, *_images(turn)])
 
     def dump(self, message: ChatMessage) -> Json:
         return dict(message.to_dict())
 
     def load(self, fields: Json) -> ChatMessage:
         return ChatMessage.from_dict(fields)
+
+    def rewritten(self, message: ChatMessage, stored: Turn, turn: Turn) -> ChatMessage:
+        if answer := message.tool_call_result:
+            is_parts = isinstance(answer.result, list | tuple)
+            result = _rewritten_parts(answer.result, stored, turn) if is_parts else turn.text
+            return replace(message, _content=[replace(answer, result=result)])
+        calls = iter(turn.calls)
+        parts = [
+            replace(each, arguments=next(calls).parsed()) if isinstance(each, ToolCall) else each
+            for each in _rewritten_parts(message._content, stored, turn)
+        ]
+        return replace(message, _content=parts)
+
+    def thinking(self, message: ChatMessage) -> list[Json]:
+        return [each for part in message.reasonings for each in _thinking_in(part)]
+
+    def without_thinking(self, message: ChatMessage) -> ChatMessage:
+        return replace(message, _content=[p for p in message._content if not _thinking_in(p)])
 
     def split(self, message: ChatMessage) -> list[ChatMessage]:
         results = message.tool_call_results
@@ -88,9 +140,12 @@ def to_memactor(messages: Sequence[ChatMessage]) -> list[Json]:
     return _Codec().encode(messages)
 
 
-def from_memactor(messages: Sequence[Json]) -> list[ChatMessage]:
-    """Haystack's messages, from the `messages` of `sync`, `context` or `history`."""
-    return _Codec().decode(messages)
+def from_memactor(messages: Sequence[Json], *, history: bool = False) -> list[ChatMessage]:
+    """Haystack's messages, from the `messages` of `sync`, `context` or `history`.
+
+    A message without `thinking_blocks` loses its signed thinking, unless `history` is set.
+    """
+    return _Codec().decode(messages) if history else _Codec().decode_prompt(messages)
 
 
 def session_of(messages: Sequence[ChatMessage]) -> str | None:
@@ -99,11 +154,31 @@ def session_of(messages: Sequence[ChatMessage]) -> str | None:
     return next((str(mark["session"]) for mark in marks), None)
 
 
-def _as_prompted(message: ChatMessage, codec: Codec) -> list[Json]:
+def _said(codec: Codec, message: ChatMessage) -> str:
+    return digest([codec.to_turn(each).to_wire() for each in codec.split(message)])
+
+
+def _fields_digest(wire: Json) -> str:
+    return digest(json.dumps(wire[_Codec.framework], sort_keys=True))
+
+
+def _marked(message: ChatMessage, wires: list[Json], session: str, codec: Codec) -> ChatMessage:
+    """Keeps with a changed message the form in which memactor gave it out."""
+    # Haystack's own fields may hold all of a shortened result, so they are looked up again.
+    given = [w | {codec.framework: _fields_digest(w)} if codec.framework in w else w for w in wires]
+    mark = {"strategy": "memactor", "session": session, "given": given}
+    return replace(message, _meta={**message.meta, _MARK: mark | {"said": _said(codec, message)}})
+
+
+def _as_prompted(message: ChatMessage, codec: Codec, fields: Json) -> list[Json]:
     """A message as memactor last gave it out, which lets `sync` recognise the prompt."""
-    if _mark_of(message.meta) is None:
+    mark = _mark_of(message.meta)
+    if mark is None:
         return codec.encode([message])
-    return [codec.to_turn(each).to_wire() for each in codec.split(message)]
+    if mark.get("said") != _said(codec, message):
+        return [codec.to_turn(each).to_wire() for each in codec.split(message)]
+    name = codec.framework
+    return [w | {name: fields.get(w[name])} if name in w else w for w in mark["given"]]
 
 
 class MemactorCompactor:
@@ -141,21 +216,25 @@ class MemactorCompactor:
         self, conversation: Conversation, messages: list[ChatMessage], budget: int
     ) -> list[ChatMessage]:
         codec = _Codec(lenient=True)
-        given = [wire for each in messages for wire in _as_prompted(each, codec)]
+        stored = conversation.messages() if session_of(messages) else []
+        fields = {_fields_digest(w): w[codec.framework] for w in stored if codec.framework in w}
+        given = [wire for each in messages for wire in _as_prompted(each, codec, fields)]
         system = leading_system(given)
         conversation.fit(given, budget, mode="auto", policy="dag")
         self._bank.call("compact", session=conversation.session, budget=budget, policy="dag")
-        prompt = conversation.prompt(budget, [each["content"] for each in system], policy="dag")
+        beside = [each["content"] for each in system]
+        prompt = shown = system + conversation.prompt(budget, beside, policy="dag")
+        # The runtime compares a prompt with its last one, which Haystack may never have been given.
+        if any(THINKING in each for each in prompt[common_start(prompt, given) :]):
+            shown = [apart_from_thinking(each) for each in prompt]
         originals = [each for each in messages if not _mark_of(each.meta)]
         unchanged = codec.encode(originals)
-        compacted = codec.decode(system + prompt, originals)
-        mark = {"strategy": "memactor", "session": conversation.session}
-        return [
-            each
-            if all(wire in unchanged for wire in codec.encode([each]))
-            else replace(each, _meta={**each.meta, _MARK: mark})
-            for each in compacted
-        ]
+        compacted, left = [], iter(prompt)
+        for each in codec.decode_prompt(shown, originals):
+            wires = [next(left) for _ in codec.split(each)]
+            is_same = wires == codec.encode([each]) and all(wire in unchanged for wire in wires)
+            compacted.append(each if is_same else _marked(each, wires, conversation.session, codec))
+        return compacted
 
     async def compact_async(
         self, messages: list[ChatMessage], target_tokens: int, token_counter: TokenCounter

@@ -3,20 +3,30 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+from memactor import NotFound
 from memactor._requires import requires
 from memactor.adapters._bank import AnyMemory, Bank, Json
-from memactor.adapters._codec import Codec
+from memactor.adapters._codec import Codec, with_text
 from memactor.adapters._conversation import DEFAULT_BUDGET, Conversation
-from memactor.adapters._turn import Call, Turn, inline_image
+from memactor.adapters._thinking import THINKING, signed, signed_among
+from memactor.adapters._turn import Call, Turn, inline_image, with_arguments
 
 with requires("llamaindex"):
-    from llama_index.core.base.llms.types import ChatMessage, ImageBlock, TextBlock, ToolCallBlock
+    from llama_index.core.base.llms.types import (
+        ChatMessage,
+        ImageBlock,
+        TextBlock,
+        ThinkingBlock,
+        ToolCallBlock,
+    )
     from llama_index.core.bridge.pydantic import PrivateAttr
     from llama_index.core.memory import BaseMemory
 
 __all__ = ["MemactorMemory"]
 
 _ROLES = {"developer": "system", "function": "tool", "chatbot": "assistant", "model": "assistant"}
+# Where integrations that have no `ThinkingBlock` put Anthropic's blocks.
+_THINKING_KEYS = ("thinking", THINKING)
 
 
 def _image_url(block: ImageBlock) -> str:
@@ -28,6 +38,12 @@ def _image_block(url: str) -> ImageBlock:
     if inline := inline_image(url):
         return ImageBlock(image=inline[1].encode(), image_mimetype=inline[0])
     return ImageBlock(url=url if "://" in url else None)
+
+
+def _thinking_in(block: object) -> list[Json]:
+    if not isinstance(block, ThinkingBlock):
+        return []
+    return signed(block.content, block.additional_information.get("signature"))
 
 
 class _Codec(Codec):
@@ -70,6 +86,36 @@ class _Codec(Codec):
         message.additional_kwargs = fields["extra"]
         return message
 
+    def rewritten(self, message: ChatMessage, stored: Turn, turn: Turn) -> ChatMessage:
+        blocks, calls = list(message.blocks), iter(turn.calls)
+        if turn.text != stored.text:
+            text = TextBlock(text=turn.text)
+            blocks = with_text(
+                blocks, turn.text, lambda b: isinstance(b, TextBlock), lambda _: text
+            )
+        if turn.images != stored.images:
+            blocks = [each for each in blocks if not isinstance(each, ImageBlock)]
+            blocks += map(_image_block, turn.images)
+        blocks = [
+            each.model_copy(update=next(calls).written_into({"tool_kwargs": each.tool_kwargs}))
+            if isinstance(each, ToolCallBlock)
+            else each
+            for each in blocks
+        ]
+        extra = dict(message.additional_kwargs)
+        if isinstance(extra.get("tool_calls"), list):
+            extra["tool_calls"] = with_arguments(extra["tool_calls"], turn.calls)
+        return message.model_copy(update={"blocks": blocks, "additional_kwargs": extra})
+
+    def thinking(self, message: ChatMessage) -> list[Json]:
+        found = [each for block in message.blocks for each in _thinking_in(block)]
+        return found or signed_among([message.additional_kwargs.get(key) for key in _THINKING_KEYS])
+
+    def without_thinking(self, message: ChatMessage) -> ChatMessage:
+        blocks = [each for each in message.blocks if not _thinking_in(each)]
+        extra = {k: v for k, v in message.additional_kwargs.items() if k not in _THINKING_KEYS}
+        return message.model_copy(update={"blocks": blocks, "additional_kwargs": extra})
+
 
 def _older_call(call: Json) -> Call:
     named = call.get("function") or call
@@ -90,6 +136,8 @@ class MemactorMemory(BaseMemory):  # type: ignore[misc]
     _budget: int = PrivateAttr()
     _recall: bool = PrivateAttr()
     _facts: Sequence[str] = PrivateAttr()
+    # The budget, the id of the newest message and the reply of the last `get`.
+    _last: tuple[int, str, Json] | None = PrivateAttr(default=None)
 
     def __init__(
         self,
@@ -120,18 +168,35 @@ class MemactorMemory(BaseMemory):  # type: ignore[misc]
         # On this, a workflow saves its context without the memory, and takes it again in `run`.
         raise TypeError("an open store cannot be serialised; pass memory= to the next run")
 
-    def _question(self) -> str | None:
+    def _newest(self) -> Json:
         bank, session = self._conversation.bank, self._conversation.session
-        items = bank.items(session=session, kind="message", order="newest", limit=16)
-        return next((each["content"] for each in items if each["message"]["role"] == "user"), None)
+        return next(bank.items(session=session, kind="message", order="newest", limit=1), {})
+
+    def _still_holds(self, reply: Json) -> bool:
+        try:
+            for item_id in [*reply["summaries"], *reply["kept"]]:
+                self._conversation.bank.item(item_id)
+        except NotFound:
+            return False
+        return True
 
     def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
-        prompt = self._conversation.prompt(
-            self._budget - kwargs.get("initial_token_count", 0),
-            query=(input or self._question()) if self._recall else None,
-            facts=self._facts or None,
-        )
-        return _Codec().decode(prompt)
+        budget = self._budget - kwargs.get("initial_token_count", 0)
+        newest = self._newest()
+        place = (budget, newest.get("id", ""))
+        # An agent asks again after each round of calls, which it keeps to itself until the run
+        # ends. Their thinking is signed for the prompt that the run began with.
+        is_same_run = input is not None and input == newest.get("content")
+        last = self._last
+        if last and is_same_run and last[:2] == place and self._still_holds(last[2]):
+            reply = last[2]
+        else:
+            recall = {"query": input} if input else {}
+            reply = self._conversation.context(
+                budget, recall=recall if self._recall else None, facts=self._facts or None
+            )
+            self._last = (*place, reply)
+        return _Codec().decode_prompt(reply["messages"])
 
     def get_all(self) -> list[ChatMessage]:
         return _Codec().decode(self._conversation.messages())

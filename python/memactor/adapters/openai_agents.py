@@ -7,6 +7,7 @@ from typing import Any
 from memactor._requires import requires
 from memactor.adapters._bank import AnyMemory, Bank, Json, segment
 from memactor.adapters._conversation import DEFAULT_BUDGET, Conversation
+from memactor.adapters._thinking import THINKING, names_claude, outdated_before
 
 with requires("openai-agents"):
     from agents import FunctionTool, SessionSettings
@@ -18,13 +19,11 @@ __all__ = ["MemactorSession"]
 _FORMAT = "openai_responses"
 
 
-def _question(items: Sequence[Json]) -> str | None:
-    for item in reversed(items):
-        if item.get("role") == "user":
-            content = item["content"]
-            blocks = [{"text": content}] if isinstance(content, str) else content
-            return "\n".join(block.get("text", "") for block in blocks)
-    return None
+def _is_signed(item: Json) -> bool:
+    """Whether this is Claude's thinking, as the SDK has it from a chat completion."""
+    origin = item.get("provider_data") or {}
+    is_claudes = origin.get(THINKING) or names_claude(origin.get("model"))
+    return item.get("type") == "reasoning" and bool(is_claudes)
 
 
 class MemactorSession(SessionABC):  # type: ignore[misc]
@@ -78,12 +77,19 @@ class MemactorSession(SessionABC):  # type: ignore[misc]
             for each in call.agent.tools
             if isinstance(each, FunctionTool)
         ]
-        fitted = await asyncio.to_thread(self._fitted, given.input, [given.instructions, *tools])
+        beside = [given.instructions, *tools]
+        fitted = await asyncio.to_thread(self._fitted, given.input, beside)
+        model = getattr(call.agent.model, "model", call.agent.model)
+        if names_claude(model) or any(map(_is_signed, fitted)):
+            where = self._bank, self._items.session
+            is_whole = fitted == given.input
+            old = await asyncio.to_thread(outdated_before, *where, fitted, beside, is_whole)
+            fitted = [each for each in fitted[:old] if not _is_signed(each)] + fitted[old:]
         return ModelInputData(input=fitted, instructions=given.instructions)
 
     def _fitted(self, items: list[Json], beside: list[object]) -> list[Json]:
         options: Json = {
-            "query": _question(items) if self._recall else None,
+            "recall": {} if self._recall else None,
             "facts": self._facts or None,
         }
         stored = self._items.messages()

@@ -38,6 +38,12 @@ class Model(ChatCompletionClient):
         return CreateResult(finish_reason="stop", content=content, usage=usage, cached=False)
 
 
+def text_of(message):
+    if isinstance(message.content, str):
+        return message.content
+    return "\n".join(getattr(each, "content", None) or each.arguments for each in message.content)
+
+
 def agent_with(model, context, **options):
     return AssistantAgent(
         "clerk", model, tools=[track], reflect_on_tool_use=True, model_context=context, **options
@@ -54,7 +60,7 @@ async def test_an_agent_goes_through_tools_a_compaction_and_a_restart(store):
     agent = agent_with(model, MemactorContext(store.restart(), "s", budget=BUDGET))
     await agent.load_state(state)
     await agent.run(task=question(TURNS))
-    scenario.check_prompts([[str(each.content) for each in prompt[1:]] for prompt in model.prompts])
+    scenario.check_prompts([[text_of(each) for each in prompt[1:]] for prompt in model.prompts])
     store.check_stored_once("autogen")
     await agent_with(model, MemactorContext(store.memory, "bob")).run(task="And me?")
     assert [each.content for each in model.prompts[-1][1:]] == ["And me?"]

@@ -7,9 +7,15 @@ from google.adk.agents.callback_context import CallbackContext
 from google.adk.models import LlmRequest
 from google.genai import types
 
-from memactor.adapters._bank import AnyMemory, Bank, segment
+from memactor.adapters._bank import AnyMemory, Bank, Json, segment
 from memactor.adapters._conversation import DEFAULT_BUDGET, Conversation
+from memactor.adapters._thinking import names_claude, outdated_before
 from memactor.adapters.adk._models import dump, load, text_of
+
+
+def _without_thoughts(contents: Sequence[Json]) -> list[Json]:
+    kept = [c | {"parts": [p for p in c["parts"] if not p.get("thought")]} for c in contents]
+    return [each for each in kept if each["parts"]]
 
 
 class MemactorCallback:
@@ -41,12 +47,21 @@ class MemactorCallback:
         settings = llm_request.config.model_dump(
             mode="json", include={"system_instruction", "tools"}, exclude_none=True
         )
+        contents = [{"parts": [], **dump(content)} for content in llm_request.contents]
+        beside = [settings.get("system_instruction"), *settings.get("tools", ())]
+        # What other agents have said comes as user messages too, and may be the newest.
+        question = text_of(callback_context.user_content)
+        recall = {"query": question} if question else {}
         prompt = await asyncio.to_thread(
             Conversation(bank, name, "gemini").fit,
-            [{"parts": [], **dump(content)} for content in llm_request.contents],
+            contents,
             self._budget,
-            [settings.get("system_instruction"), *settings.get("tools", ())],
-            query=text_of(callback_context.user_content) if self._recall else None,
+            beside,
+            recall=recall if self._recall else None,
             facts=self._facts or None,
         )
+        if names_claude(llm_request.model):
+            is_whole = prompt == contents
+            old = await asyncio.to_thread(outdated_before, bank, name, prompt, beside, is_whole)
+            prompt = _without_thoughts(prompt[:old]) + prompt[old:]
         llm_request.contents = [load(types.Content, content) for content in prompt]
