@@ -91,9 +91,10 @@ def check_well_formed(format, prompt, history):
 
 
 def alternates(messages):
-    roles = [each["role"] for each in messages if each["role"] not in ("system", "developer")]
-    pairs = itertools.pairwise(["assistant", *roles])
-    return all(one != other or one == "tool" for one, other in pairs)
+    roles = [each["role"] for each in messages]
+    turns = ("user", "assistant")
+    first = next((role for role in roles if role in turns), None)
+    return first == "user" and not any(a == b and a in turns for a, b in itertools.pairwise(roles))
 
 
 def check_bound_thinking(prompt, history):

@@ -12,12 +12,14 @@ IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 
 def objects(value):
     """Every JSON object in `value`."""
-    if isinstance(value, dict):
-        yield value
-        value = list(value.values())
-    if isinstance(value, list):
-        for each in value:
-            yield from objects(each)
+    waiting = [value]
+    while waiting:
+        each = waiting.pop()
+        if isinstance(each, dict):
+            yield each
+            waiting += each.values()
+        elif isinstance(each, list):
+            waiting += each
 
 
 def blocks(message):
@@ -40,8 +42,7 @@ def check_ids(ids, pattern):
         yield "an id is malformed"
 
 
-def check_alternation(messages):
-    roles = [message["role"] for message in messages]
+def check_alternation(roles):
     if roles[:1] != ["user"]:
         yield "the first message is not the user's"
     if any(one == other != "system" for one, other in itertools.pairwise(roles)):
@@ -133,7 +134,7 @@ def check_responses_message(message):
 
 
 def check_anthropic(messages):
-    yield from check_alternation(messages)
+    yield from check_alternation([message["role"] for message in messages])
     yield from check_anthropic_tools(messages)
     yield from check_anthropic_server_tools(messages)
     if not all(blocks(message) or message.get("output_config") for message in messages):
@@ -186,8 +187,13 @@ def check_anthropic_server_tools(messages):
         yield "a server tool's call has no result"
 
 
+def gemini_role(content):
+    return "results" if any("functionResponse" in p for p in parts(content)) else content["role"]
+
+
 def check_gemini(contents):
-    yield from check_alternation(contents)
+    # Results are a turn of their own, which the user's next words may follow but not join.
+    yield from check_alternation([gemini_role(content) for content in contents])
     waiting, ids, unsigned = Counter(), [], False
     for content in contents:
         held = parts(content)
@@ -197,6 +203,8 @@ def check_gemini(contents):
             yield "a part is empty"
         results = [part["functionResponse"] for part in held if "functionResponse" in part]
         answered = Counter((each.get("name"), each.get("id")) for each in results)
+        if results and "text" in held[-1]:
+            yield "text follows results in their turn"
         if answered - waiting:
             yield "a result has no call"
         if waiting - answered:

@@ -43,6 +43,7 @@ GEMINI_ASK = {"role": "user", "parts": [{"text": "Go."}]}
 GEMINI_CALL = {"functionCall": {"name": "look", "args": {}}}
 GEMINI_SIGNED = {**GEMINI_CALL, "thought_signature": "c2ln"}
 GEMINI_RESULT = {"role": "user", "parts": [{"functionResponse": {"name": "look", "response": {}}}]}
+GEMINI_MIXED = {"role": "user", "parts": GEMINI_RESULT["parts"] + GEMINI_ASK["parts"]}
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,9 @@ def test_the_types_refuse(name, message):
         ("anthropic", [user(*[MARKED] * 5)], "there are more than four cache marks"),
         ("anthropic", [user(STORED_IMAGE)], "an image is of a kind"),
         ("gemini", [GEMINI_ASK, model(GEMINI_SIGNED), GEMINI_ASK], "a call has no result"),
-        ("gemini", [GEMINI_RESULT], "a result has no call"),
+        ("gemini", [GEMINI_ASK, GEMINI_RESULT], "a result has no call"),
+        ("gemini", [GEMINI_ASK, GEMINI_ASK], "roles do not alternate"),
+        ("gemini", [GEMINI_ASK, model(GEMINI_SIGNED), GEMINI_MIXED], "text follows results"),
         ("gemini", [GEMINI_ASK, model(GEMINI_CALL), GEMINI_RESULT], "a call of the current turn"),
         ("gemini", [GEMINI_ASK, model()], "a part is empty"),
     ],

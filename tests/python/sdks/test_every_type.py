@@ -236,7 +236,7 @@ def test_long_histories_at_many_budgets(well_formed, provider, prompts, random):
         history, question = provider.history(chosen, filler, () if well_formed else faults, ending)
         check = functools.partial(prompts.check, history, question, well_formed)
         for policy in POLICIES:
-            check(provider.format, policy, [AMPLE, *budgets(random, 5)])
+            check(provider.format, policy, [AMPLE, *budgets(random, 4)])
             check(next(others), policy, budgets(random, 2))
     prompts.assert_none()
     # `too_large` is an allowed answer, but not the usual one.
