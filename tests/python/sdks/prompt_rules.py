@@ -4,7 +4,7 @@ import itertools
 import json
 import re
 
-from filling import MARK
+from filling import MARK, MEDIA
 from provider_rules import blocks, objects, parts, responses_link
 from sdk_types import CACHE_MARKS
 
@@ -23,6 +23,14 @@ def check_question(prompt, question):
     said = json.dumps([message for message in prompt if message.get("role") == "user"])
     if MARK.search(question)[0] not in re.sub(r"<summary .*?</summary>", "", said):
         yield "the newest user message is missing"
+
+
+def check_media(prompt):
+    texts = (each.get(key) for each in objects(prompt) for key in ("text", "content", "output"))
+    said = " ".join(text for text in texts if isinstance(text, str))
+    for kind, data in MEDIA.items():
+        if data[:40] in said:
+            yield f"the base64 of {kind} became text"
 
 
 def check_signatures(format, prompt, history):

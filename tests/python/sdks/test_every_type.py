@@ -106,6 +106,7 @@ class Prompts(Findings):
         yield from broken_rules(format, prompt)
         yield from prompt_rules.check_size(reply, budget)
         yield from prompt_rules.check_question(prompt, question)
+        yield from prompt_rules.check_media(prompt)
         if own and reply["ids"]:
             yield "the same history is stored again"
         if own:
