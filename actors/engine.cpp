@@ -6,6 +6,9 @@
 #include "actors/flows/session_files.hpp"
 #include "core/base/text.hpp"
 #include "core/codec/settings.hpp"
+#include "core/tokenizer/tokenizer.hpp"
+#include "core/write/items.hpp"
+#include "persistence/files.hpp"
 #include "providers/spans.hpp"
 #include "trace/bus.hpp"
 
@@ -57,6 +60,19 @@ private:
 
 runtime engine::start(config settings, std::shared_ptr<log_store> store) {
   check_settings(settings);
+  if (const auto& path = settings.models.tokenizer) {
+    if (counter_id(settings.tokens) != 0) {
+      invalid("give either 'models.tokenizer' or a token counter");
+    }
+    const auto bytes = read_file(*path);
+    if (!bytes) {
+      invalid("'models.tokenizer' names {}, which does not exist", quoted(*path));
+    }
+    settings.tokens = counter_from_tokenizer(*bytes);
+  }
+  if (const auto& path = settings.models.ca_file; path && !read_file(*path)) {
+    invalid("'models.ca_file' names {}, which does not exist", quoted(*path));
+  }
   if (!store) {
     store = open_store(settings.store, deadline_of({}, settings.limits));
   }

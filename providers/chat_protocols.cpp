@@ -15,7 +15,8 @@ json::object chat_message(std::string_view role, const std::string& text) {
 }
 
 bool complains_of(const http_reply& reply, std::string_view field) {
-  return (reply.status == 400 || reply.status == 422) && reply.body.find(field) != std::string::npos;
+  return (reply.status == 400 || reply.status == 422) &&
+         reply.body.find(field) != std::string::npos;
 }
 
 /// The text blocks of a content that is a string or a list.

@@ -108,7 +108,8 @@ void circuit_breaker::guard(std::string_view name, deadline until,
     return;
   }
   // One impatient caller must not take the model from all the others.
-  const bool counts = problem->code != error_code::too_large && (!hurried || deadline::clock::now() < until);
+  const bool counts =
+      problem->code != error_code::too_large && (!hurried || deadline::clock::now() < until);
   if (counts) {
     last_failure_ = problem->message;
     outages_ = is_outage ? outages_ + 1 : 0;

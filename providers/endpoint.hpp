@@ -57,9 +57,9 @@ public:
   http_reply post(std::string_view path, const boost::json::object& body, deadline until,
                   const cancellation& cancelled) const;
 
-  /// The JSON of a successful reply. Fails with `unavailable`, or with a `rejection` for a status that
-  /// blames the request: `too_large` if that is its size. The words quote nothing from the provider,
-  /// whose errors may repeat the key or the text.
+  /// The JSON of a successful reply. Fails with `unavailable`, or with a `rejection` for a status
+  /// that blames the request: `too_large` if that is its size. The words quote nothing from the
+  /// provider, whose errors may repeat the key or the text.
   static boost::json::value read(const http_reply& reply);
 
 private:

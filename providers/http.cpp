@@ -56,7 +56,8 @@ std::optional<bool> should_retry(CURL* transfer) {
   return ascii_lower(header->value) == "true";
 }
 
-/// libcurl's own default is the path of the system that it was built on, which a wheel leaves behind.
+/// libcurl's own default is the path of the system that it was built on, which a wheel leaves
+/// behind.
 std::optional<std::string> usual_ca_file() {
   for (const auto* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
     if (const char* path = std::getenv(variable); path != nullptr && *path != '\0') {
@@ -88,7 +89,8 @@ void choose_authorities(CURL* transfer, const http_request& request) {
 /// Up to a quarter less, so that callers who failed together do not come back together.
 milliseconds with_jitter(milliseconds delay) {
   thread_local std::minstd_rand dice(std::random_device{}());
-  return delay - milliseconds(std::uniform_int_distribution<milliseconds::rep>(0, delay.count() / 4)(dice));
+  return delay -
+         milliseconds(std::uniform_int_distribution<milliseconds::rep>(0, delay.count() / 4)(dice));
 }
 
 /// libcurl calls this before each time that it sends the request.
@@ -186,12 +188,14 @@ http_reply send_once(const http_request& request, deadline until, const cancella
 }
 
 http_reply send_with_retries(const http_request& request, std::uint64_t retries,
-                             const std::function<bool(const http_reply&)>& is_passing, deadline until,
-                             const cancellation& cancelled) {
+                             const std::function<bool(const http_reply&)>& is_passing,
+                             deadline until, const cancellation& cancelled) {
   for (milliseconds backoff(250);; backoff = std::min(backoff * 2, milliseconds(8000))) {
     auto reply = send_once(request, until, cancelled);
     const auto again_at = deadline::clock::now() + reply.retry_after.value_or(with_jitter(backoff));
-    const auto may_retry = [&] { return reply.status != 200 && reply.should_retry.value_or(is_passing(reply)); };
+    const auto may_retry = [&] {
+      return reply.status != 200 && reply.should_retry.value_or(is_passing(reply));
+    };
     if (!may_retry() || retries-- == 0 || again_at >= until) {
       return reply;
     }

@@ -36,11 +36,11 @@ using cancellation = std::function<bool()>;
 
 http_reply send_once(const http_request& request, deadline until, const cancellation& cancelled);
 
-/// Tries again for as long as `is_passing` holds of the last reply, the server does not forbid it and
-/// the deadline allows.
+/// Tries again for as long as `is_passing` holds of the last reply, the server does not forbid it
+/// and the deadline allows.
 http_reply send_with_retries(const http_request& request, std::uint64_t retries,
-                             const std::function<bool(const http_reply&)>& is_passing, deadline until,
-                             const cancellation& cancelled);
+                             const std::function<bool(const http_reply&)>& is_passing,
+                             deadline until, const cancellation& cancelled);
 
 /// For a value in a URL's query, and back.
 std::string percent_encoded(std::string_view text);

@@ -15,7 +15,8 @@ bool was_cut_in_front(std::uint64_t counted, std::uint64_t estimate, std::size_t
   constexpr std::uint64_t most_bytes_per_token = 8;
   constexpr std::uint64_t near = 8;
   const bool at_a_limit = std::bit_ceil(counted) - counted <= near || counted % 1000 == 0;
-  return counted >= least_context && (counted * most_bytes_per_token < bytes || (at_a_limit && estimate > counted * 3 / 2));
+  return counted >= least_context &&
+         (counted * most_bytes_per_token < bytes || (at_a_limit && estimate > counted * 3 / 2));
 }
 
 } // namespace
@@ -39,7 +40,8 @@ bool language_models::available() const {
 }
 
 bool language_models::worth_retrying() const {
-  return std::ranges::any_of(choices_, [](const choice& each) { return each.breaker.worth_retrying(); });
+  return std::ranges::any_of(choices_,
+                             [](const choice& each) { return each.breaker.worth_retrying(); });
 }
 
 std::optional<std::string> language_models::trouble() const {
@@ -65,16 +67,17 @@ model_answer language_models::ask(choice& model, const model_prompt& prompt, dea
     if (model.remote) {
       *answer = ask_endpoint(*model.remote, prompt, until, cancelled);
     } else {
-      call_with_deadline(
-          [answer, prompt, callback = settings_.language_model] { answer->text = callback(prompt); },
-          until, cancelled);
+      call_with_deadline([answer, prompt,
+                          callback = settings_.language_model] { answer->text = callback(prompt); },
+                         until, cancelled);
     }
     if (was_cut_in_front(answer->prompt_tokens, estimate, prompt.user.size())) {
       model.max_prompt_tokens = answer->prompt_tokens;
       throw rejection("it read only the end of the prompt", error_code::too_large);
     }
     if (trimmed(answer->text).empty()) {
-      throw rejection(answer->cut_short ? "it spent its whole reply on thinking" : "its reply was empty");
+      throw rejection(answer->cut_short ? "it spent its whole reply on thinking"
+                                        : "its reply was empty");
     }
   });
   return {std::move(answer->text), answer->cut_short};
@@ -103,7 +106,8 @@ std::vector<model_health> language_models::check(deadline until, const cancellat
     auto trouble = each.breaker.trouble();
     if (!each.breaker.was_tried()) {
       const model_prompt probe{"Reply with one word.", "Say ready.", one_word_tokens};
-      if (const auto outcome = attempt([&] { return ask(each, probe, until, cancelled); }); !outcome) {
+      if (const auto outcome = attempt([&] { return ask(each, probe, until, cancelled); });
+          !outcome) {
         trouble = outcome.error().message;
       }
     }

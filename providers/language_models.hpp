@@ -21,8 +21,8 @@ public:
   /// Why the last calls failed, if every model's did.
   std::optional<std::string> trouble() const;
 
-  /// Never empty: a model that gives nothing has failed. Fails with `too_large` if a model would take
-  /// a shorter prompt, and otherwise with `unavailable`.
+  /// Never empty: a model that gives nothing has failed. Fails with `too_large` if a model would
+  /// take a shorter prompt, and otherwise with `unavailable`.
   model_answer complete(const model_prompt& prompt, const cancellation& cancelled);
 
   /// Asks each model that has not been called yet for one word.
@@ -40,7 +40,8 @@ private:
     std::atomic<std::uint64_t> max_prompt_tokens = UINT64_MAX;
   };
 
-  model_answer ask(choice& model, const model_prompt& prompt, deadline until, const cancellation& cancelled);
+  model_answer ask(choice& model, const model_prompt& prompt, deadline until,
+                   const cancellation& cancelled);
 
   const config& settings_;
   std::list<choice> choices_;

@@ -31,7 +31,8 @@ search_models::search_models(const config& settings)
   }
 }
 
-search_models::vector_list search_models::embed_once(std::span<const std::string> texts, deadline until,
+search_models::vector_list search_models::embed_once(std::span<const std::string> texts,
+                                                     deadline until,
                                                      const cancellation& cancelled) {
   const auto vectors = std::make_shared<vector_list>(texts.size());
   if (embedder_) {
@@ -51,15 +52,17 @@ search_models::vector_list search_models::embed_once(std::span<const std::string
                         callback = settings_.embed] { *vectors = callback(own); },
                        until, cancelled);
   }
-  require_sound(vectors->size() == texts.size() && std::ranges::all_of(*vectors, [&](const auto& each) {
-                  return !each.empty() && each.size() == vectors->front().size() &&
-                         std::ranges::all_of(each, [](float value) { return std::isfinite(value); });
-                }));
+  require_sound(
+      vectors->size() == texts.size() && std::ranges::all_of(*vectors, [&](const auto& each) {
+        return !each.empty() && each.size() == vectors->front().size() &&
+               std::ranges::all_of(each, [](float value) { return std::isfinite(value); });
+      }));
   return std::move(*vectors);
 }
 
 std::optional<search_models::vector_list>
-search_models::embed_if_taken(std::span<const std::string> texts, deadline until, const cancellation& cancelled) {
+search_models::embed_if_taken(std::span<const std::string> texts, deadline until,
+                              const cancellation& cancelled) {
   try {
     return embed_once(texts, until, cancelled);
   } catch (const rejection& refused) {
@@ -95,18 +98,20 @@ void search_models::embed_in_parts(std::span<const std::string> texts, deadline 
   std::ranges::move(made.value_or(vector_list(1)), std::back_inserter(vectors));
 }
 
-search_models::vector_list search_models::embed(const std::vector<std::string>& texts, deadline until,
-                                                const cancellation& cancelled) {
+search_models::vector_list search_models::embed(const std::vector<std::string>& texts,
+                                                deadline until, const cancellation& cancelled) {
   vector_list vectors;
   embedding_.guard("the embedder failed", until, [&] {
     embed_in_parts(texts, until, cancelled, vectors);
     const auto width = std::ranges::max(vectors, {}, &std::vector<float>::size).size();
-    require_sound(std::ranges::all_of(vectors, [&](const auto& each) { return each.empty() || each.size() == width; }));
+    require_sound(std::ranges::all_of(
+        vectors, [&](const auto& each) { return each.empty() || each.size() == width; }));
   });
   return vectors;
 }
 
-std::vector<double> search_models::rerank_once(const std::string& query, const std::vector<std::string>& texts,
+std::vector<double> search_models::rerank_once(const std::string& query,
+                                               const std::vector<std::string>& texts,
                                                deadline until, const cancellation& cancelled) {
   const auto scores = std::make_shared<std::vector<double>>(texts.size(), std::nan(""));
   if (reranker_) {
@@ -117,20 +122,22 @@ std::vector<double> search_models::rerank_once(const std::string& query, const s
     // Voyage calls them `data`.
     const auto* results = value_at(reply, "results");
     for (const auto& each : (results != nullptr ? *results : reply.at("data")).as_array()) {
-      scores->at(each.at("index").to_number<std::size_t>()) = each.at("relevance_score").to_number<double>();
+      scores->at(each.at("index").to_number<std::size_t>()) =
+          each.at("relevance_score").to_number<double>();
     }
   } else {
     call_with_deadline(
-        [scores, query, texts, callback = settings_.rerank] { *scores = callback(query, texts); }, until,
-        cancelled);
+        [scores, query, texts, callback = settings_.rerank] { *scores = callback(query, texts); },
+        until, cancelled);
   }
   require_sound(scores->size() == texts.size() &&
                 std::ranges::all_of(*scores, [](double score) { return std::isfinite(score); }));
   return std::move(*scores);
 }
 
-std::vector<double> search_models::rerank(const std::string& query, const std::vector<std::string>& texts,
-                                          deadline until, const cancellation& cancelled) {
+std::vector<double> search_models::rerank(const std::string& query,
+                                          const std::vector<std::string>& texts, deadline until,
+                                          const cancellation& cancelled) {
   std::vector<double> scores;
   reranking_.guard("the reranker failed", until, [&] {
     auto shown = texts;
@@ -155,7 +162,8 @@ std::vector<double> search_models::rerank(const std::string& query, const std::v
 
 std::vector<model_health> search_models::check(deadline until, const cancellation& cancelled) {
   std::vector<model_health> health;
-  const auto add = [&](std::string name, const circuit_breaker& breaker, const std::function<void()>& probe) {
+  const auto add = [&](std::string name, const circuit_breaker& breaker,
+                       const std::function<void()>& probe) {
     auto trouble = breaker.trouble();
     if (!breaker.was_tried()) {
       if (const auto outcome = attempt(probe); !outcome) {

@@ -17,8 +17,8 @@ public:
   bool embedder_available() const { return !embedder_name_.empty() && !embedding_.open(); }
   bool reranks() const { return settings_.rerank || reranker_; }
 
-  /// One vector for each text, all finite and of one width. A batch that the model rejects is split,
-  /// and a single text is shortened. If even that fails, its vector is empty.
+  /// One vector for each text, all finite and of one width. A batch that the model rejects is
+  /// split, and a single text is shortened. If even that fails, its vector is empty.
   std::vector<std::vector<float>> embed(const std::vector<std::string>& texts, deadline until,
                                         const cancellation& cancelled);
   std::vector<double> rerank(const std::string& query, const std::vector<std::string>& texts,
@@ -30,12 +30,13 @@ public:
 private:
   using vector_list = std::vector<std::vector<float>>;
 
-  vector_list embed_once(std::span<const std::string> texts, deadline until, const cancellation& cancelled);
+  vector_list embed_once(std::span<const std::string> texts, deadline until,
+                         const cancellation& cancelled);
   /// Nothing if the model works, and does not take these texts.
   std::optional<vector_list> embed_if_taken(std::span<const std::string> texts, deadline until,
                                             const cancellation& cancelled);
-  void embed_in_parts(std::span<const std::string> texts, deadline until, const cancellation& cancelled,
-                      vector_list& vectors);
+  void embed_in_parts(std::span<const std::string> texts, deadline until,
+                      const cancellation& cancelled, vector_list& vectors);
   std::vector<double> rerank_once(const std::string& query, const std::vector<std::string>& texts,
                                   deadline until, const cancellation& cancelled);
 

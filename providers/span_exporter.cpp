@@ -105,7 +105,7 @@ void span_exporter::run() {
   };
   // A collector that is down must not hold up the end of every short-lived process.
   const auto is_passing = [&](const http_reply& reply) {
-      const auto status = reply.status;
+    const auto status = reply.status;
     const std::scoped_lock lock(mutex_);
     return status == 0 ? !closing() : collector_is_busy(status);
   };

@@ -5,7 +5,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 file(GLOB suites CONFIGURE_DEPENDS suites/*.cpp)
 add_library(test_support OBJECT ${support})
 target_link_libraries(test_support PUBLIC memactor_frontends memactor::actors SQLite::SQLite3
-                      PostgreSQL::PostgreSQL)
+                      PostgreSQL::PostgreSQL OpenSSL::Crypto ZLIB::ZLIB)
 target_compile_definitions(test_support PRIVATE MEMACTOR_PROGRAM="$<TARGET_FILE:memactor_program>")
 add_executable(tests ${suites})
 target_link_libraries(tests PRIVATE test_support)

@@ -42,7 +42,8 @@ task<ask_reply> perform(flow& context, const ask_request& request) {
         [&](const model_prompt& prompt) { return env.models.complete(prompt, env.closing()); });
   });
   auto asked = co_await asking;
-  ask_reply reply{std::move(asked.answer.text), item_ids(snapshot.view->state->id, asked.input.seqs)};
+  ask_reply reply{std::move(asked.answer.text),
+                  item_ids(snapshot.view->state->id, asked.input.seqs)};
   if (asked.answer.cut_short) {
     reply.warnings.emplace_back("the model's answer was cut short");
   }

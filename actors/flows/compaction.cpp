@@ -90,7 +90,7 @@ task<commit> fold_and_redo(environment& env, const compact_order& order, bool us
     const fold_terms terms{order.policy, order.fold_before, use_models};
     auto folding = order.folds ? plan_compaction(bank, limits, terms) : compaction_plan{};
     return folding.summaries.empty() && use_models && env.models.worth_retrying() ? plan_redo(bank)
-                                                                             : folding;
+                                                                                  : folding;
   });
   if (plan.summaries.empty()) {
     const auto& state = snapshot.view->state;
@@ -172,7 +172,8 @@ task<compact_reply> perform(flow& context, const compact_request& request) {
       for (auto& id : ids_added(done)) {
         if (const auto seq = find_record(*done.state, first.rights, id)) {
           const auto& made = done.state->at(seq);
-          without_model += is_built_in(made) && made.sensitivity <= env.settings.models.max_sensitivity ? 1 : 0;
+          without_model +=
+              is_built_in(made) && made.sensitivity <= env.settings.models.max_sensitivity ? 1 : 0;
           reply.summaries.push_back(std::move(id));
         }
       }
@@ -184,8 +185,9 @@ task<compact_reply> perform(flow& context, const compact_request& request) {
     reply.tokens_after += after.first + after.second;
   }
   if (without_model > 0 && env.models.configured() && policy == context_policy::dag) {
-    reply.warnings.push_back(fmt::format("the built-in summariser wrote {} of the summaries; {}", without_model,
-                                         env.models.trouble().value_or("the model's replies did not fit")));
+    reply.warnings.push_back(
+        fmt::format("the built-in summariser wrote {} of the summaries; {}", without_model,
+                    env.models.trouble().value_or("the model's replies did not fit")));
   }
   co_return reply;
 }

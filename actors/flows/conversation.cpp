@@ -33,17 +33,16 @@ struct stored_list {
 
 /// Plans on a view, and plans again if another writer got to the session first.
 task<stored_list> store_messages(flow& context, const std::string& bank, const std::string& session,
-                            message_format format, const new_messages& given,
-                            const std::vector<std::string>& tags, alignment mode) {
+                                 message_format format, const new_messages& given,
+                                 const std::vector<std::string>& tags, alignment mode) {
   const item_filter filter = whole_session(session);
   for (;;) {
     const auto snapshot = co_await context.view(bank, agent_role::write);
     // A repeat must get its receipt whatever the session has become, so any failure waits for the
     // ledger.
-    auto update =
-        co_await outcome_of(context.read(snapshot, filter, [&](const reader& stored) {
-          return plan_update(stored, format, given, tags, mode, context.call().agent);
-        }));
+    auto update = co_await outcome_of(context.read(snapshot, filter, [&](const reader& stored) {
+      return plan_update(stored, format, given, tags, mode, context.call().agent);
+    }));
     bool accepted = true;
     auto done = co_await context.write(bank, agent_role::write, [&](transaction& writing) {
       if (!update) {
@@ -60,8 +59,9 @@ task<stored_list> store_messages(flow& context, const std::string& bank, const s
 /// The views from which one prompt is made.
 struct prompt_views {
   bank_snapshot own;
-  /// Of the banks to recall from.
-  std::vector<bank_snapshot> searched;
+  /// Of the other banks to recall from. Two views of one bank could differ in what they hold.
+  std::vector<bank_snapshot> others;
+  bool searches_own = false;
   item_filter recall_filter;
 };
 
@@ -72,12 +72,12 @@ task<prompt_views> view_for_prompt(flow& context, const context_request& request
   if (recall) {
     views.recall_filter = recall->filter;
     for (const auto& bank : recall->banks) {
-      // Two views of one bank could differ in what they hold.
-      auto snapshot = views.own;
-      if (bank != request.bank) {
-        snapshot = co_await context.view(bank);
+      if (bank == request.bank) {
+        views.searches_own = true;
+      } else {
+        auto snapshot = co_await context.view(bank);
+        views.others.push_back(std::move(snapshot));
       }
-      views.searched.push_back(std::move(snapshot));
     }
   }
   co_return views;
@@ -91,14 +91,18 @@ with_additions(flow& context, const context_request& request, prompt_views& view
   auto whole_bank = request.filter;
   whole_bank.session.reset();
   const auto search = model_search(context);
-  auto snapshots = pointers_to(views.searched);
+  auto snapshots = pointers_to(views.others);
   snapshots.push_back(&views.own);
-  auto working =
-      search_whole(context, snapshots, !views.searched.empty() && searches_with_models(env), [&] {
-        const reader bank(views.own, whole_bank, env.settings, env.records);
-        const auto searched = readers_of(env, views.searched, views.recall_filter);
-        return work(addition_sources{bank, searched, search});
-      });
+  const bool uses_models =
+      (views.searches_own || !views.others.empty()) && searches_with_models(env);
+  auto working = search_whole(context, snapshots, uses_models, [&] {
+    const reader bank(views.own, whole_bank, env.settings, env.records);
+    auto searched = readers_of(env, views.others, views.recall_filter);
+    if (views.searches_own) {
+      searched.push_back(bank.with_filter(views.recall_filter));
+    }
+    return work(addition_sources{bank, searched, search});
+  });
   co_return co_await working;
 }
 
@@ -113,17 +117,14 @@ task<nothing> report_prompt(flow& context, const prompt_views& views, const cont
     return ids;
   };
   co_await context.report_read(views.own, ids_from(views.own));
-  for (const auto& snapshot : views.searched) {
-    if (snapshot.name != views.own.name) {
-      co_await context.report_read(snapshot, ids_from(snapshot));
-    }
+  for (const auto& snapshot : views.others) {
+    co_await context.report_read(snapshot, ids_from(snapshot));
   }
   co_return nothing{};
 }
 
 task<assembled_prompt> assemble_on(flow& context, prompt_views& views,
-                                   const context_request& request,
-                                   const turn_details& details) {
+                                   const context_request& request, const turn_details& details) {
   return with_additions(context, request, views, [&](const addition_sources& additions) {
     return assemble_prompt(additions.bank.with_filter(request.filter), additions,
                            context.env.handovers, request, details);
@@ -197,8 +198,9 @@ task<add_messages_reply> perform(flow& context, const add_messages_request& requ
   if (request.given.messages.empty() && !request.given.system) {
     invalid("'messages' must not be empty");
   }
-  const auto stored = co_await store_messages(context, request.bank, request.session, request.format,
-                                            request.given, request.tags, alignment::none);
+  const auto stored =
+      co_await store_messages(context, request.bank, request.session, request.format, request.given,
+                              request.tags, alignment::none);
   co_return add_messages_reply{ids_added(stored.done), receipt_of(stored.done)};
 }
 
@@ -230,18 +232,20 @@ task<sync_reply> perform(flow& context, const sync_request& request) {
   // A recall that is out of range fails before anything is stored.
   recall_asked_by(asked);
   const auto stored = co_await store_messages(context, request.bank, *request.filter.session,
-                                            request.prompt.format, request.given, tags, mode);
+                                              request.prompt.format, request.given, tags, mode);
   const auto& done = stored.done;
   const auto& update = stored.update;
   turn_details details{.given = &request.given};
   // After an edit, the report is about another branch.
   if (request.reported_tokens &&
       (done.first == 0 || done.state->at(done.first).type != record_type::supersede)) {
-    details.report = provider_report{*request.reported_tokens, done.first != 0 ? done.first : max_seq};
+    details.report =
+        provider_report{*request.reported_tokens, done.first != 0 ? done.first : max_seq};
   }
   auto prompt = co_await session_prompt(context, asked, details);
   prompt.warnings.insert(prompt.warnings.begin(), update.warnings.begin(), update.warnings.end());
-  co_return sync_reply{std::move(prompt), ids_added(done), receipt_of(done), update.reading, update.known};
+  co_return sync_reply{std::move(prompt), ids_added(done), receipt_of(done), update.reading,
+                       update.known};
 }
 
 task<shorten_reply> perform(flow& context, const shorten_request& request) {

@@ -24,7 +24,9 @@ public:
     })
                       : request_.vector;
     if (!query_.empty()) {
-      aids.nearest = [this](const reader& bank, std::size_t count) { return nearest(bank, count); };
+      aids.nearest = [this, &skips](const reader& bank, std::size_t count) {
+        return nearest(bank, count, skips);
+      };
     }
     if (reranks()) {
       aids.rerank = [this](const std::vector<std::string>& texts) {
@@ -53,7 +55,7 @@ private:
     return *std::move(outcome);
   }
 
-  std::vector<vector_match> nearest(const reader& bank, std::size_t count) {
+  std::vector<vector_match> nearest(const reader& bank, std::size_t count, const skip_test& skips) {
     auto& vectors = vectors_of(env_, bank);
     if (embeds() && !vectors.fits(env_.searchers.embedder_name(), query_.size())) {
       warnings_.push_back(vectors.mismatch().value_or(""));
@@ -64,7 +66,13 @@ private:
       tend_vectors(env_, bank.bank());
     }
     auto found = vectors.nearest(bank, query_, embeds(), count);
-    if (behind) {
+    // A prompt's own newest turns are always waiting, and are not searched for anyway.
+    constexpr std::size_t newest_turns = 64;
+    const auto is_skipped = [&](seq_t seq) { return seq > bank.head() || skips(bank, seq); };
+    const bool matters =
+        behind && (!skips || vectors.unembedded_count() > newest_turns ||
+                   !std::ranges::all_of(vectors.unembedded(newest_turns), is_skipped));
+    if (matters) {
       warnings_.emplace_back(
           "some items are not embedded yet, and were searched by their words only");
     } else if (!embeds() && (!found || found->empty())) {

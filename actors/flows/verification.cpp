@@ -133,7 +133,8 @@ task<doctor_reply> perform(flow& context, const doctor_request&) {
       return health;
     });
     for (const auto& [name, trouble] : models) {
-      reply.checks.push_back({"model", !trouble, fmt::format("{}: {}", name, trouble.value_or("it answers"))});
+      reply.checks.push_back(
+          {"model", !trouble, fmt::format("{}: {}", name, trouble.value_or("it answers"))});
       reply.healthy = reply.healthy && !trouble;
     }
   }

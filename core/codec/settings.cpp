@@ -80,6 +80,9 @@ void check_client_settings(const config& settings) {
   if (settings.language_model || settings.embed || settings.rerank) {
     invalid("a server uses its own models, so a client of one takes no model callbacks");
   }
+  if (settings.models.tokenizer) {
+    invalid("a server counts tokens itself, so set 'models.tokenizer' there");
+  }
   if (settings.redaction.max_sensitivity || settings.redaction.placeholders) {
     invalid("a server applies its own 'redaction' settings; give 'max_sensitivity' in each request "
             "instead");

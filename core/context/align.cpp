@@ -26,8 +26,8 @@ std::vector<seq_t> branch_from(const reader& bank, seq_t first,
       continue;
     }
     if (turn.stands_at(bank.now()) && !is_written_by(state, *each, agent)) {
-      fail(error_code::conflict,
-           "the list departs from the history, and following it would drop another author's messages");
+      fail(error_code::conflict, "the list departs from the history, and following it would drop "
+                                 "another author's messages");
     }
     branch.push_back(*each);
   }
@@ -112,23 +112,25 @@ session_update plan_update(const reader& bank, message_format format, const new_
   }
   const sent_list sent(format, given.messages, first_turn);
 
-  const auto verdict = aligns ? read_list(bank, sent, mode == alignment::whole, agent) : list_verdict{};
+  const auto verdict =
+      aligns ? read_list(bank, sent, mode == alignment::whole, agent) : list_verdict{};
   update.reading = verdict.reading;
   update.known = verdict.first_new - verdict.passed_over;
   if (verdict.branch != 0) {
     update.superseded = branch_from(bank, verdict.branch, agent);
   }
   if (verdict.passed_over > 0) {
-    update.warnings.push_back(fmt::format(
-        "{} of the list's first messages come before stored ones and are not in the history, so they were not stored",
-        verdict.passed_over));
+    update.warnings.push_back(fmt::format("{} of the list's first messages come before stored ones "
+                                          "and are not in the history, so they were not stored",
+                                          verdict.passed_over));
   }
   std::vector<message> list;
   std::set<std::string> unknown;
   for (auto index = verdict.first_new; index < sent.size(); ++index) {
     for (auto& type : unknown_types(list.emplace_back(sent[index]))) {
       if (unknown.size() < max_unknown_types_named && unknown.insert(type).second) {
-        update.warnings.push_back(fmt::format("{} is an unknown type, which is kept whole or left out whole", quoted(type)));
+        update.warnings.push_back(fmt::format(
+            "{} is an unknown type, which is kept whole or left out whole", quoted(type)));
       }
     }
   }

@@ -1,6 +1,7 @@
 #include "core/context/alternation.hpp"
 
 #include "core/context/pieces.hpp"
+#include "core/formats/blocks.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -25,17 +26,18 @@ bool has_gap(const reader& session, const prompt_block& earlier, const prompt_bl
 }
 
 bool is_plain_text(const message& parsed) {
-  return std::ranges::all_of(parsed.parts, [](const part& each) { return each.kind == part_kind::text; });
+  return std::ranges::all_of(parsed.parts,
+                             [](const part& each) { return each.kind == part_kind::text; });
 }
 
 /// Puts the text of `earlier` in front of what `later` holds.
 void join_messages(sourced_message& earlier, sourced_message& later) {
   auto text = text_of(earlier.parsed);
-  if (is_plain_text(later.parsed)) {
-    text += "\n\n" + text_of(later.parsed);
-    later.parsed = text_message(later.parsed.role, std::move(text));
+  auto& parts = later.parsed.parts;
+  if (!parts.empty() && parts.front().kind == part_kind::text && can_shorten(parts.front())) {
+    set_text(later.parsed, parts.front(), text + "\n\n" + parts.front().text);
   } else {
-    later.parsed.parts.insert(later.parsed.parts.begin(), {.text = std::move(text)});
+    parts.insert(parts.begin(), {.text = std::move(text)});
     later.parsed.edited = true;
   }
   later.sources.insert(later.sources.begin(), earlier.sources.begin(), earlier.sources.end());
@@ -44,7 +46,9 @@ void join_messages(sourced_message& earlier, sourced_message& later) {
 } // namespace
 
 std::uint64_t room_for_alternation(const block_maker& maker, message_format format) {
-  return rules_of(format).joins_roles ? 0 : usual_gaps * maker.of_text(std::string(left_out_question)).tokens;
+  return rules_of(format).joins_roles
+             ? 0
+             : usual_gaps * maker.of_text(std::string(left_out_question)).tokens;
 }
 
 void restore_alternation(const reader& session, const block_maker& maker, message_format format,
@@ -67,7 +71,8 @@ void restore_alternation(const reader& session, const block_maker& maker, messag
       const bool is_reply = role == message_role::user;
       auto bridge = maker.of_text(std::string(is_reply ? left_out_reply : left_out_question));
       bridge.messages.front().parsed.role = is_reply ? message_role::assistant : message_role::user;
-      const bool same_group = group_of(*earlier) == group_of(block) && group_of(block) != block_group::turn;
+      const bool same_group =
+          group_of(*earlier) == group_of(block) && group_of(block) != block_group::turn;
       if (!same_group && bridge.tokens <= spare) {
         spare -= bridge.tokens;
         restored.push_back(std::move(bridge));

@@ -14,9 +14,9 @@ inline constexpr std::string_view left_out_question = "[Earlier messages are not
 /// What a folded prompt should keep free for those.
 std::uint64_t room_for_alternation(const block_maker& maker, message_format format);
 
-/// Joins the summaries into one message, and the user's earlier words into another. Where two of one
-/// role still meet across a gap, it puts a short message between them if `spare` tokens allow, and
-/// otherwise joins them.
+/// Joins the summaries into one message, and the user's earlier words into another. Where two of
+/// one role still meet across a gap, it puts a short message between them if `spare` tokens allow,
+/// and otherwise joins them.
 void restore_alternation(const reader& session, const block_maker& maker, message_format format,
                          std::uint64_t spare, std::vector<prompt_block>& blocks);
 

@@ -3,8 +3,8 @@
 #include "core/base/text.hpp"
 #include "core/context/alternation.hpp"
 #include "core/context/own_blocks.hpp"
-#include "core/context/request_limits.hpp"
 #include "core/context/pieces.hpp"
+#include "core/context/request_limits.hpp"
 #include "core/context/select.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/read/system_prompt.hpp"
@@ -119,7 +119,8 @@ private:
     // Credit was earned by the last prompt's text, so it goes with that text.
     constexpr int max_reductions = 3;
     for (int round = 1; cut.correction.credit > 0; ++round) {
-      const auto left = cut.made_at == before.made_at ? credit_left(input_, chosen_, cut.correction) : 0;
+      const auto left =
+          cut.made_at == before.made_at ? credit_left(input_, chosen_, cut.correction) : 0;
       if (left == cut.correction.credit) {
         break;
       }
@@ -261,7 +262,8 @@ private:
       return;
     }
     // Only a provider's own rule is worth losing the one turn that there is.
-    while (opens_badly() && (rules_of(format_).system_apart || (blocks.size() > 1 && !blocks.front().pinned))) {
+    while (opens_badly() &&
+           (rules_of(format_).system_apart || (blocks.size() > 1 && !blocks.front().pinned))) {
       chosen_.omitted += blocks.front().turns.size();
       blocks.erase(blocks.begin());
     }
@@ -375,7 +377,8 @@ private:
     reply.compaction_due = chosen_.compaction_due;
     reply.warnings = std::move(warnings_);
     // The next report is compared with this prompt's estimate.
-    if (details.report || memo_.cut != last_.cut || memo_.additions != last_.additions || !expected_prefix().second) {
+    if (details.report || memo_.cut != last_.cut || memo_.additions != last_.additions ||
+        !expected_prefix().second) {
       done.memo = std::move(memo_);
     }
     return done;

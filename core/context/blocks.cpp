@@ -96,7 +96,8 @@ void block_maker::adapt(seq_t seq, sourced_message& turn) const {
   auto& parsed = turn.parsed;
   const auto& known = session_.state().at(seq);
   const auto& settings = session_.settings();
-  if (parsed.format != format_ || (rules_of(format_).signs_prefix && seq < memo_.cut.thinking_from)) {
+  if (parsed.format != format_ ||
+      (rules_of(format_).signs_prefix && seq < memo_.cut.thinking_from)) {
     const auto dropped = std::erase_if(
         parsed.parts, [](const part& each) { return each.kind == part_kind::reasoning; });
     parsed.edited = parsed.edited || dropped > 0;

@@ -5,8 +5,8 @@
 namespace memactor::detail {
 namespace {
 
-/// A denser tokenizer explains so much of a gap. The rest is taken for something fixed that was sent
-/// beside the prompt.
+/// A denser tokenizer explains so much of a gap. The rest is taken for something fixed that was
+/// sent beside the prompt.
 constexpr std::uint64_t max_excess_per_mille = 500;
 /// Kept above the provider's count.
 constexpr std::uint64_t margin_per_mille = 20;
@@ -27,11 +27,13 @@ token_correction correction_after(const selection_input& input, const prompt_mem
   bool has_old_turns = last.estimate != 0;
   bool has_answer = false;
   const auto& turns = input.session.view().histories[input.session.session()].turns;
-  for (auto turn = std::upper_bound(turns.begin(), turns.end(), last.through); turn != turns.end(); ++turn) {
+  for (auto turn = std::upper_bound(turns.begin(), turns.end(), last.through); turn != turns.end();
+       ++turn) {
     if (input.session.shows(*turn)) {
       (*turn < report.first_new ? at_most : new_tokens) += state.at(*turn).tokens;
       has_old_turns = has_old_turns || *turn < report.first_new;
-      has_answer = has_answer || message_traits::of(state.at(*turn)).role == message_role::assistant;
+      has_answer =
+          has_answer || message_traits::of(state.at(*turn)).role == message_role::assistant;
     }
   }
   // If every turn is new, the report can only be about these same turns.
@@ -47,10 +49,13 @@ token_correction correction_after(const selection_input& input, const prompt_mem
     return last.cut.correction;
   }
   const auto with_margin = report.tokens + report.tokens * margin_per_mille / 1000 + 1;
-  if (with_margin >= last.estimate || report.tokens * 1000 < last.estimate * least_credible_per_mille) {
+  if (with_margin >= last.estimate ||
+      report.tokens * 1000 < last.estimate * least_credible_per_mille) {
     return {};
   }
-  return {.credit = last.estimate - with_margin, .credit_base = last.estimate, .credit_through = last.through};
+  return {.credit = last.estimate - with_margin,
+          .credit_base = last.estimate,
+          .credit_through = last.through};
 }
 
 std::uint64_t credit_left(const selection_input& input, const selection& chosen,
@@ -61,11 +66,13 @@ std::uint64_t credit_left(const selection_input& input, const selection& chosen,
       kept += block.tokens;
     }
   }
-  const auto share = static_cast<double>(kept) / static_cast<double>(std::max<std::uint64_t>(correction.credit_base, 1));
+  const auto share = static_cast<double>(kept) /
+                     static_cast<double>(std::max<std::uint64_t>(correction.credit_base, 1));
   // The notes between turns are not among the blocks yet.
   constexpr double nearly_all = 0.99;
-  return share >= nearly_all ? correction.credit
-                             : static_cast<std::uint64_t>(static_cast<double>(correction.credit) * share);
+  return share >= nearly_all
+             ? correction.credit
+             : static_cast<std::uint64_t>(static_cast<double>(correction.credit) * share);
 }
 
 } // namespace memactor::detail

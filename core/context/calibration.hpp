@@ -16,8 +16,8 @@ struct provider_report {
 token_correction correction_after(const selection_input& input, const prompt_memo& last,
                                   const provider_report& report);
 
-/// The most credit that a prompt of these blocks may have: the share that is left of the prompt which
-/// earned it.
+/// The most credit that a prompt of these blocks may have: the share that is left of the prompt
+/// which earned it.
 std::uint64_t credit_left(const selection_input& input, const selection& chosen,
                           const token_correction& correction);
 

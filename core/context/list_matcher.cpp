@@ -53,9 +53,10 @@ aligned_stretch list_matcher::along(slot_sequence slots, std::size_t start) cons
     if (slot->turn != 0) {
       const auto traits = message_traits::of(bank_.state().at(slot->turn));
       const bool is_thinking = traits.reasons && traits.format == message_format::openai_responses;
-      may_be_left_out = (more && is_thinking && list_[stretch.end].role == message_role::assistant &&
-                         !list_[stretch.end].has(part_kind::reasoning)) ||
-                        (skips_others_ && has_own_turn && is_anothers(slot->turn));
+      may_be_left_out =
+          (more && is_thinking && list_[stretch.end].role == message_role::assistant &&
+           !list_[stretch.end].has(part_kind::reasoning)) ||
+          (skips_others_ && has_own_turn && is_anothers(slot->turn));
     }
     if (stretch.matched == 0 || !may_be_left_out) {
       stretch.first_left = slot->turn;
@@ -91,7 +92,8 @@ bool list_matcher::matches(const prompt_slot& slot, std::size_t index) const {
   }
   // The history may have been read in another format.
   const auto converted = render_message(sent.format, *stored);
-  return !converted.empty() && text_of(parse_message(sent.format, converted.front())) == text_of(sent);
+  return !converted.empty() &&
+         text_of(parse_message(sent.format, converted.front())) == text_of(sent);
 }
 
 bool list_matcher::is_redecorated(seq_t turn, std::size_t index) const {
@@ -111,7 +113,8 @@ bool list_matcher::is_gone(const prompt_slot& slot) const {
 }
 
 bool list_matcher::is_anothers(seq_t turn) const {
-  return bank_.state().at(turn).stands_at(bank_.now()) && !is_written_by(bank_.state(), turn, agent_);
+  return bank_.state().at(turn).stands_at(bank_.now()) &&
+         !is_written_by(bank_.state(), turn, agent_);
 }
 
 std::optional<message> list_matcher::stored_turn(seq_t turn) const {
@@ -120,8 +123,8 @@ std::optional<message> list_matcher::stored_turn(seq_t turn) const {
   return full ? std::optional(parse_stored(bank_.state(), *full)) : std::nullopt;
 }
 
-/// What a gone slot held can no longer be checked, but a block of the runtime's shows where a message
-/// is from, and so does a turn that was joined to it and still stands.
+/// What a gone slot held can no longer be checked, but a block of the runtime's shows where a
+/// message is from, and so does a turn that was joined to it and still stands.
 bool list_matcher::shows_its_origin(const prompt_slot& gone, std::size_t index) const {
   if (gone.check == 0) {
     return false;

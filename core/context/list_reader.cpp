@@ -30,7 +30,8 @@ public:
 
   list_verdict read() {
     const auto prefix = longest_prefix();
-    const bool explains_all = prefix.matched > 0 && (prefix.first_left == 0 || prefix.end == list_.size());
+    const bool explains_all =
+        prefix.matched > 0 && (prefix.first_left == 0 || prefix.end == list_.size());
     if (!is_whole_ && !explains_all && list_.size() > 1) {
       const auto from = prefix.matched > 0 ? prefix : aligned_stretch{};
       if (const auto window = best_window(from)) {
@@ -89,10 +90,12 @@ private:
     work_left_ = max_window_passes * list_.size() + window_slack;
     std::optional<window_match> best;
     const auto reach = list_.size() + window_slack;
-    const prompt_memo recent{.through = turns_.size() > reach ? turns_[turns_.size() - reach - 1] : 0};
+    const prompt_memo recent{.through =
+                                 turns_.size() > reach ? turns_[turns_.size() - reach - 1] : 0};
     search_windows(slot_sequence(session_, recent), reach, prefix, best);
     if (!memos_.empty()) {
-      search_windows(slot_sequence(session_, memos_.front()), memos_.front().slots.size(), prefix, best);
+      search_windows(slot_sequence(session_, memos_.front()), memos_.front().slots.size(), prefix,
+                     best);
     }
     return best;
   }
@@ -109,7 +112,8 @@ private:
         continue;
       }
       auto start = prefix.end;
-      if (const auto place = places_.find(state_.at(slot->turn).extra().identity); place != places_.end()) {
+      if (const auto place = places_.find(state_.at(slot->turn).extra().identity);
+          place != places_.end()) {
         start = place->second;
       } else if (slot->check == 0 ||
                  slot->check != slot_check(session_, list_.fingerprint(start), slot->sources)) {
@@ -119,9 +123,11 @@ private:
       if (best && best->stretch.first_left == 0 && start > best->start) {
         continue;
       }
-      const window_match found{matcher_.along(from_here, start), start, slot->turn, prefix.end == 0 && start > 0};
+      const window_match found{matcher_.along(from_here, start), start, slot->turn,
+                               prefix.end == 0 && start > 0};
       work_left_ -= std::min(work_left_, found.stretch.end - start + 1);
-      if (found.stretch.is_better_than(best ? best->stretch : prefix) && is_credible(found, prefix)) {
+      if (found.stretch.is_better_than(best ? best->stretch : prefix) &&
+          is_credible(found, prefix)) {
         best = found;
       }
     }
@@ -145,8 +151,10 @@ private:
     }
     const bool goes_on = run.end < list_.size();
     const auto questions = questions_from(run.first_left);
-    const bool edits_last_question = goes_on && questions == 1 && role_of(run.first_left) == message_role::user;
-    return run.matched >= 2 && (questions == 0 || edits_last_question || (!goes_on && run.matched > 2));
+    const bool edits_last_question =
+        goes_on && questions == 1 && role_of(run.first_left) == message_role::user;
+    return run.matched >= 2 &&
+           (questions == 0 || edits_last_question || (!goes_on && run.matched > 2));
   }
 
   message_role role_of(seq_t turn) const { return message_traits::of(state_.at(turn)).role; }
@@ -172,7 +180,8 @@ private:
     std::size_t count = 0;
     for (auto turn = std::lower_bound(turns_.begin(), turns_.end(), first);
          turn != turns_.end() && count < 2; ++turn) {
-      if (is_live_message(*turn) && (role_of(*turn) == message_role::user || matcher_.is_anothers(*turn))) {
+      if (is_live_message(*turn) &&
+          (role_of(*turn) == message_role::user || matcher_.is_anothers(*turn))) {
         ++count;
       }
     }
@@ -190,7 +199,8 @@ private:
     std::size_t unknown = 0;
     for (auto index = found.start; index-- > 0;) {
       turn = turn != 0 ? message_before(turn) : 0;
-      const bool is_known = turn != 0 && (matcher_.is_gone({turn}) || matcher_.matches({turn}, index));
+      const bool is_known =
+          turn != 0 && (matcher_.is_gone({turn}) || matcher_.matches({turn}, index));
       unknown += is_known || holds_own_block(list_[index], state_.id) ? 0 : 1;
     }
     return unknown;
@@ -241,13 +251,15 @@ private:
       return {};
     }
     if (!is_whole_ && !list_.empty() && along_history_.end == list_.size()) {
-      fail(error_code::conflict, "every stored turn is gone, so this list may be new or the old one "
-                                 "again; give 'mode' as append or full");
+      fail(error_code::conflict,
+           "every stored turn is gone, so this list may be new or the old one "
+           "again; give 'mode' as append or full");
     }
     if (along_history_.first_left != 0) {
       return {list_reading::edited, along_history_.end, 0, along_history_.first_left};
     }
-    return {along_history_.end > 0 ? list_reading::continued : list_reading::appended, along_history_.end};
+    return {along_history_.end > 0 ? list_reading::continued : list_reading::appended,
+            along_history_.end};
   }
 
   const reader& session_;

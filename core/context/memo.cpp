@@ -11,12 +11,15 @@ constexpr std::size_t max_memos_searched = 1024;
 
 template <class Cut, class Visit>
 void for_each_number(Cut& cut, Visit visit) {
-  for (auto* wide : {&cut.budget, &cut.tools, &cut.correction.excess_per_mille, &cut.correction.excess_tokens,
-                     &cut.summary_tokens, &cut.max_result, &cut.max_text, &cut.max_question, &cut.correction.credit, &cut.correction.credit_base}) {
+  for (auto* wide :
+       {&cut.budget, &cut.tools, &cut.correction.excess_per_mille, &cut.correction.excess_tokens,
+        &cut.summary_tokens, &cut.max_result, &cut.max_text, &cut.max_question,
+        &cut.correction.credit, &cut.correction.credit_base}) {
     visit(*wide);
   }
   for (auto* seq : {&cut.made_at, &cut.frontier, &cut.first_turn, &cut.masked_before,
-                    &cut.spared_turn, &cut.shortened_before, &cut.thinking_from, &cut.attachments_from, &cut.correction.credit_through}) {
+                    &cut.spared_turn, &cut.shortened_before, &cut.thinking_from,
+                    &cut.attachments_from, &cut.correction.credit_through}) {
     visit(*seq);
   }
 }

@@ -60,7 +60,8 @@ struct token_correction {
   seq_t credit_through = 0;
 
   std::uint64_t as_counted(std::uint64_t estimate) const {
-    return estimate - std::min(estimate, credit) + (estimate * excess_per_mille + 999) / 1000 + excess_tokens;
+    return estimate - std::min(estimate, credit) + (estimate * excess_per_mille + 999) / 1000 +
+           excess_tokens;
   }
   /// The largest estimate that the provider would count as no more than `tokens`.
   std::uint64_t estimate_within(std::uint64_t tokens) const {

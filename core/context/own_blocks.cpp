@@ -19,7 +19,8 @@ std::size_t own_text_start(const std::string& text, const std::string& bank) {
   }
   for (const auto* opening : {"<summary id=\"", "<facts bank=\"", "<memory bank=\""}) {
     const auto at = text.find(opening + bank);
-    if (at == 0 || (at != std::string::npos && std::string_view(text).substr(0, at).ends_with("\n\n"))) {
+    if (at == 0 ||
+        (at != std::string::npos && std::string_view(text).substr(0, at).ends_with("\n\n"))) {
       start = std::min(start, at);
     }
   }

@@ -62,7 +62,8 @@ history_reply read_history(const reader& session, const history_request& request
     const auto* given_apart = parsed ? unwrap_system(parsed->original) : nullptr;
     if (given_apart != nullptr && parsed->format == request.format) {
       reply.system = *given_apart;
-    } else if (parsed && rules_of(request.format).system_apart && parsed->format != request.format) {
+    } else if (parsed && rules_of(request.format).system_apart &&
+               parsed->format != request.format) {
       apart.push_back(*std::move(parsed));
     } else if (parsed && start == 0) {
       messages.push_back({*std::move(parsed), {seq}});

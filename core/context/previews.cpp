@@ -69,8 +69,8 @@ std::string clipped_arguments(const part& call, std::size_t kept_bytes, std::str
   return write_json(*arguments);
 }
 
-std::string preview_of(const part& whole, part_kind kind, std::uint64_t max_tokens, std::string_view id,
-                       const token_counter& counter) {
+std::string preview_of(const part& whole, part_kind kind, std::uint64_t max_tokens,
+                       std::string_view id, const token_counter& counter) {
   if (kind == part_kind::text) {
     return wrapped_preview(id, whole, start_and_end(whole.text, max_tokens, counter));
   }
@@ -78,7 +78,8 @@ std::string preview_of(const part& whole, part_kind kind, std::uint64_t max_toke
   if (kind == part_kind::result) {
     return wrapped_preview(id, whole, start_and_end(whole.text, size, counter));
   }
-  if (auto clipped = clipped_arguments(whole, size, id); !takes_any_arguments(whole) || counter.count(clipped) <= max_tokens) {
+  if (auto clipped = clipped_arguments(whole, size, id);
+      !takes_any_arguments(whole) || counter.count(clipped) <= max_tokens) {
     return clipped;
   }
   return write_json(boost::json::object{
@@ -91,7 +92,8 @@ void mask_result(message& parsed, part& result, const call_description& call, st
   }
   if (result.text.size() >= min_masked_bytes) {
     const auto outcome = describe_outcome(call, result);
-    replace_text(parsed, result, wrapped_preview(id, result, (outcome.failed ? "failed: " : "") + outcome.text));
+    replace_text(parsed, result,
+                 wrapped_preview(id, result, (outcome.failed ? "failed: " : "") + outcome.text));
   }
   drop_attachments(parsed, result, attachment_notice(id));
 }
@@ -105,8 +107,8 @@ std::string attachment_notice(std::string_view id) {
 void preview_parts(message& parsed, part_kind kind, std::uint64_t max_tokens, std::string_view id,
                    const token_counter& counter) {
   for (auto& each : parsed.parts) {
-    if (kind_for_shortening(parsed, each) == kind && can_shorten(each) && each.text.size() > max_tokens / 3 &&
-        counter.count(each.text) > max_tokens) {
+    if (kind_for_shortening(parsed, each) == kind && can_shorten(each) &&
+        each.text.size() > max_tokens / 3 && counter.count(each.text) > max_tokens) {
       replace_text(parsed, each, preview_of(each, kind, max_tokens, id, counter));
     }
   }

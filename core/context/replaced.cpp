@@ -66,7 +66,8 @@ bool speaks_of_oneself(const std::string& text) {
 }
 
 /// `is_personal`: the item is a person's own statement, or is said to them.
-bool contradicts(const fact_words& fact, const term_set& said, const term_set& asked, bool is_personal) {
+bool contradicts(const fact_words& fact, const term_set& said, const term_set& asked,
+                 bool is_personal) {
   if (holds_all(said, fact.value)) {
     return false;
   }
@@ -84,7 +85,8 @@ bool contradicts(const fact_words& fact, const term_set& said, const term_set& a
   const bool answers_more = std::ranges::any_of(
       said, [&](term word) { return asked.contains(word) && !is_the_facts(word); });
   // One shared word is weak evidence, and a wrongly dropped note does more harm than an old one.
-  const bool is_about_the_subject = is_personal || (has_former_value && shares_a_word(fact.subject, said));
+  const bool is_about_the_subject =
+      is_personal || (has_former_value && shares_a_word(fact.subject, said));
   return (has_name || has_former_value) && is_about_the_subject && !answers_more;
 }
 
@@ -126,7 +128,8 @@ seq_t fact_that_replaces(const reader& bank, const item& said, std::string_view 
     // "Contact me" names no subject. It is taken for the one subject that has such a fact.
     const bool same_subject = shares_a_word(rival.subject, words) ||
                               std::ranges::count(rivals, rival.name, &fact_words::name) == 1;
-    if (is_newer && is_credible && same_subject && contradicts(rival, words, asked, speaks_of_oneself(text))) {
+    if (is_newer && is_credible && same_subject &&
+        contradicts(rival, words, asked, speaks_of_oneself(text))) {
       return rival.current;
     }
   }

@@ -56,7 +56,9 @@ void copy_given_marks(const reader& session, message_format format, const new_me
       break;
     }
     const auto identity = fingerprint_of(*marked);
-    const auto is_it = [&](seq_t seq) { return session.state().at(seq).extra().identity == identity; };
+    const auto is_it = [&](seq_t seq) {
+      return session.state().at(seq).extra().identity == identity;
+    };
     for (auto index = end; index-- > 0;) {
       if ((index >= first_turn && std::ranges::any_of(sources[index - first_turn], is_it)) ||
           fingerprint_of(messages[index]) == identity) {
@@ -95,8 +97,9 @@ void require_within_limits(message_format format, std::span<const prompt_block> 
   }
 }
 
-void place_cache_marks(const reader& session, const context_request& request, const new_messages* given,
-                       std::span<const std::vector<seq_t>> sources, context_reply& reply) {
+void place_cache_marks(const reader& session, const context_request& request,
+                       const new_messages* given, std::span<const std::vector<seq_t>> sources,
+                       context_reply& reply) {
   const auto format = request.prompt.format;
   const auto most = rules_of(format).max_cache_marks;
   if (most == 0) {
@@ -108,7 +111,8 @@ void place_cache_marks(const reader& session, const context_request& request, co
   auto& messages = reply.messages;
   const auto first_turn = messages.size() - sources.size();
   for (std::size_t index = 0; index < sources.size(); ++index) {
-    const bool is_newest = !sources[index].empty() && std::ranges::max(sources[index]) >= newest_write;
+    const bool is_newest =
+        !sources[index].empty() && std::ranges::max(sources[index]) >= newest_write;
     if (given != nullptr || !is_newest) {
       drop_cache_marks(messages[first_turn + index]);
     }

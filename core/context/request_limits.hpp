@@ -13,9 +13,11 @@ seq_t attachments_must_start_at(message_format format, std::span<const prompt_bl
 /// Fails with `too_large` unless the blocks keep to those limits.
 void require_within_limits(message_format format, std::span<const prompt_block> blocks);
 
-/// Gives the prompt the cache marks of this request, and no others. `given` is what `sync` was sent.
-/// Without it, the marks are those of the newest write. `sources` goes with the last of the messages.
-void place_cache_marks(const reader& session, const context_request& request, const new_messages* given,
-                       std::span<const std::vector<seq_t>> sources, context_reply& reply);
+/// Gives the prompt the cache marks of this request, and no others. `given` is what `sync` was
+/// sent. Without it, the marks are those of the newest write. `sources` goes with the last of the
+/// messages.
+void place_cache_marks(const reader& session, const context_request& request,
+                       const new_messages* given, std::span<const std::vector<seq_t>> sources,
+                       context_reply& reply);
 
 } // namespace memactor::detail

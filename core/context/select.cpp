@@ -74,6 +74,7 @@ newest_turns fit_newest_turns(const selection_input& input, const session_outlin
   for (;;) {
     newest.limits = {.max_result = limits.max_result};
     if (shrinks_to(newest.limits.max_result, min_useful_result_tokens, wanted) ||
+        shrinks_to(newest.limits.max_text, min_useful_result_tokens, room) ||
         shrinks_to(newest.limits.max_result, min_squeezed_tokens, room) ||
         shrinks_to(newest.limits.max_text, min_squeezed_tokens, room) ||
         shrinks_to(newest.limits.max_question, min_question_tokens, room)) {

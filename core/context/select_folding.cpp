@@ -35,7 +35,10 @@ public:
     cut_aim aim{limits_.threshold, limits_.threshold, true};
     if (continues) {
       const bool has_grown = newest_turn() > cut_.made_at;
-      auto followed = follow_cut(has_grown ? full_size() : limits_.room + room_for_alternation(input_.maker, input_.request.prompt.format));
+      auto followed =
+          follow_cut(has_grown ? full_size()
+                               : limits_.room + room_for_alternation(input_.maker,
+                                                                     input_.request.prompt.format));
       if (followed && !gains_by_new_summaries_) {
         return *std::move(followed);
       }
@@ -104,7 +107,8 @@ private:
     if (cut_.first_turn != 0) {
       const auto before = chosen.tokens();
       add_earlier_turns(chosen, shown);
-      used += chosen.tokens() - before + room_for_alternation(input_.maker, input_.request.prompt.format);
+      used += chosen.tokens() - before +
+              room_for_alternation(input_.maker, input_.request.prompt.format);
     }
     if (used > most) {
       return std::nullopt;

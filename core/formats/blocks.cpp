@@ -15,7 +15,9 @@ constexpr std::size_t min_encoded_bytes = 2000;
 constexpr std::size_t max_kept_sibling_bytes = 80;
 /// A blank image of one pixel, for a screenshot that cannot be left out.
 constexpr std::string_view blank_png =
-    "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg==";
+    "data:image/"
+    "png;base64,"
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg==";
 
 part attachment_at(part_kind kind, std::string_view url) {
   constexpr std::string_view scheme = "data:";
@@ -60,7 +62,8 @@ part openai_file(const json::value& block) {
             .text = std::string(data),
             .media_type = "audio/" + std::string(string_at(block, "format"))};
   }
-  if (const auto data = string_at(block, "file_data"); !data.empty() && !data.starts_with("data:")) {
+  if (const auto data = string_at(block, "file_data");
+      !data.empty() && !data.starts_with("data:")) {
     return {.kind = part_kind::file, .text = std::string(data)};
   }
   for (const auto* key : {"file_data", "audio_url", "file_url"}) {
@@ -151,19 +154,22 @@ bool is_blank_text(const json::value& block) {
 
 } // namespace
 
-const json::value* value_in_either_case(const json::value& object, std::string_view snake_case_key) {
+const json::value* value_in_either_case(const json::value& object,
+                                        std::string_view snake_case_key) {
   if (const auto* found = value_at(object, snake_case_key)) {
     return found;
   }
   std::string camel_case;
   for (std::size_t at = 0; at < snake_case_key.size(); ++at) {
     const bool starts_word = snake_case_key[at] == '_';
-    camel_case += starts_word ? static_cast<char>(snake_case_key[++at] - 'a' + 'A') : snake_case_key[at];
+    camel_case +=
+        starts_word ? static_cast<char>(snake_case_key[++at] - 'a' + 'A') : snake_case_key[at];
   }
   return value_at(object, camel_case);
 }
 
-const json::value& fields_of(message_format format, const block_rule& rule, const json::value& block) {
+const json::value& fields_of(message_format format, const block_rule& rule,
+                             const json::value& block) {
   const bool is_wrapped = format == message_format::gemini ||
                           (format == message_format::openai && rule.kind == part_kind::call);
   const auto* inner = is_wrapped ? value_in_either_case(block, rule.type) : nullptr;
@@ -196,8 +202,29 @@ std::optional<part> as_attachment(const json::value& block) {
   return type.empty() ? gemini_attachment(block) : std::nullopt;
 }
 
+void gather_labels(const json::value& block, part& into) {
+  for (const auto* key : {"title", "context", "caption", "filename"}) {
+    if (const auto label = string_at(block, key); !label.empty()) {
+      into.labels += '\n' + std::string(label);
+    }
+  }
+  for (const auto* key : {"citations", "annotations"}) {
+    if (const auto* list = value_at(block, key); list != nullptr && list->is_array()) {
+      for (const auto& citation : list->get_array()) {
+        gather_labels(citation, into);
+      }
+    }
+  }
+}
+
 void gather_contents(const json::value& value, part& into) {
   if (const auto* text = value.if_string()) {
+    if (auto inlined = attachment_at(part_kind::file, *text);
+        !inlined.text.empty() && inlined.text.find(' ') == std::string::npos) {
+      inlined.kind = inlined.media_type.starts_with("image/") ? part_kind::image : part_kind::file;
+      into.inner.push_back(std::move(inlined));
+      return;
+    }
     into.text += into.text.empty() || text->empty() ? "" : "\n";
     into.text += *text;
   } else if (const auto* list = value.if_array()) {
@@ -206,14 +233,17 @@ void gather_contents(const json::value& value, part& into) {
     }
   } else if (auto attachment = as_attachment(value)) {
     into.inner.push_back(*std::move(attachment));
+    gather_labels(value, into);
   } else if (const auto* object = value.if_object()) {
     const auto type = string_at(value, "type");
     for (const auto& [key, held] : *object) {
       const auto* string = held.if_string();
       if (string != nullptr && key == "result" && type == "image_generation_call") {
         into.inner.push_back({.kind = part_kind::image, .text = std::string(*string)});
-      } else if (is_opaque_field(key) || (string != nullptr && !holds_text(key) && is_encoded(*string))) {
-        into.opaque_bytes += string != nullptr && string->size() > max_kept_sibling_bytes ? string->size() : 0;
+      } else if (is_opaque_field(key) || (string != nullptr && !holds_text(key) &&
+                                          !string->starts_with("data:") && is_encoded(*string))) {
+        into.opaque_bytes +=
+            string != nullptr && string->size() > max_kept_sibling_bytes ? string->size() : 0;
       } else {
         gather_contents(held, into);
       }
@@ -225,8 +255,8 @@ bool can_shorten(const part& each) {
   if (each.raw.is_null()) {
     return each.kind == part_kind::text || each.kind == part_kind::result;
   }
-  const bool is_signed_text =
-      each.kind == part_kind::text && value_in_either_case(each.raw, "thought_signature") != nullptr;
+  const bool is_signed_text = each.kind == part_kind::text &&
+                              value_in_either_case(each.raw, "thought_signature") != nullptr;
   return each.rule != nullptr && !each.rule->body.empty() && !is_signed_text &&
          each.kind != part_kind::file && each.kind != part_kind::reasoning;
 }
@@ -242,7 +272,8 @@ void set_text(message& parsed, part& each, const std::string& text) {
   if (body == nullptr) {
     return;
   }
-  const bool is_free_json = parsed.format == message_format::gemini && each.kind == part_kind::result;
+  const bool is_free_json =
+      parsed.format == message_format::gemini && each.kind == part_kind::result;
   if (each.kind == part_kind::call && !body->is_string()) {
     auto arguments = parse_json(text);
     if (!arguments) {
@@ -287,7 +318,8 @@ bool drop_attachments(message& parsed, part& each, const std::string& notice) {
     fields.erase("parts");
   } else if (each.rule->type == "computer_call_output") {
     fields["output"] = json::object{{"type", "computer_screenshot"}, {"image_url", blank_png}};
-  } else if (auto* body = fields.if_contains(each.rule->body); body != nullptr && body->is_array()) {
+  } else if (auto* body = fields.if_contains(each.rule->body);
+             body != nullptr && body->is_array()) {
     for (auto& block : body->get_array()) {
       if (as_attachment(block)) {
         block = notice_block(parsed.format, notice);
@@ -311,7 +343,8 @@ void drop_empty_parts(message& parsed) {
     auto* body = each.kind == part_kind::result && each.raw.is_object()
                      ? each.raw.get_object().if_contains("content")
                      : nullptr;
-    if (body != nullptr && body->is_array() && std::ranges::any_of(body->get_array(), is_blank_text)) {
+    if (body != nullptr && body->is_array() &&
+        std::ranges::any_of(body->get_array(), is_blank_text)) {
       auto& blocks = body->get_array();
       blocks.erase(std::remove_if(blocks.begin(), blocks.end(), is_blank_text), blocks.end());
       parsed.edited = true;

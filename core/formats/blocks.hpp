@@ -17,6 +17,9 @@ const boost::json::value& fields_of(message_format format, const block_rule& rul
 /// A block as an image or a file, if it is one.
 std::optional<part> as_attachment(const boost::json::value& block);
 
+/// Adds the titles and captions of an attachment, or of a text's citations, to a part.
+void gather_labels(const boost::json::value& block, part& into);
+
 /// Adds all the text and attachments within a value to a part.
 void gather_contents(const boost::json::value& value, part& into);
 

@@ -61,7 +61,8 @@ void copy_cache_marks(message_format format, const json::value& marked, json::va
   if (content == nullptr) {
     return;
   }
-  const bool is_output = format == message_format::openai_responses && string_at(sent, "role") == "assistant";
+  const bool is_output =
+      format == message_format::openai_responses && string_at(sent, "role") == "assistant";
   if (content->is_string() && !content->get_string().empty() && !is_output) {
     const auto* type = format == message_format::openai_responses ? "input_text" : "text";
     *content = json::array(1, json::object{{"type", type}, {"text", *content}});

@@ -13,6 +13,7 @@ void drop_cache_marks(boost::json::value& holder, std::size_t count = SIZE_MAX);
 
 /// Gives a message the marks that the caller put on `marked`. If it has changed since, as by being
 /// joined to another, it gets the last of them, on its last block that can take one.
-void copy_cache_marks(message_format format, const boost::json::value& marked, boost::json::value& sent);
+void copy_cache_marks(message_format format, const boost::json::value& marked,
+                      boost::json::value& sent);
 
 } // namespace memactor::detail

@@ -39,7 +39,9 @@ private:
     std::size_t turn = 0;
   };
 
-  static std::string key_of(const part& each) { return each.call_id.empty() ? each.name : each.call_id; }
+  static std::string key_of(const part& each) {
+    return each.call_id.empty() ? each.name : each.call_id;
+  }
 
   std::string well_formed(std::string id) const {
     if (id.empty()) {
@@ -78,11 +80,13 @@ private:
 
   void name_call(message& parsed, part& call) {
     const auto key = key_of(call);
-    const auto id = parsed.format == format_ ? id_for_own(call) : unused_like(well_formed(call.call_id));
+    const auto id =
+        parsed.format == format_ ? id_for_own(call) : unused_like(well_formed(call.call_id));
     if (id != call.call_id) {
       set_call_id(parsed, call, id);
     }
-    unanswered_[key].push_back({id, call.name.empty() ? std::string(string_at(call.raw, "type")) : call.name});
+    unanswered_[key].push_back(
+        {id, call.name.empty() ? std::string(string_at(call.raw, "type")) : call.name});
   }
 
   void name_result(message& parsed, part& result) {
@@ -113,7 +117,8 @@ private:
 
 } // namespace
 
-void settle_call_ids(message_format format, std::span<sourced_message> messages, bool only_converted) {
+void settle_call_ids(message_format format, std::span<sourced_message> messages,
+                     bool only_converted) {
   id_giver giver(format, only_converted);
   for (auto& each : messages) {
     giver.settle(each.parsed);

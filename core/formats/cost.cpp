@@ -42,11 +42,15 @@ std::uint64_t cost_of_file(message_format format, const part& file, const token_
   }
   const bool is_video = file.media_type.starts_with("video/");
   if (is_video || file.media_type.starts_with("audio/")) {
-    const auto guess = static_cast<double>(bytes.size()) / (is_video ? video_bytes_per_second : sound_bytes_per_second);
-    const auto seconds = std::min(seconds_of_recording(bytes).value_or(guess), max_recording_seconds);
-    return static_cast<std::uint64_t>(std::ceil(seconds) * (is_video ? video_tokens_per_second : sound_tokens_per_second));
+    const auto guess = static_cast<double>(bytes.size()) /
+                       (is_video ? video_bytes_per_second : sound_bytes_per_second);
+    const auto seconds =
+        std::min(seconds_of_recording(bytes).value_or(guess), max_recording_seconds);
+    return static_cast<std::uint64_t>(
+        std::ceil(seconds) * (is_video ? video_tokens_per_second : sound_tokens_per_second));
   }
-  if (!bytes.starts_with("%PDF") && !invalid_utf8_at(bytes) && bytes.find('\0') == std::string::npos) {
+  if (!bytes.starts_with("%PDF") && !invalid_utf8_at(bytes) &&
+      bytes.find('\0') == std::string::npos) {
     return counter.count(bytes);
   }
   return per_file + file.text.size() / file_bytes_per_token;
@@ -54,7 +58,8 @@ std::uint64_t cost_of_file(message_format format, const part& file, const token_
 
 std::uint64_t cost_of_image(message_format format, const part& image) {
   constexpr std::size_t max_head_bytes = 256U << 10U;
-  const auto known = size_of_image(decode_base64(std::string_view(image.text).substr(0, max_head_bytes)));
+  const auto known =
+      size_of_image(decode_base64(std::string_view(image.text).substr(0, max_head_bytes)));
   if (!known) {
     return unknown_image;
   }
@@ -139,6 +144,7 @@ std::uint64_t cost_of(message_format format, const message& parsed, const token_
   auto cost = per_message;
   for (const auto& each : parsed.parts) {
     cost += cost_of_part(format, each, counter);
+    cost += each.labels.empty() ? 0 : counter.count(each.labels);
   }
   return cost;
 }

@@ -24,8 +24,8 @@ const json::value& plain_content(const json::value& content) {
   return wraps ? only->at("text") : content;
 }
 
-/// It is stored, so it must not change for any message that the alignment could not match otherwise. An object's members are summed, which ignores their
-/// order.
+/// It is stored, so it must not change for any message that the alignment could not match
+/// otherwise. An object's members are summed, which ignores their order.
 std::uint64_t shape_hash(const json::value& value) {
   if (const auto* text = value.if_string()) {
     return quick_hash(*text, 1);

@@ -40,9 +40,11 @@ bool is_same_message(const message& stored, const message& sent, bool is_answere
     const bool same_call = whole->kind == given->kind && whole->call_id == given->call_id &&
                            (!whole->call_id.empty() || whole->name == given->name);
     // Without an id, other arguments make another call.
-    const bool may_be_blanked = is_answered && (whole->kind == part_kind::result || !whole->call_id.empty());
+    const bool may_be_blanked =
+        is_answered && (whole->kind == part_kind::result || !whole->call_id.empty());
     const auto blank_bytes = whole->kind == part_kind::result ? max_blank_bytes : 0;
-    const bool is_blanked = may_be_blanked && given->text.size() < std::max(whole->text.size(), blank_bytes);
+    const bool is_blanked =
+        may_be_blanked && given->text.size() < std::max(whole->text.size(), blank_bytes);
     const bool is_equal = whole->text == given->text && (is_answered || whole->inner.empty());
     return same_call && (is_blanked || is_equal);
   };
@@ -52,7 +54,8 @@ bool is_same_message(const message& stored, const message& sent, bool is_answere
     return whole->text == given->text && whole->url == given->url &&
            (!whole->text.empty() || !whole->url.empty() || whole->raw == given->raw);
   };
-  return std::ranges::equal(steps, parts_of_kinds(sent, part_kind::call, part_kind::result), same_step) &&
+  return std::ranges::equal(steps, parts_of_kinds(sent, part_kind::call, part_kind::result),
+                            same_step) &&
          ((is_answered && still_attached.empty()) ||
           std::ranges::equal(attachments, still_attached, same_attachment));
 }
@@ -61,7 +64,8 @@ bool differ_by_decoration(const message& stored, const message& sent) {
   const auto one = words_of(stored);
   const auto other = words_of(sent);
   return stored.role == message_role::user && sent.role == message_role::user && !one.empty() &&
-         !other.empty() && (one.find(other) != std::string::npos || other.find(one) != std::string::npos);
+         !other.empty() &&
+         (one.find(other) != std::string::npos || other.find(one) != std::string::npos);
 }
 
 } // namespace memactor::detail

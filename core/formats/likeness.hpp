@@ -7,7 +7,8 @@
 namespace memactor::detail {
 
 /// Whether `sent` says what `stored` does, in another shape or without its thinking. If it
-/// `is_answered`, the client may also have blanked its results, arguments or attachments to save room.
+/// `is_answered`, the client may also have blanked its results, arguments or attachments to save
+/// room.
 bool is_same_message(const message& stored, const message& sent, bool is_answered);
 
 /// Whether one of two user messages is the other with something put around it.

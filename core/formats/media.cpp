@@ -103,8 +103,9 @@ std::string inflated(std::string_view packed) {
 
 /// The root of the page tree has the greatest count.
 std::uint64_t greatest_page_count(std::string_view text) {
-  static const RE2 tree(R"(/Type\s*/Pages\b[^>]*?/Count\s+(\d{1,7})|/Count\s+(\d{1,7})[^>]*?/Type\s*/Pages\b)",
-                        RE2::Latin1);
+  static const RE2 tree(
+      R"(/Type\s*/Pages\b[^>]*?/Count\s+(\d{1,7})|/Count\s+(\d{1,7})[^>]*?/Type\s*/Pages\b)",
+      RE2::Latin1);
   std::uint64_t pages = 0;
   re2::StringPiece rest(text.data(), text.size());
   for (std::string after, before; RE2::FindAndConsume(&rest, tree, &after, &before);) {
@@ -168,8 +169,9 @@ std::optional<double> seconds_of_recording(std::string_view bytes) {
     if (header == std::string_view::npos) {
       return std::nullopt;
     }
-    return file.byte(header + 4) == 0 ? ratio_of(file.big(header + 20, 4), file.big(header + 16, 4))
-                                      : ratio_of(file.big(header + 28, 8), file.big(header + 24, 4));
+    return file.byte(header + 4) == 0
+               ? ratio_of(file.big(header + 20, 4), file.big(header + 16, 4))
+               : ratio_of(file.big(header + 28, 8), file.big(header + 24, 4));
   }
   return seconds_of_mp3(bytes);
 }

@@ -42,6 +42,9 @@ struct part {
   std::string_view field{};
   /// The size of the signatures and encrypted text within it.
   std::size_t opaque_bytes = 0;
+  /// Titles and captions, each after a line break. They are searched and counted, and never
+  /// shortened.
+  std::string labels{};
 };
 
 struct message {
@@ -91,7 +94,8 @@ std::vector<boost::json::value> render_message(message_format format, const mess
 /// A system prompt for the formats that take it apart from the messages.
 boost::json::value render_system(message_format format, const message& parsed);
 
-/// Equal for messages that differ only in key order, null fields, cache marks and `thinking_blocks`.
+/// Equal for messages that differ only in key order, null fields, cache marks and
+/// `thinking_blocks`.
 std::uint64_t fingerprint_of(const boost::json::value& json);
 
 /// The tokens that a provider of `format` will charge, at least.

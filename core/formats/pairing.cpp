@@ -18,7 +18,9 @@ namespace json = boost::json;
 constexpr std::uint64_t repair_tokens = 48;
 constexpr std::string_view orphan_label = "[result of a call that is not shown] ";
 
-pairing pairing_of(const part& each) { return each.rule != nullptr ? each.rule->paired : pairing::none; }
+pairing pairing_of(const part& each) {
+  return each.rule != nullptr ? each.rule->paired : pairing::none;
+}
 
 bool is_result(const part& each) { return each.kind == part_kind::result; }
 
@@ -62,7 +64,8 @@ sourced_message placeholder_for(message_format format, const part& call, bool is
     filler.parts.push_back(own_placeholder(format, call));
   } else {
     // As the call is, it is converted, and gets its id with it.
-    filler.format = format == message_format::openai ? message_format::anthropic : message_format::openai;
+    filler.format =
+        format == message_format::openai ? message_format::anthropic : message_format::openai;
     filler.parts.push_back({.kind = part_kind::result,
                             .text = std::string(missing_result_text),
                             .call_id = call.call_id,
@@ -81,8 +84,8 @@ void drop_dangling_reasoning(std::vector<sourced_message>& messages) {
         parsed.parts.clear();
         parsed.edited = true;
       }
-    } else if (!parsed.parts.empty()) {
-      has_follower = parsed.role == message_role::assistant;
+    } else {
+      has_follower = parsed.role == message_role::assistant && !parsed.parts.empty();
     }
   }
 }
@@ -97,6 +100,9 @@ public:
       sort_parts(index);
     }
     close_open_calls();
+    if (format_ == message_format::openai) {
+      join_converted_items();
+    }
     std::ranges::move(asides_, std::back_inserter(unit_));
     return allowance_;
   }
@@ -158,7 +164,8 @@ private:
         set_aside.push_back({.text = std::string(orphan_label) + each.text});
       }
     }
-    parsed.edited = parsed.edited || !set_aside.empty() || !std::ranges::is_partitioned(kept, is_result);
+    parsed.edited =
+        parsed.edited || !set_aside.empty() || !std::ranges::is_partitioned(kept, is_result);
     std::ranges::stable_partition(kept, is_result);
     parsed.parts = std::move(kept);
     if (!set_aside.empty()) {
@@ -166,7 +173,8 @@ private:
     }
   }
 
-  void match(const call_place& place, const message& holder, part& result, std::vector<part>& set_aside) {
+  void match(const call_place& place, const message& holder, part& result,
+             std::vector<part>& set_aside) {
     if (holder.format == format_) {
       return;
     }
@@ -176,6 +184,22 @@ private:
     // Elsewhere than at Anthropic, a converted result's images follow all of the results.
     if (format_ != message_format::anthropic) {
       std::ranges::move(std::exchange(result.inner, {}), std::back_inserter(set_aside));
+    }
+  }
+
+  /// The items of one Responses turn are one message here, with all its calls before their results.
+  void join_converted_items() {
+    sourced_message* first = nullptr;
+    for (auto& each : unit_) {
+      if (each.parsed.role != message_role::assistant || each.parsed.format == format_) {
+        first = nullptr;
+      } else if (first == nullptr) {
+        first = &each;
+      } else {
+        std::ranges::move(std::exchange(each.parsed.parts, {}),
+                          std::back_inserter(first->parsed.parts));
+        first->sources.insert(first->sources.end(), each.sources.begin(), each.sources.end());
+      }
     }
   }
 
@@ -196,12 +220,21 @@ private:
         parsed.edited = true;
       }
     }
-    // They go before a message that has more than results, and otherwise after the last result.
-    const auto before = std::ranges::find_if(unit_, [](const sourced_message& each) {
+    // They go before a message that has more than results, and otherwise after the last call or
+    // result.
+    auto before = std::ranges::find_if(unit_, [](const sourced_message& each) {
       return each.parsed.role == message_role::tool && !each.parsed.parts.empty() &&
              !is_result(each.parsed.parts.back());
     });
-    unit_.insert(before, std::make_move_iterator(fillers.rbegin()), std::make_move_iterator(fillers.rend()));
+    const auto is_afterthought = [&](const message& parsed) {
+      return format_ == message_format::openai_responses &&
+             parsed.role == message_role::assistant && !parsed.has(part_kind::call);
+    };
+    while (before != unit_.begin() && is_afterthought(std::prev(before)->parsed)) {
+      --before;
+    }
+    unit_.insert(before, std::make_move_iterator(fillers.rbegin()),
+                 std::make_move_iterator(fillers.rend()));
   }
 
   message_format format_;
@@ -217,7 +250,8 @@ private:
 std::size_t last_user_message(std::span<const sourced_message> messages) {
   for (auto index = messages.size(); index-- > 0;) {
     const auto& parsed = messages[index].parsed;
-    if (parsed.role == message_role::user || (parsed.role == message_role::tool && parsed.has(part_kind::text))) {
+    if (parsed.role == message_role::user ||
+        (parsed.role == message_role::tool && parsed.has(part_kind::text))) {
       return index;
     }
   }
@@ -226,9 +260,7 @@ std::size_t last_user_message(std::span<const sourced_message> messages) {
 
 /// A call that the provider runs may lack its result only while the model's turn goes on.
 void drop_halves_of_server_pairs(std::vector<sourced_message>& messages) {
-  const auto is_served = [](const part& each) {
-    return pairing_of(each) == pairing::server || pairing_of(each) == pairing::optional;
-  };
+  const auto is_served = [](const part& each) { return pairing_of(each) == pairing::server; };
   std::set<std::string> answered;
   for (const auto& each : messages) {
     for (const auto& block : each.parsed.parts) {
@@ -238,10 +270,14 @@ void drop_halves_of_server_pairs(std::vector<sourced_message>& messages) {
     }
   }
   const auto last_user = last_user_message(messages);
+  auto last_turn = messages.size();
+  while (last_turn > 0 && messages[last_turn - 1].parsed.role == message_role::assistant) {
+    --last_turn;
+  }
   std::set<std::string> called;
   for (std::size_t index = 0; index < messages.size(); ++index) {
     auto& parsed = messages[index].parsed;
-    const bool goes_on = index + 1 == messages.size() || (index > last_user && parsed.has(part_kind::call));
+    const bool goes_on = index >= last_turn || (index > last_user && parsed.has(part_kind::call));
     const auto dropped = std::erase_if(parsed.parts, [&](const part& block) {
       if (!is_served(block)) {
         return false;
@@ -250,7 +286,7 @@ void drop_halves_of_server_pairs(std::vector<sourced_message>& messages) {
         return !called.contains(block.call_id);
       }
       called.insert(block.call_id);
-      return pairing_of(block) == pairing::server && !goes_on && !answered.contains(block.call_id);
+      return !goes_on && !answered.contains(block.call_id);
     });
     parsed.edited = parsed.edited || dropped > 0;
   }
@@ -282,7 +318,8 @@ void settle_late_results(message_format format, std::vector<sourced_message>& me
         if (is_own && pairing_of(block) == pairing::enclosing) {
           enclosing.emplace(block.call_id, block);
         }
-      } else if (is_result(block) && (!is_own || block.call_id.empty() || open[block.call_id] > 0)) {
+      } else if (is_result(block) &&
+                 (!is_own || block.call_id.empty() || open[block.call_id] > 0)) {
         if (open[block.call_id] > 0 && string_at(block.raw, "status") != "running") {
           --open[block.call_id];
         }

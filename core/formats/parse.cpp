@@ -73,7 +73,8 @@ void read_result(message_format format, const json::value& fields, part& result)
   result.name = string_at(fields, "name");
   const auto* body = value_at(fields, result.rule->body);
   if (format == message_format::gemini) {
-    const bool is_wrapped_text = body != nullptr && body->is_object() && body->get_object().size() == 1;
+    const bool is_wrapped_text =
+        body != nullptr && body->is_object() && body->get_object().size() == 1;
     const auto* output = is_wrapped_text ? value_at(*body, "output") : nullptr;
     result.text = json_text(output != nullptr ? output : body);
     body = value_at(fields, "parts");
@@ -105,8 +106,8 @@ std::vector<part> content_parts(message_format format, const json::value* conten
 /// A model's turn that was blocked or cut off has no parts.
 std::vector<part> gemini_parts(const json::value& content) {
   const auto* blocks = value_at(content, "parts");
-  const bool has_other_content = value_at(content, "content") != nullptr ||
-                                 value_at(content, "role") == nullptr;
+  const bool has_other_content =
+      value_at(content, "content") != nullptr || value_at(content, "role") == nullptr;
   if (blocks != nullptr ? !blocks->is_array() : has_other_content) {
     invalid("a gemini message needs a list in 'parts'");
   }
@@ -156,7 +157,8 @@ void read_openai_fields(const json::value& given, message& parsed) {
   }
   for (const std::string_view field : {"refusal", "audio"}) {
     if (const auto* held = value_at(given, field); held != nullptr && *held != "") {
-      const auto text = held->is_string() ? json_text(held) : std::string(string_at(*held, "transcript"));
+      const auto text =
+          held->is_string() ? json_text(held) : std::string(string_at(*held, "transcript"));
       static constexpr block_rule spoken{.type = "", .portable = true};
       parsed.parts.push_back(
           {.kind = part_kind::other, .text = text, .raw = *held, .rule = &spoken, .field = field});
@@ -191,6 +193,7 @@ part parse_block(message_format format, const json::value& block) {
   read.raw = block;
   read.rule = rule_of_block(format, block);
   if (read.kind != part_kind::other) {
+    gather_labels(block, read);
     return read;
   }
   if (read.rule == nullptr) {
@@ -211,6 +214,7 @@ part parse_block(message_format format, const json::value& block) {
   }
   if (read.kind == part_kind::text) {
     read.text = string_at(block, "text");
+    gather_labels(block, read);
   } else if (read.kind == part_kind::call && !lacks_id) {
     read_call(fields, read);
   } else if (read.kind == part_kind::result && !lacks_id) {
@@ -218,7 +222,9 @@ part parse_block(message_format format, const json::value& block) {
       read.call_id = id;
     }
     read_result(format, fields, read);
-  } else if (read.kind != part_kind::reasoning) {
+  } else if (read.kind == part_kind::reasoning) {
+    gather_contents(block, read);
+  } else {
     read.kind = part_kind::other;
     gather_contents(block, read);
   }
@@ -231,8 +237,9 @@ message parse_message(message_format format, json::value json) {
   }
   message parsed{format};
   const auto type = string_at(json, "type");
-  const bool is_item = format == message_format::openai_responses && type != "message" &&
-                       (!type.empty() || (value_at(json, "role") == nullptr && value_at(json, "id") != nullptr));
+  const bool is_item =
+      format == message_format::openai_responses && type != "message" &&
+      (!type.empty() || (value_at(json, "role") == nullptr && value_at(json, "id") != nullptr));
   if (const auto* system = unwrap_system(json)) {
     parsed.role = message_role::system;
     const auto typed = format == message_format::gemini ? message_format::anthropic : format;

@@ -70,7 +70,8 @@ private:
   bool is_item(const part& each) const {
     const auto type = string_at(parsed_.original, "type");
     return is_own(each) && type != "message" &&
-           (!type.empty() || (value_at(parsed_.original, "id") != nullptr && value_at(parsed_.original, "role") == nullptr));
+           (!type.empty() || (value_at(parsed_.original, "id") != nullptr &&
+                              value_at(parsed_.original, "role") == nullptr));
   }
 
   json::array& list_in_field(std::string_view field) {
@@ -94,7 +95,8 @@ private:
     case part_kind::other:
       return each.rule != nullptr && each.rule->portable ? block_of({.text = each.text}) : nullptr;
     case part_kind::text: {
-      const bool is_blank = rules_of(format_).refuses_blank_text ? trimmed(each.text).empty() : each.text.empty();
+      const bool is_blank =
+          rules_of(format_).refuses_blank_text ? trimmed(each.text).empty() : each.text.empty();
       return is_blank ? json::value() : text_block(each.text);
     }
     case part_kind::image: return image_block(each);
@@ -122,7 +124,7 @@ private:
 
   json::value image_block(const part& image) const {
     const bool inlined = !image.text.empty();
-    if (!takes_image(format_, image) ||
+    if (!takes_image(format_, image) || parsed_.role == message_role::system ||
         (parsed_.role == message_role::assistant && format_ != gemini)) {
       return text_block("[an image that this format cannot carry]");
     }
@@ -131,7 +133,8 @@ private:
       return json::object{{"type", "image_url"},
                           {"image_url", json::object{{"url", url_of(image)}}}};
     case openai_responses:
-      return json::object{{"type", "input_image"}, {"image_url", url_of(image)}, {"detail", "auto"}};
+      return json::object{
+          {"type", "input_image"}, {"image_url", url_of(image)}, {"detail", "auto"}};
     case anthropic:
       return json::object{{"type", "image"},
                           {"source", inlined ? json::object{{"type", "base64"},
@@ -153,10 +156,9 @@ private:
     const std::string name(call.name.empty() ? string_at(call.raw, "type") : call.name);
     switch (format_) {
     case openai:
-      return json::object{
-          {"id", call.call_id},
-          {"type", "function"},
-          {"function", json::object{{"name", name}, {"arguments", arguments}}}};
+      return json::object{{"id", call.call_id},
+                          {"type", "function"},
+                          {"function", json::object{{"name", name}, {"arguments", arguments}}}};
     case openai_responses:
       return json::object{{"type", "function_call"},
                           {"call_id", call.call_id},
@@ -217,7 +219,8 @@ private:
   bool takes_one_string(const json::object& shell) const {
     // The Responses API takes an assistant's list of blocks only as an item with an id of its own.
     if (format_ == openai_responses && parsed_.role == message_role::assistant) {
-      return !shell.contains("id") && !std::ranges::any_of(parsed_.parts, [&](const part& each) { return is_own(each); });
+      return !shell.contains("id") &&
+             !std::ranges::any_of(parsed_.parts, [&](const part& each) { return is_own(each); });
     }
     return blocks_.size() == 1 && only_text_;
   }

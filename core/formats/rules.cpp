@@ -8,7 +8,8 @@ namespace {
 using enum part_kind;
 
 constexpr block_rule client_call(std::string_view type, std::string_view body,
-                                 std::string_view placeholder, std::string_view id_field = "call_id") {
+                                 std::string_view placeholder,
+                                 std::string_view id_field = "call_id") {
   return {type, call, body, pairing::client, id_field, placeholder};
 }
 constexpr block_rule client_result(std::string_view type, std::string_view body,
@@ -75,8 +76,8 @@ constexpr std::array responses_blocks{
     // Its fingerprint covers its code.
     block_rule{"program", call, "", pairing::enclosing, "call_id", R"({"type":"program_output","id":$id,"call_id":$id,"status":"incomplete","result":$text})"},
     client_result("program_output", "result"),
-    block_rule{"mcp_approval_request", other, "", pairing::optional, "id"},
-    block_rule{"mcp_approval_response", other, "", pairing::optional, "approval_request_id", "", true},
+    block_rule{"mcp_approval_request", other, "", pairing::server, "id"},
+    block_rule{"mcp_approval_response", other, "", pairing::server, "approval_request_id", "", true},
     block_rule{"mcp_call", other, "output"},
     block_rule{"file_search_call", other, "results"},
     block_rule{"code_interpreter_call", other, "outputs"},

@@ -17,24 +17,24 @@ enum class pairing : std::uint8_t {
   client,
   /// As `client`, but other calls may come and be answered first.
   enclosing,
-  /// The provider answers, within a turn of the model's.
-  server,
-  /// As `server`, but it may stay unanswered.
-  optional
+  /// The answer is among the model's own blocks or items.
+  server
 };
 
 struct block_rule {
   /// Its `type`. For Gemini, the key of the part, in snake case.
   std::string_view type;
   part_kind kind = part_kind::other;
-  /// The field that holds its text, arguments or result, which may be shortened. Empty if nothing may.
+  /// The field that holds its text, arguments or result, which may be shortened. Empty if nothing
+  /// may.
   std::string_view body = "";
   pairing paired = pairing::none;
   /// The field that ties a call and its result together.
   std::string_view id_field = "";
-  /// The result for a call that has none, with `$id` and `$text`. Without one, such a call is dropped.
+  /// The result for a call that has none, with `$id` and `$text`. Without one, such a call is
+  /// dropped.
   std::string_view placeholder = "";
-  /// For `server` and `optional` pairs: true of the result.
+  /// For `server` pairs: true of the result.
   bool answers = false;
   /// Whether its text goes into a prompt of another format.
   bool portable = false;
@@ -44,7 +44,8 @@ struct provider_rules {
   std::span<const block_rule> blocks;
   /// The system prompt is no message, so the first message must be the user's.
   bool system_apart = false;
-  /// Neighbours of one role are always joined. Elsewhere, only those that a cut brought together are.
+  /// Neighbours of one role are always joined. Elsewhere, only those that a cut brought together
+  /// are.
   bool joins_roles = false;
   bool refuses_blank_text = false;
   /// Its thinking is signed together with all that came before it.

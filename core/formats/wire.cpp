@@ -41,7 +41,10 @@ std::vector<wire_message> to_wire(message_format format, std::vector<sourced_mes
     if (parsed.format == format) {
       drop_empty_parts(parsed);
     }
-    if (parsed.parts.empty()) {
+    // Such a message may carry only settings.
+    const bool may_be_empty = format == message_format::anthropic &&
+                              parsed.role == message_role::system && parsed.is_verbatim_in(format);
+    if (parsed.parts.empty() && !may_be_empty) {
       continue;
     }
     const bool verbatim = parsed.is_verbatim_in(format);

@@ -187,9 +187,8 @@ seq_t extracted_through(const reader& bank, seq_t session, std::string_view subj
   return 0;
 }
 
-extraction_proposal
-propose_extraction(const reader& bank, const extraction_terms& terms,
-                   const model_call& model) {
+extraction_proposal propose_extraction(const reader& bank, const extraction_terms& terms,
+                                       const model_call& model) {
   return fact_extractor(bank, terms).run(model);
 }
 

@@ -33,9 +33,8 @@ seq_t extracted_through(const reader& bank, seq_t session, std::string_view subj
 
 /// Has the model read the new turns beside the known facts. It blocks for as long as the model
 /// takes. The reader must include superseded versions.
-extraction_proposal
-propose_extraction(const reader& bank, const extraction_terms& terms,
-                   const model_call& model);
+extraction_proposal propose_extraction(const reader& bank, const extraction_terms& terms,
+                                       const model_call& model);
 
 /// Takes the parts whose sources still stand.
 void accept_extraction(transaction& writing, const extraction_proposal& proposal);

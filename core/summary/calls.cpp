@@ -38,7 +38,8 @@ bool names_a_read(const std::string& name) {
   static const RE2 reads(
       R"(^(?:read|list|ls|cat|view|show|find|look|browse|inspect|count|calculate|compute|think)\b|)"
       R"(\b(?:get|search|fetch|lookup|grep|glob|retrieve|recall|describe|expand)\b)");
-  static const RE2 writes(R"(\b(?:create|replace|delete|update|write|remove|set|send|save|modify|edit|insert|add|sale|and|or)\b)");
+  static const RE2 writes(
+      R"(\b(?:create|replace|delete|update|write|remove|set|send|save|modify|edit|insert|add|sale|and|or)\b)");
   const auto words = words_of_name(name);
   return has_match(words, reads) && !has_match(words, writes);
 }
@@ -137,10 +138,11 @@ bool is_set(const json::value* flag) {
 
 bool has_failing_status(const json::value& fields) {
   static const RE2 failing("(?i)error|fail(?:ed|ure)|declined|rejected|denied|[45]\\d\\d");
-  return std::ranges::any_of(std::array{"status", "status_code", "statusCode"}, [&](const char* key) {
-    const auto* status = value_at(fields, key);
-    return status != nullptr && RE2::FullMatch(plain_value(*status), failing);
-  });
+  return std::ranges::any_of(
+      std::array{"status", "status_code", "statusCode"}, [&](const char* key) {
+        const auto* status = value_at(fields, key);
+        return status != nullptr && RE2::FullMatch(plain_value(*status), failing);
+      });
 }
 
 bool fields_report_failure(const json::value& fields) {
@@ -188,7 +190,8 @@ bool text_reports_failure(std::string_view text, call_effect effect) {
     return has_match(start, refusal);
   }
   return effect == call_effect::runs &&
-         (has_match(ending, failures) || (has_match(ending, error_message) && !has_match(ending, passes)) ||
+         (has_match(ending, failures) ||
+          (has_match(ending, error_message) && !has_match(ending, passes)) ||
           (text.size() <= max_outcome_bytes && has_match(text, refusal)));
 }
 

@@ -9,8 +9,7 @@ namespace {
 model_input take_input(const reader& bank, std::span<const seq_t>& seqs, std::uint64_t max_tokens) {
   const auto& settings = bank.settings();
   model_input input;
-  for (std::uint64_t tokens = 0; !seqs.empty() && tokens < max_tokens;
-       seqs = seqs.subspan(1)) {
+  for (std::uint64_t tokens = 0; !seqs.empty() && tokens < max_tokens; seqs = seqs.subspan(1)) {
     const auto& known = bank.state().at(seqs.front());
     const bool may_leave =
         bank.shows(seqs.front()) && known.sensitivity <= settings.models.max_sensitivity;
@@ -33,7 +32,8 @@ answered_input ask_about(const reader& bank, std::span<const seq_t>& seqs, bool 
     auto rest = seqs;
     answered_input asked{take_input(bank, rest, max_tokens), {}};
     // One long source must not stand in the way for ever.
-    if (auto& last = asked.input.passages; max_tokens < bank.settings().compaction.leaf_tokens && !last.empty()) {
+    if (auto& last = asked.input.passages;
+        max_tokens < bank.settings().compaction.leaf_tokens && !last.empty()) {
       last.back().text = start_and_end(last.back().text, max_tokens, bank.settings().tokens);
     }
     try {

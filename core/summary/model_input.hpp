@@ -17,8 +17,8 @@ struct answered_input {
   model_answer answer;
 };
 
-/// Asks about as many from the front of `seqs` as the model takes, of those that the reader may see and
-/// a provider may too, and removes them. With `asks_anyway`, it asks even if there are none.
+/// Asks about as many from the front of `seqs` as the model takes, of those that the reader may see
+/// and a provider may too, and removes them. With `asks_anyway`, it asks even if there are none.
 answered_input ask_about(const reader& bank, std::span<const seq_t>& seqs, bool asks_anyway,
                          const std::function<model_prompt(std::span<const passage>)>& prompt_for,
                          const model_call& model);

@@ -71,14 +71,17 @@ model_prompt handover_prompt(std::span<const passage> sources, std::string_view 
 }
 
 /// Nothing if neither reply can be used.
-std::optional<std::string> ask_for_summary(std::span<const passage> sources, std::uint64_t max_tokens,
-                                           const model_call& model, const config& settings) {
+std::optional<std::string> ask_for_summary(std::span<const passage> sources,
+                                           std::uint64_t max_tokens, const model_call& model,
+                                           const config& settings) {
   const std::array styles{std::pair("short plain sentences", max_tokens * 2 / 5),
                           std::pair("terse bullet points", max_tokens / 4)};
   for (const auto& [style, words] : styles) {
-    const auto reply = model(handover_prompt(sources, style, std::max<std::uint64_t>(words, 3), max_tokens));
+    const auto reply =
+        model(handover_prompt(sources, style, std::max<std::uint64_t>(words, 3), max_tokens));
     const auto text = trimmed(reply.text);
-    if (!reply.cut_short && !invalid_utf8_at(text) && settings.tokens.count(escape(text)) <= max_tokens) {
+    if (!reply.cut_short && !invalid_utf8_at(text) &&
+        settings.tokens.count(escape(text)) <= max_tokens) {
       return std::string(text);
     }
   }
@@ -86,8 +89,9 @@ std::optional<std::string> ask_for_summary(std::span<const passage> sources, std
 }
 
 /// Sources that are over the model's context are summarised in halves, which are then joined.
-std::optional<std::string> summary_by_model(std::span<const passage> sources, std::uint64_t max_tokens,
-                                            const model_call& model, const config& settings, int halvings) {
+std::optional<std::string> summary_by_model(std::span<const passage> sources,
+                                            std::uint64_t max_tokens, const model_call& model,
+                                            const config& settings, int halvings) {
   try {
     return ask_for_summary(sources, max_tokens, model, settings);
   } catch (const failure& cause) {
@@ -98,7 +102,8 @@ std::optional<std::string> summary_by_model(std::span<const passage> sources, st
   if (sources.size() == 1) {
     const auto& whole = sources.front();
     const auto tokens = settings.tokens.count(prefix_of(whole.text, max_passage_bytes));
-    const std::array shorter{passage{whole.speaker, start_and_end(whole.text, tokens / 2, settings.tokens)}};
+    const std::array shorter{
+        passage{whole.speaker, start_and_end(whole.text, tokens / 2, settings.tokens)}};
     return summary_by_model(shorter, max_tokens, model, settings, halvings - 1);
   }
   std::vector<passage> halves;

@@ -15,7 +15,8 @@ namespace json = boost::json;
 using detail::value_at;
 
 bool lists(const json::array& words, std::string_view word) {
-  return std::ranges::any_of(words, [&](const json::value& each) { return each.as_string() == word; });
+  return std::ranges::any_of(words,
+                             [&](const json::value& each) { return each.as_string() == word; });
 }
 
 bool allows(const json::value& schema, std::string_view type) {
@@ -41,7 +42,8 @@ bool is_empty(const json::value& value) {
   return value.is_null() || value == "" || value == json::array() || value == json::object();
 }
 
-/// A day stands for its start, and as the end of a span for all of it. Without a zone, a time is UTC.
+/// A day stands for its start, and as the end of a span for all of it. Without a zone, a time is
+/// UTC.
 std::string whole_time(std::string text, bool ends_a_span) {
   static const RE2 day(R"(\d{4}-\d\d-\d\d)");
   static const RE2 minute(R"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d)");
@@ -77,18 +79,20 @@ json::value of_the_right_type(json::value value, const json::value& schema) {
       return json::object{{"content", value}};
     }
   }
-  if (value.is_number() && allows(schema, "string")) {
-    return json::value(write_json(value));
-  }
   // Text that only looks like JSON is broken, and no element.
   const bool is_broken_json = value.is_string() && value.get_string().find_first_of("[{") == 0;
   return allows(schema, "array") && !is_broken_json ? json::array(1, value) : value;
 }
 
 json::value mended(json::value given, const json::value& schema, std::string_view name) {
+  // A cursor is text that looks like a number.
+  if (name == "cursor" && given.is_number()) {
+    return json::value(write_json(given));
+  }
   auto value = of_the_right_type(std::move(given), schema);
   if (value.is_string() && detail::string_at(schema, "format") == "date-time") {
-    return json::value(whole_time(std::string(value.get_string()), name == "until" || name == "as_of"));
+    return json::value(
+        whole_time(std::string(value.get_string()), name == "until" || name == "as_of"));
   }
   if (const auto* element = value_at(schema, "items"); element != nullptr && value.is_array()) {
     for (auto& each : value.get_array()) {

@@ -140,7 +140,8 @@ tool_call read_tool_call(const run_tool_request& request) {
         0) {
       call.fields[member.key()] = member.value();
     } else if (const auto meant = closest_word(member.key(), names)) {
-      invalid("{} has no argument {}; did you mean '{}'?", request.name, quoted(member.key()), *meant);
+      invalid("{} has no argument {}; did you mean '{}'?", request.name, quoted(member.key()),
+              *meant);
     } else {
       call.ignored.emplace_back(member.key());
     }

@@ -10,7 +10,11 @@ item_draft draft_message(const message& parsed, const item_attributes& with, boo
                                      trust_level::external, trust_level::verified};
   auto stored = write_json(parsed.original);
   check_item_size(stored.size(), settings);
-  auto draft = draft_note(text_of(parsed), with, settings);
+  auto text = text_of(parsed);
+  for (const auto& each : parsed.parts) {
+    text += each.labels;
+  }
+  auto draft = draft_note(std::move(text), with, settings);
   draft.type = record_type::message;
   draft.version =
       message_traits{parsed.format, parsed.role, preamble, parsed.has(part_kind::reasoning),

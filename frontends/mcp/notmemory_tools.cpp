@@ -163,7 +163,8 @@ json::value call_notmemory_tool(const mcp_tools& tools, std::string_view name,
                                 const json::object& given, const json::object& context) {
   const auto& chosen = *std::ranges::find(notmemory_table, name, &notmemory_tool::name);
   const auto schema = must(parse_json(chosen.schema));
-  const auto arguments = understood_arguments(schema.as_object(), given, chosen.does == tool_effect::removes);
+  const auto arguments =
+      understood_arguments(schema.as_object(), given, chosen.does == tool_effect::removes);
   const notmemory_call call{tools, arguments, context};
   for (const auto& each : arguments) {
     if (!schema.at("properties").as_object().contains(each.key())) {

@@ -12,9 +12,9 @@ namespace {
 namespace json = boost::json;
 
 constexpr std::array unoffered_fields{
-    "agent", "cycle", "key", "timeout_ms", "traceparent", "vector", "weights", "without",
-    "redact", "redaction_text", "tier", "at", "max_sensitivity", "min_confidence",
-    "max_age_seconds", "include_superseded", "min_score", "now", "banks",
+    "agent", "cycle", "key", "timeout_ms", "traceparent", "vector", "weights", "without", "redact",
+    "redaction_text", "tier", "at", "max_sensitivity", "min_confidence", "max_age_seconds",
+    "include_superseded", "min_score", "now", "banks",
     // Gemini refuses an object that has no properties.
     "metadata"};
 

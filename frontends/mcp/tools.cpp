@@ -117,8 +117,8 @@ json::array mcp_tools::definitions() const {
       all.push_back(tool_definition(name, purpose, each.does,
                                     for_model->at("input_schema").as_object(), std::nullopt));
     } else {
-      all.push_back(
-          tool_definition(name, purpose, each.does, offered_schema(find_operation(each.op)), output_schema(each)));
+      all.push_back(tool_definition(name, purpose, each.does,
+                                    offered_schema(find_operation(each.op)), output_schema(each)));
     }
   }
   if (options_.notmemory_tools) {
@@ -148,8 +148,8 @@ result<tool_reply> mcp_tools::call(std::string_view name, json::object arguments
     if (options_.compact && has_compact_reply(chosen)) {
       return call_compact(name, std::move(arguments), context);
     }
-    arguments = understood_arguments(find_operation(chosen.op).request_schema(), std::move(arguments),
-                                     chosen.does == tool_effect::removes);
+    arguments = understood_arguments(find_operation(chosen.op).request_schema(),
+                                     std::move(arguments), chosen.does == tool_effect::removes);
     if ((!arguments.contains("banks") || arguments.at("banks").is_null()) &&
         arguments["bank"].is_null()) {
       arguments["bank"] = options_.bank;

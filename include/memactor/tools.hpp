@@ -8,7 +8,9 @@ namespace memactor {
 boost::json::array tool_definitions(message_format format);
 
 /// Mends a model's arguments where their meaning is plain: JSON, numbers and booleans sent as text,
-/// empty optional fields, and dates without a time. Fields that `schema` lacks are left as they are.
-boost::json::object mend_arguments(boost::json::object arguments, const boost::json::object& schema);
+/// empty optional fields, and dates without a time. Fields that `schema` lacks are left as they
+/// are.
+boost::json::object mend_arguments(boost::json::object arguments,
+                                   const boost::json::object& schema);
 
 } // namespace memactor

@@ -27,8 +27,15 @@ std::string summary_in(const json::object& reply) {
   return text;
 }
 
+/// Whether the prompt has the message itself, or its words in a message of its role that is no
+/// summary.
 bool holds(const json::object& reply, const json::value& message) {
-  return std::ranges::count(reply.at("messages").as_array(), message) == 1;
+  return std::ranges::any_of(reply.at("messages").as_array(), [&](const json::value& each) {
+    const auto* text = each.at("content").if_string();
+    return each == message || (each.at("role") == message.at("role") && text != nullptr &&
+                               !text->starts_with("<summary") &&
+                               text->find(message.at("content").as_string()) != json::string::npos);
+  });
 }
 
 struct working_agent : chat {
@@ -100,6 +107,39 @@ CAF_TEST(a handover tells what was done with tools it has never seen) {
             "The user asked or said:\n- Void order K7Q2PL and tidy up the exporter.");
 }
 
+CAF_TEST(a refused action is not told as done) {
+  turns.push_back(user_says("Close the account and clean up."));
+  const strings refusals{"Your card was declined.", "The user rejected this tool call.",
+                         R"({"errors":[{"message":"name taken"}],"data":null})",
+                         R"({"status":500})", R"({"result":{"error":"quota exceeded"}})"};
+  for (const auto& refusal : refusals) {
+    use(fmt::format("refused{}", calls), "{}", refusal);
+  }
+  use("open_ticket", "{}", R"({"data":{"ticket_id":"T-991"}})");
+  use("sh", R"({"cmd":"npm test"})", repeated("ok 1 handles error: bad input\n", 9) + "90 passing");
+  use("sh", R"({"cmd":"sort -o data.txt data.txt"})", "");
+  use("find_and_modify", "{}", "1");
+  browse(60);
+  add(turns);
+  const auto text = summary_in(prompt(4000));
+  const auto done = text.substr(0, text.find("Failed"));
+  CHECK_LACKS(done, "refused");
+  for (const auto* part : {"ticket_id=T-991", "npm test", "sort -o", "find_and_modify"}) {
+    CHECK_HAS(done, part);
+  }
+}
+
+CAF_TEST(a prompt that is handed to another agent is not stored again) {
+  call("grant", R"({"grantee":"bob","role":"write"})");
+  auto messages = sync(numbered_turns(0, 51), 1500).at("messages").as_array();
+  const auto opening = text_of(messages.at(0).at("content"));
+  const auto id = opening.substr(opening.find('"') + 1);
+  CAF_CHECK_EQUAL(error_of("expand", R"({"id":$})", id.substr(0, id.find('"'))), "ok");
+  messages.insert(messages.end(), {numbered_turn(51), numbered_turn(52)});
+  sync(messages, 1500, R"({"agent":"bob"})");
+  CAF_CHECK(history() == numbered_turns(0, 53));
+}
+
 CAF_TEST(a call that changed something outlasts newer ones that only read) {
   turns.push_back(user_says("Please sort out my trips."));
   use("scrap_booking", R"({"booking_id":"ZF04YA"})", R"({"status":"scrapped"})");
@@ -146,7 +186,9 @@ CAF_TEST(words beside a tool result are the users too) {
 CAF_TEST(changing an old word in a prompt drops no history) {
   add(numbered_turns(0, 101));
   auto messages = prompt(2000).at("messages").as_array();
-  const auto opening = std::ranges::find(messages, numbered_turn(0));
+  const auto opening = std::ranges::find_if(messages, [](const json::value& each) {
+    return text_of(each.at("content")).starts_with("<omitted");
+  });
   CAF_REQUIRE(opening != messages.end());
   messages.erase(opening);
   messages.push_back(numbered_turn(101));
@@ -307,7 +349,7 @@ CAF_TEST(a real coding session keeps its instructions and its files) {
   for (std::string line; std::getline(lines, line); ++count) {
     const auto message = must(parse_json(line));
     if (message.at("role") == "assistant") {
-      reply = sync(turns, 16'000, R"({"format":"anthropic"})");
+      reply = sync(turns, 16'000, R"({"format":"anthropic","recall":{}})");
       turns = reply.at("messages").as_array();
     } else if (const auto& said = frontend::member(message.at("content").at(0), "text");
                said.is_string() && said.get_string().size() <= 600) {
@@ -317,7 +359,8 @@ CAF_TEST(a real coding session keeps its instructions and its files) {
   }
   const auto text = write_json(reply.at("messages"));
   for (const auto& instruction : instructions) {
-    CHECK_HAS(text, write_json(instruction));
+    const auto quoted = write_json(instruction);
+    CHECK_HAS(text, quoted.substr(0, quoted.size() - 1));
   }
   CHECK_HAS(text, "Files and ids:");
   CHECK_LACKS(text_of(reply.at("messages").at(0).at("content").at(0).at("text")),

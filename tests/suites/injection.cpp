@@ -76,6 +76,23 @@ CAF_TEST(a fact does not replace what answers another question) {
   CHECK_HAS(injected("When does the Oslo office close?"), "closes at five");
 }
 
+CAF_TEST(one shared word replaces nothing) {
+  note("Never run migrations on the database without a backup");
+  note("Bob's email is bob@x.example");
+  advance(1h);
+  call("set_fact", R"({"subject":"billing","name":"database","value":"postgres"})");
+  call("set_fact", R"({"subject":"alice","name":"email","value":"a@y.example"})");
+  CHECK_HAS(injected("database?"), "without a backup");
+  CHECK_HAS(injected("email?"), "bob@x.example");
+}
+
+CAF_TEST(a dialogue is recalled beside a question that matches it) {
+  add({user_says("The invoice from Acme is late"), model_says("I will chase the Acme invoice")},
+      R"({"session":"old"})");
+  CHECK_HAS(injected("Acme invoice?", R"({"query":"invoice"})"),
+            "[inferred, assistant, 2026-01-01] I will chase");
+}
+
 CAF_TEST(a prompt finds by meaning what recall finds) {
   use_topic_embedder();
   for (std::size_t topic = 1; topic <= 20; ++topic) {

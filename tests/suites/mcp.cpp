@@ -142,6 +142,41 @@ CAF_TEST(a full reply stays under the cap and says what was cut) {
   CAF_CHECK_EQUAL(hits, 40U);
 }
 
+CAF_TEST(a client is forgiven where its meaning is plain) {
+  const auto said = [&](std::string_view tool, std::string_view arguments) {
+    return text_of(send(tool_call(tool, arguments)).at_pointer("/result/content/0/text"));
+  };
+  said("memory_append", R"({"items":"[{\"content\":\"Ada prefers tea\"}]"})");
+  CHECK_HAS(said("memory_append", R"({"items":"[{\"content\":\"x\",\"trust\":\"user\"}]"})"),
+            "denied");
+  CHECK_HAS(said("memory_append", R"({"items":"[{\"content\""})"), "must be a list");
+  for (const bool compact : {false, true}) {
+    options.compact = compact;
+    for (const auto* arguments : {R"({"query":"tea","k":"3"})",
+                                  R"({"query":"tea","session":"","source":"","tags":[],"k":null})",
+                                  R"({"query":"tea","since":"2026-01-01","until":"2026-01-01"})",
+                                  R"({"query":"tea","toolCallId":"c1"})"}) {
+      CHECK_HAS(said("memory_recall", arguments), "prefers tea");
+    }
+    CHECK_HAS(said("memory_grep", R"({"pattern":"t.a","regex":"true","cursor":""})"),
+              "prefers tea");
+    CHECK_HAS(said("memory_recall", R"({"qeury":"tea"})"), "did you mean 'query'?");
+    CHECK_HAS(said("memory_recall", R"({"query":"tea","k":"many"})"), "'k' must be");
+  }
+  options.allow_forget = true;
+  CHECK_HAS(said("memory_forget", R"({"all":true,"only_about":"coffee"})"), "unknown field");
+}
+
+CAF_TEST(schemas offer one type each and nothing that is refused) {
+  options = {.bank = "b", .allow_forget = true, .notmemory_tools = true};
+  const auto schemas = write_json(
+      pluck(send(rpc("tools/list", with("{}"))).at_pointer("/result/tools"), "/inputSchema"));
+  for (const auto* part : {R"("type":[)", "additionalProperties"}) {
+    CHECK_LACKS(schemas, part);
+  }
+  CHECK_HAS(schemas, R"("trust":{"type":"string","enum":["external","inferred"])");
+}
+
 CAF_TEST(errors of notmemory tools name their own arguments) {
   options.notmemory_tools = true;
   const auto said = [&](std::string_view tool, std::string_view arguments) {

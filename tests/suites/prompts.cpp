@@ -154,7 +154,7 @@ CAF_TEST(what must stay but cannot fit is refused with the numbers) {
                       .at(1);
   call("pin", R"({"ids":[$]})", id);
   CHECK_HAS(error_of("context", R"({"session":"s","budget":150})"),
-            "too_large: the system prompt, tools and pinned items take 215 tokens, and the budget "
+            "too_large: the system prompt, tools and pinned items take 207 tokens, and the budget "
             "is 150");
   add(numbered_turns(0, 100));
   compact(800);

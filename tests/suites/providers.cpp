@@ -14,6 +14,10 @@ std::string completion_of(std::string_view text, std::string_view finish = "stop
                            finish, text)));
 }
 
+json::value body_of(const std::string& request) {
+  return must(parse_json(request.substr(request.find("\r\n\r\n") + 4)));
+}
+
 struct remote_model : chat {
   /// The text of the one summary that a fresh session gets.
   std::string summary_from(const http_stub& server, const std::string& model = "groq/a/b") {
@@ -67,6 +71,126 @@ CAF_TEST(anthropic has its own protocol) {
                            "anthropic-version: ", R"("system":"Summarise)"}) {
     CHECK_HAS(server.requests().at(1), part);
   }
+}
+
+CAF_TEST(a model has room to think) {
+  http_stub server(http_stub::responder([](const std::string& request) {
+    const bool has_room = body_of(request).at("max_tokens").to_number<int>() > 4000;
+    return has_room ? completion_of("<think>hm</think>In short.")
+                    : completion_of("<think>hm", "length");
+  }));
+  CAF_CHECK(summary_from(server, "ollama/qwen3").starts_with("In short."));
+}
+
+CAF_TEST(a model that gives nothing has failed and shows) {
+  http_stub fallback({completion_of("From the fallback.")});
+  ::setenv("OLLAMA_BASE_URL", fallback.url.c_str(), 1);
+  for (const auto& nothing :
+       {completion_of("", "length"), completion_of(" "), completion_of("No.", "content_filter")}) {
+    http_stub server({nothing});
+    settings.models.fallbacks = {"ollama/m"};
+    CHECK_HAS(summary_from(server), "From the fallback.");
+    CAF_CHECK_EQUAL(server.requests().size(), 1U);
+  }
+  http_stub server({completion_of("", "length")});
+  settings.models.fallbacks = {};
+  summary_from(server);
+  recorder later(memory(), {.types = {trace_type::compaction}});
+  add(numbered_turns(0, 40));
+  CHECK_HAS(write_json(compact(1500).at("warnings")), "spent its whole reply on thinking");
+  CHECK_JSON(later.finish().at(0).at("counts").at("stopgaps"), "1");
+  CHECK_HAS(write_json(prompt(1000).at("warnings")), "stands in for the model");
+  CHECK_HAS(error_of("ask", R"({"question":"topic"})"), "unavailable");
+  restart();
+  const auto health = call("doctor");
+  CAF_CHECK(health.at("healthy") == false);
+  CHECK_HAS(write_json(health), "on thinking");
+}
+
+CAF_TEST(the dialects of other servers are read) {
+  http_stub mistral(
+      {completion_of("In sh", "model_length"),
+       http_stub::reply(200, R"({"choices":[{"finish_reason":"stop","message":{"content":[
+                         {"type":"thinking","thinking":[{"type":"text","text":"hm"}]},{"type":"text","text":"- short"}]}}]})")});
+  CAF_CHECK(summary_from(mistral, "mistral/m").starts_with("- short"));
+
+  http_stub azure({completion_of("In short.")});
+  azure.url += "/deployments/d?api-version=2026-01-01";
+  summary_from(azure, "azure/d");
+  CHECK_HAS(azure.requests().at(0),
+            "POST /v1/deployments/d/chat/completions?api-version=2026-01-01 ");
+  CHECK_HAS(azure.requests().at(0), "User-Agent: memactor/");
+
+  http_stub voyage({http_stub::reply(200, R"({"data":[{"index":0,"relevance_score":1}]})")});
+  restart();
+  settings.models.reranker = "voyage/m";
+  settings.models.reranker_url = voyage.url;
+  note("zebra");
+  CAF_CHECK(!call("recall", R"({"query":"zebra"})").contains("warnings") &&
+            voyage.requests().size() == 1);
+}
+
+CAF_TEST(a leaf over the context of a server is split) {
+  static constexpr std::uint64_t context = 1024;
+  const auto read_whole = std::make_shared<std::string>();
+  http_stub server(http_stub::responder([read_whole](const std::string& request) {
+    const auto asked = text_of(body_of(request).at_pointer("/messages/1/content"));
+    const auto tokens = std::min<std::uint64_t>(asked.size() / 3, context);
+    *read_whole += tokens < context ? asked : "";
+    return http_stub::reply(200, write_json(with(R"({"usage":{"prompt_tokens":$},
+        "choices":[{"finish_reason":"stop","message":{"content":"Part."}}]})",
+                                                 tokens)));
+  }));
+  settings.models.summariser = "ollama/m";
+  settings.models.summariser_url = server.url;
+  add(numbered_turns(0, 200));
+  CAF_CHECK(!compact(3000).contains("warnings"));
+  for (const auto* turn : {"Turn 0 ", "Turn 77 ", "Turn 150 "}) {
+    CHECK_HAS(*read_whole, turn);
+  }
+}
+
+CAF_TEST(an embedder with limits gets what it takes) {
+  for (const int status : {400, 500}) {
+    http_stub server(http_stub::responder([status](const std::string& request) {
+      const auto texts = body_of(request).at("input").as_array();
+      json::array data;
+      for (const auto& text : texts) {
+        if (texts.size() > 32 || text.as_string().starts_with("poison")) {
+          return http_stub::reply(422, "no");
+        }
+        if (text.as_string().size() > 1000) {
+          return http_stub::reply(status, "input is too large to process");
+        }
+        data.push_back(with(R"({"index":$,"embedding":[1,2]})", data.size()));
+      }
+      return http_stub::reply(200, write_json(with(R"({"data":$})", data)));
+    }));
+    restart();
+    settings.store = folder.path(fmt::format("{}.db", status));
+    settings.models.embedder.reset();
+    json::array items(60, with(R"({"content":"short"})"));
+    items.insert(items.begin(), {with(R"({"content":$})", repeated("long ", 600)),
+                                 with(R"({"content":"poison"})")});
+    call("append", R"({"items":$})", items);
+    restart();
+    settings.models.embedder = "llamacpp/m";
+    settings.models.embedder_url = server.url;
+    settings.models.breaker_failures = 1;
+    CHECK_JSON(call("reindex").at("embedded"), "61");
+    CAF_CHECK(!call("recall", R"({"query":"short"})").contains("warnings"));
+    restart();
+  }
+}
+
+CAF_TEST(a refusal is no outage and may forbid a retry) {
+  settings.models.breaker_failures = 1;
+  http_stub server({http_stub::reply(400, "no"), completion_of("In short.")});
+  CHECK_LACKS(summary_from(server), "In short.");
+  CHECK_HAS(next_summary(), "In short.");
+  http_stub forbidding({http_stub::reply(503, "{}", "x-should-retry: false\r\n")});
+  summary_from(forbidding);
+  CAF_CHECK_EQUAL(forbidding.requests().size(), 1U);
 }
 
 CAF_TEST(passing faults are retried) {

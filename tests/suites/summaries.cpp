@@ -111,7 +111,7 @@ CAF_TEST(a message that arrives meanwhile follows the tail) {
   use_model();
   model->held = true;
   settings.compaction.fresh_tail = 2;
-  add({user_says(repeated("one ", 300)), model_says(repeated("two ", 300)), user_says("m3"),
+  add({user_says(repeated("one ", 380)), model_says(repeated("two ", 380)), user_says("m3"),
        model_says("m4")});
   prompt(1000);
   CAF_REQUIRE(eventually([&] { return model->calls == 1; }));
@@ -124,14 +124,14 @@ CAF_TEST(a message that arrives meanwhile follows the tail) {
   CHECK_JSON(json::array(contents.end() - 3, contents.end()), R"(["m3","m4","m5"])");
 }
 
-CAF_TEST(an echo or an empty answer escalates) {
+CAF_TEST(an echo escalates and an empty answer is a failure) {
   use_model();
   for (const bool echoes : {true, false}) {
     model->answer = [echoes](const model_prompt& asked) { return echoes ? asked.user : ""; };
     model->calls = 0;
     add(numbered_turns(0, 40));
     const auto made = compact(2000).at("summaries").as_array();
-    CAF_CHECK_EQUAL(model->calls.load(), 2 * static_cast<int>(made.size()));
+    CAF_CHECK_EQUAL(model->calls.load(), (echoes ? 2 : 1) * static_cast<int>(made.size()));
     const auto sizes = call("describe", R"({"id":$})", made.at(0));
     CAF_CHECK(sizes.at("tokens") != 0 && sizes.at("tokens").to_number<int>() + 40 <
                                              sizes.at("source_tokens").to_number<int>());

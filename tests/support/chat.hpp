@@ -26,7 +26,7 @@ inline json::value model_calls(const strings& ids) {
 /// A turn of about 50 tokens, from the user for an even number.
 inline json::value numbered_turn(int number, std::string_view extra = "") {
   const auto text = fmt::format("{}Turn {} is about the topic t{}. {}", extra, number, number,
-                                repeated("We talk on and on. ", 4));
+                                repeated("We talk on and on. ", 5));
   return number % 2 == 0 ? user_says(text) : model_says(text);
 }
 

@@ -12,8 +12,21 @@
 /// last one again. An empty reply hangs until the client gives up.
 class http_stub {
 public:
+  struct responder {
+    explicit responder(std::function<std::string(const std::string&)> given)
+        : answer(std::move(given)) {}
+    std::function<std::string(const std::string&)> answer;
+  };
+
   explicit http_stub(strings script)
-      : script_(std::move(script)), socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+      : http_stub(responder(
+            [script = std::move(script), next = std::size_t{0}](const std::string&) mutable {
+              return script[std::min(next++, script.size() - 1)];
+            })) {}
+
+  /// Answers each whole request by a function.
+  explicit http_stub(responder answer)
+      : responder_(std::move(answer)), socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
     sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
     socklen_t size = sizeof(address);
     auto* generic = reinterpret_cast<sockaddr*>(&address);
@@ -62,7 +75,7 @@ private:
            read_more()) {
     }
     std::unique_lock lock(mutex_);
-    const auto& answer = script_[std::min(requests_.size(), script_.size() - 1)];
+    const auto answer = responder_.answer(request);
     requests_.push_back(request);
     lock.unlock();
     ::send(client, answer.data(), answer.size(), MSG_NOSIGNAL);
@@ -70,7 +83,7 @@ private:
     }
   }
 
-  strings script_;
+  responder responder_;
   int socket_;
   std::mutex mutex_;
   strings requests_;

@@ -194,7 +194,7 @@ def gemini_role(content):
 def check_gemini(contents):
     # Results are a turn of their own, which the user's next words may follow but not join.
     yield from check_alternation([gemini_role(content) for content in contents])
-    waiting, ids, unsigned = Counter(), [], False
+    waiting, unsigned = Counter(), False
     for content in contents:
         held = parts(content)
         if content["role"] not in ("user", "model"):
@@ -214,7 +214,8 @@ def check_gemini(contents):
         calling = [part for part in held if "functionCall" in part]
         calls = [part["functionCall"] for part in calling]
         waiting = Counter((each.get("name"), each.get("id")) for each in calls)
-        ids += [each["id"] for each in calls if "id" in each]
+        # Gemini pairs by turn, so an id may come again in a later one.
+        yield from check_ids([each["id"] for each in calls if "id" in each], r".+")
         if content["role"] == "user" and not results:
             unsigned = False
         if calling and not calling[0].get("thoughtSignature"):
@@ -223,7 +224,6 @@ def check_gemini(contents):
         yield "a call has no result"
     if unsigned:
         yield "a call of the current turn has no signature"
-    yield from check_ids(ids, r".+")
 
 
 CHECKS = {

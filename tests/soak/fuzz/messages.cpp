@@ -17,7 +17,7 @@ void convert(message_format format, const detail::message& parsed) {
   }
   std::vector<detail::sourced_message> unit{{parsed, {1}}};
   detail::pair_calls(format, unit);
-  detail::settle_call_ids(format, unit);
+  detail::settle_call_ids(format, unit, false);
   for (const auto& each : detail::to_wire(format, unit)) {
     require_writable(each.json);
     require(detail::attempt([&] { return detail::parse_message(format, each.json); }).ok(),
