@@ -81,12 +81,15 @@ chat_answer ask_openai(const endpoint& model, const model_prompt& prompt, deadli
     return model.post("/chat/completions", body, until, cancelled);
   };
   // Servers disagree on the name of the cap, and small ones on its size. They say so when they do.
-  auto answer = send(cap_name, prompt.max_tokens + thinking_allowance);
-  if (complains_of(answer, cap_name)) {
-    answer = send(other_name, prompt.max_tokens + thinking_allowance);
-  }
-  if (complains_of(answer, "tokens")) {
-    answer = send(cap_name, prompt.max_tokens);
+  const auto send_by_either_name = [&](std::uint64_t cap) {
+    const auto first = send(cap_name, cap);
+    return complains_of(first, cap_name) ? send(other_name, cap) : first;
+  };
+  auto answer = send_by_either_name(prompt.max_tokens + thinking_allowance);
+  // Some count the cap as part of the request's size.
+  constexpr int content_too_large = 413;
+  if (complains_of(answer, "tokens") || answer.status == content_too_large) {
+    answer = send_by_either_name(prompt.max_tokens);
   }
 
   const auto reply = endpoint::read(answer);

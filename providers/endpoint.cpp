@@ -44,7 +44,8 @@ std::string provider_variable(std::string provider, std::string_view suffix) {
 /// llama.cpp says so with the status 500.
 bool blames_the_size(const http_reply& reply) {
   static const RE2 size(
-      R"((?i)too (?:large|long|many)|context[ _](?:length|size|window)|maximum (?:\w+ ){0,3}(?:length|size|tokens))");
+      R"((?i)too (?:large|long)|too many (?:\w+ )?(?:tokens|inputs|texts|documents|items)|)"
+      R"(context[ _](?:length|size|window)|maximum (?:\w+ ){0,3}(?:length|size|tokens))");
   const bool may_blame = reply.status == 400 || reply.status == 422 || reply.status == 500;
   return reply.status == 413 || (may_blame && RE2::PartialMatch(reply.body, size));
 }

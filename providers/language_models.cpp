@@ -86,15 +86,20 @@ model_answer language_models::ask(choice& model, const model_prompt& prompt, dea
 model_answer language_models::complete(const model_prompt& prompt, const cancellation& cancelled) {
   std::string failures =
       configured() ? "no model answered" : "this needs a model; set 'models.summariser'";
+  std::exception_ptr too_large;
   for (auto each = choices_.begin(); each != choices_.end() && !cancelled(); ++each) {
     try {
       return ask(*each, prompt, call_deadline(settings_.models), cancelled);
     } catch (const failure& cause) {
       if (cause.problem().code == error_code::too_large) {
-        throw;
+        too_large = std::current_exception();
       }
       failures += fmt::format("; {}", cause.what());
     }
+  }
+  // The caller can split the prompt for a model that found it too large.
+  if (too_large) {
+    std::rethrow_exception(too_large);
   }
   fail(error_code::unavailable, "{}", failures);
 }

@@ -95,6 +95,10 @@ void search_models::embed_in_parts(std::span<const std::string> texts, deadline 
     const std::array start{std::string(prefix_of(texts.front(), bytes))};
     made = embed_if_taken(start, until, cancelled);
   }
+  if (!made) {
+    // A model that calls even one word too large is out of order, and this fails.
+    embed_once(std::array<std::string, 1>{"word"}, until, cancelled);
+  }
   std::ranges::move(made.value_or(vector_list(1)), std::back_inserter(vectors));
 }
 

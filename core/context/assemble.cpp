@@ -39,9 +39,7 @@ public:
   assembled_prompt run(const turn_details& details) {
     load_system();
     drop_hidden_additions();
-    if (details.report) {
-      memo_.cut.correction = correction_after(input_, last_, *details.report);
-    }
+    calibrate(details.report);
     select();
     if (renew_additions()) {
       select();
@@ -100,6 +98,22 @@ private:
         preamble_changed_at_ =
             std::max({preamble_changed_at_, seq, preamble.retracted_at(), preamble.erased_at()});
       }
+    }
+  }
+
+  /// Credit that was earned with another system prompt or other tools says nothing about these.
+  void calibrate(const std::optional<provider_report>& report) {
+    auto& correction = memo_.cut.correction;
+    if (!report && correction.credit == 0) {
+      return;
+    }
+    if (report) {
+      correction = correction_after(input_, last_, *report);
+    }
+    correction.sent_beside = fingerprint_of_unstored();
+    if (correction.sent_beside != last_.cut.correction.sent_beside ||
+        preamble_changed_at_ > correction.credit_through) {
+      correction.credit = 0;
     }
   }
 

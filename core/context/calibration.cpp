@@ -10,8 +10,12 @@ namespace {
 constexpr std::uint64_t max_excess_per_mille = 500;
 /// Kept above the provider's count.
 constexpr std::uint64_t margin_per_mille = 20;
-/// A count below this share of the estimate has left out the cached tokens.
-constexpr std::uint64_t least_credible_per_mille = 200;
+
+/// A count below this share of the estimate has left out the cached tokens. That is easy to do with
+/// Anthropic, whose `input_tokens` is without them.
+std::uint64_t least_credible_per_mille(message_format format) {
+  return format == message_format::anthropic ? 500 : 200;
+}
 
 } // namespace
 
@@ -49,8 +53,11 @@ token_correction correction_after(const selection_input& input, const prompt_mem
     return last.cut.correction;
   }
   const auto with_margin = report.tokens + report.tokens * margin_per_mille / 1000 + 1;
-  if (with_margin >= last.estimate ||
-      report.tokens * 1000 < last.estimate * least_credible_per_mille) {
+  const auto least_credible =
+      last.estimate * least_credible_per_mille(input.request.prompt.format) / 1000;
+  // A prompt that was made for another budget may not be the one that was counted.
+  if (with_margin >= last.estimate || report.tokens < least_credible ||
+      last.budget != input.request.budget) {
     return {};
   }
   return {.credit = last.estimate - with_margin,

@@ -20,6 +20,7 @@ constexpr std::size_t max_turns_for_calls = 256;
 constexpr std::uint64_t min_room_for_preface = 250;
 constexpr std::string_view handover_preface =
     "Earlier turns, condensed; oldest first under each heading. An id expands to its full text.\n";
+constexpr std::string_view bare_handover = "Earlier turns. An id expands to its full text.";
 
 /// Writes the one hand-over of a prompt.
 class condenser {
@@ -199,7 +200,9 @@ private:
       }
       size = std::min(size - 1, size * (room - frame) / (tokens - frame));
     }
-    return "";
+    // With nothing to say or no room for it, the ids still lead back to the turns.
+    auto pointer = wrapped(bare_handover);
+    return maker_.of_text(pointer).tokens <= room ? pointer : "";
   }
 
   std::string wrapped(std::string_view text) const {
@@ -267,6 +270,7 @@ folded_part fold_earlier_turns(const reader& session, const block_maker& maker,
   rest.take_as_visible(turns);
 
   auto handover = rest.block(room, cache);
+  folded.has_handover = handover.has_value();
   if (handover) {
     folded.summaries.insert(folded.summaries.end(), rest.ids().begin(), rest.ids().end());
     if (!handover->messages.empty()) {

@@ -13,6 +13,8 @@ struct folded_part {
   std::vector<seq_t> summaries;
   /// The turns that are neither shown nor beneath one of those.
   std::vector<seq_t> unnamed_turns;
+  /// False if there was no room to condense what the whole summaries leave.
+  bool has_handover = false;
 };
 
 /// Stands for the turns before the cut's first, apart from those `shown`, within its room for

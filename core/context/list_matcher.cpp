@@ -56,7 +56,7 @@ aligned_stretch list_matcher::along(slot_sequence slots, std::size_t start) cons
       may_be_left_out =
           (more && is_thinking && list_[stretch.end].role == message_role::assistant &&
            !list_[stretch.end].has(part_kind::reasoning)) ||
-          (skips_others_ && has_own_turn && is_anothers(slot->turn));
+          (is_lenient_ && has_own_turn && is_anothers(slot->turn));
     }
     if (stretch.matched == 0 || !may_be_left_out) {
       stretch.first_left = slot->turn;
@@ -79,7 +79,7 @@ bool list_matcher::matches(const prompt_slot& slot, std::size_t index) const {
       return true;
     }
     const auto stored = slot.sources.size() == 1 ? stored_turn(slot.turn) : std::nullopt;
-    return stored && is_same_message(*stored, sent, list_.is_answered(index));
+    return stored && is_same_message(*stored, sent, may_be_blanked(index));
   }
   if (state.at(slot.turn).extra().identity == fingerprint) {
     return true;
@@ -88,12 +88,15 @@ bool list_matcher::matches(const prompt_slot& slot, std::size_t index) const {
   const bool same_role = message_traits::of(state.at(slot.turn)).role == sent.role;
   const auto stored = same_role ? stored_turn(slot.turn) : std::nullopt;
   if (!stored || stored->format == sent.format) {
-    return stored && is_same_message(*stored, sent, list_.is_answered(index));
+    return stored && is_same_message(*stored, sent, may_be_blanked(index));
   }
   // The history may have been read in another format.
   const auto converted = render_message(sent.format, *stored);
-  return !converted.empty() &&
-         text_of(parse_message(sent.format, converted.front())) == text_of(sent);
+  if (converted.empty()) {
+    return false;
+  }
+  const auto as_read = parse_message(sent.format, converted.front());
+  return text_of(as_read) == text_of(sent) && have_same_attachments(as_read, sent);
 }
 
 bool list_matcher::is_redecorated(seq_t turn, std::size_t index) const {

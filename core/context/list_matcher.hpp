@@ -45,10 +45,11 @@ struct aligned_stretch {
 
 class list_matcher {
 public:
-  /// With `skips_others`, a list that holds the agent's own turns may leave out those of others.
+  /// If it `is_lenient`, a list may blank old results, and one that holds the agent's own turns may
+  /// leave out those of others.
   list_matcher(const reader& bank, const sent_list& list, const std::optional<std::string>& agent,
-               bool skips_others)
-      : bank_(bank), list_(list), agent_(agent), skips_others_(skips_others) {}
+               bool is_lenient)
+      : bank_(bank), list_(list), agent_(agent), is_lenient_(is_lenient) {}
 
   /// Follows the slots from the list's message `start`, for as long as they agree.
   aligned_stretch along(slot_sequence slots, std::size_t start) const;
@@ -60,6 +61,7 @@ public:
   bool is_anothers(seq_t turn) const;
 
 private:
+  bool may_be_blanked(std::size_t index) const { return is_lenient_ && list_.is_answered(index); }
   std::optional<message> stored_turn(seq_t turn) const;
   bool shows_its_origin(const prompt_slot& gone, std::size_t index) const;
   bool fills(const prompt_slot& gone, slot_sequence rest, std::size_t index) const;
@@ -67,7 +69,7 @@ private:
   const reader& bank_;
   const sent_list& list_;
   const std::optional<std::string>& agent_;
-  bool skips_others_;
+  bool is_lenient_;
 };
 
 } // namespace memactor::detail

@@ -136,7 +136,14 @@ private:
   /// A client that sends only new messages may repeat an old one by chance, and must lose nothing.
   bool is_credible(const window_match& found, const aligned_stretch& prefix) const {
     const auto& run = found.stretch;
-    if (prefix.end > 0 && (found.start != prefix.end || run.matched < 2)) {
+    const bool goes_on = run.end < list_.size();
+    const bool reaches_the_end = run.first_left == 0 && goes_on;
+    if (prefix.end > 0 && (found.start != prefix.end || (run.matched < 2 && !reaches_the_end))) {
+      return false;
+    }
+    // One exchange that brings nothing new is more likely said again than sent again.
+    if (list_.size() == 2 && !goes_on && run.first_left == 0 &&
+        list_[1].role != message_role::tool) {
       return false;
     }
     if (found.has_head && run.matched < (found.start <= max_foreign_head ? 2 : convincing_run) &&
@@ -149,12 +156,24 @@ private:
     if (run.matched >= convincing_run) {
       return true;
     }
-    const bool goes_on = run.end < list_.size();
+    if (goes_on && run.matched > 0 && replaces_a_reminder(run)) {
+      return true;
+    }
     const auto questions = questions_from(run.first_left);
     const bool edits_last_question =
         goes_on && questions == 1 && role_of(run.first_left) == message_role::user;
     return run.matched >= 2 &&
            (questions == 0 || edits_last_question || (!goes_on && run.matched > 2));
+  }
+
+  /// Whether the history ends with a question and a passing remark of the client's, and the list
+  /// has the answer in place of that remark.
+  bool replaces_a_reminder(const aligned_stretch& run) const {
+    const auto role = role_of(run.first_left);
+    return run.first_left == newest_message() && !matcher_.is_anothers(run.first_left) &&
+           (role == message_role::user || role == message_role::system) &&
+           list_[run.end - 1].role == message_role::user &&
+           list_[run.end].role == message_role::assistant;
   }
 
   message_role role_of(seq_t turn) const { return message_traits::of(state_.at(turn)).role; }
@@ -193,11 +212,13 @@ private:
     return last != 0 && !matcher_.is_anothers(last) && matcher_.is_redecorated(last, 0);
   }
 
-  /// How many of the messages before a run are neither the runtime's nor the turns before that run.
-  std::size_t unknown_in_head(const window_match& found) const {
+  /// How many of the messages before a run are neither the runtime's nor the turns before that run,
+  /// counted up to `limit`.
+  std::size_t unknown_in_head(const window_match& found, std::size_t limit) const {
     auto turn = found.first_turn;
     std::size_t unknown = 0;
-    for (auto index = found.start; index-- > 0;) {
+    for (auto index = found.start; unknown < limit && index-- > 0;) {
+      work_left_ -= work_left_ > 0 ? 1 : 0;
       turn = turn != 0 ? message_before(turn) : 0;
       const bool is_known =
           turn != 0 && (matcher_.is_gone({turn}) || matcher_.matches({turn}, index));
@@ -205,7 +226,7 @@ private:
     }
     return unknown;
   }
-  bool head_is_known(const window_match& found) const { return unknown_in_head(found) == 0; }
+  bool head_is_known(const window_match& found) const { return unknown_in_head(found, 1) == 0; }
 
   /// The turn just before a run, if the list's first message is a new form of it. Else 0.
   seq_t edited_before(const window_match& found) const {
@@ -222,7 +243,7 @@ private:
       return {list_reading::edited, 0, 0, edited};
     }
     auto verdict = verdict_on(found.stretch, list_reading::window);
-    verdict.passed_over = found.has_head ? unknown_in_head(found) : 0;
+    verdict.passed_over = found.has_head ? unknown_in_head(found, found.start) : 0;
     return verdict;
   }
 
@@ -274,7 +295,7 @@ private:
   std::vector<prompt_memo> memos_;
   /// The first place of each fingerprint in the part of the list that is still unexplained.
   std::unordered_map<std::uint64_t, std::size_t> places_;
-  std::size_t work_left_ = 0;
+  mutable std::size_t work_left_ = 0;
 };
 
 } // namespace

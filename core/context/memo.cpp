@@ -14,7 +14,7 @@ void for_each_number(Cut& cut, Visit visit) {
   for (auto* wide :
        {&cut.budget, &cut.tools, &cut.correction.excess_per_mille, &cut.correction.excess_tokens,
         &cut.summary_tokens, &cut.max_result, &cut.max_text, &cut.max_question,
-        &cut.correction.credit, &cut.correction.credit_base}) {
+        &cut.correction.credit, &cut.correction.credit_base, &cut.correction.sent_beside}) {
     visit(*wide);
   }
   for (auto* seq : {&cut.made_at, &cut.frontier, &cut.first_turn, &cut.masked_before,

@@ -58,6 +58,8 @@ struct token_correction {
   std::uint64_t credit = 0;
   std::uint64_t credit_base = 0;
   seq_t credit_through = 0;
+  /// A hash of what was sent beside the messages at the last report.
+  std::uint64_t sent_beside = 0;
 
   std::uint64_t as_counted(std::uint64_t estimate) const {
     return estimate - std::min(estimate, credit) + (estimate * excess_per_mille + 999) / 1000 +

@@ -138,7 +138,7 @@ private:
     auto folded =
         fold_earlier_turns(session_, input_.maker, cut_, shown, chosen.blocks, input_.handovers);
     chosen.summaries = std::move(folded.summaries);
-    account_for(folded.unnamed_turns, !folded.blocks.empty(), chosen);
+    account_for(folded.unnamed_turns, folded.has_handover, chosen);
     if (has_words) {
       folded.blocks.push_back(input_.maker.of_text(lifted_words_note(session_)));
       folded.blocks.back().lifted = true;

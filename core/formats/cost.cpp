@@ -156,7 +156,7 @@ std::uint64_t cost_of_request(message_format format, const json::array& tools,
     return anthropic ? 8 : 3;
   }
   // With any tool at all, the provider adds instructions of its own.
-  std::uint64_t cost = anthropic ? 640 : 60;
+  std::uint64_t cost = anthropic ? 680 : 60;
   for (const auto& tool : tools) {
     cost += counter.count(write_json(tool)) +
             (anthropic ? cost_of_built_in(string_at(tool, "type")) : 0);

@@ -2,11 +2,18 @@
 
 #include "core/base/text.hpp"
 
+#include <memactor/json.hpp>
+
+#include <re2/re2.h>
+
 namespace memactor::detail {
 namespace {
 
-/// What a client puts in place of a result may be longer than a short result was.
+/// What a client puts in place of a result is no longer than this, so cutting a shorter one saves
+/// nothing.
 constexpr std::size_t max_blank_bytes = 200;
+/// A text this long does not stand inside another by chance.
+constexpr std::size_t min_telling_bytes = 16;
 
 std::string words_of(const message& parsed) {
   std::string words;
@@ -28,7 +35,39 @@ std::vector<const part*> parts_of_kinds(const message& parsed, part_kind one, pa
   return found;
 }
 
+/// Whether `given` is what is left of a call's arguments or a result that was cleared to save room.
+/// In doubt it is not: a message stored twice is better than a stale result in the prompt.
+bool is_blanked(const part& whole, const part& given) {
+  // Nothing, or a note in brackets such as "[cleared]", perhaps as an object's only value.
+  static const RE2 blank(R"(\s*|\{\}|(\{"\w+": ?")?[\[<(][\pL.…][^"]*[\]>)]("\})?)");
+  const bool has_id = !whole.call_id.empty();
+  // Without an id, other arguments make another call.
+  if (!has_id && whole.kind == part_kind::call) {
+    return false;
+  }
+  if (given.text.size() <= max_blank_bytes && RE2::FullMatch(given.text, blank)) {
+    return true;
+  }
+  return has_id && whole.text.size() > max_blank_bytes && given.text.size() < whole.text.size();
+}
+
+bool stands_inside(const std::string& outer, const std::string& inner) {
+  if (inner.size() >= min_telling_bytes) {
+    return outer.find(inner) != std::string::npos;
+  }
+  return !inner.empty() && ('\n' + outer + '\n').find('\n' + inner + '\n') != std::string::npos;
+}
+
 } // namespace
+
+bool have_same_attachments(const message& one, const message& other) {
+  const auto is_same = [](const part* left, const part* right) {
+    return left->text == right->text && left->url == right->url &&
+           (!left->text.empty() || !left->url.empty() || left->raw == right->raw);
+  };
+  return std::ranges::equal(parts_of_kinds(one, part_kind::image, part_kind::file),
+                            parts_of_kinds(other, part_kind::image, part_kind::file), is_same);
+}
 
 bool is_same_message(const message& stored, const message& sent, bool is_answered) {
   const auto words = words_of(stored);
@@ -36,36 +75,29 @@ bool is_same_message(const message& stored, const message& sent, bool is_answere
   if (stored.role != sent.role || words != words_of(sent) || (words.empty() && steps.empty())) {
     return false;
   }
+  const auto speaker = string_at(stored.original, "name");
+  const auto sender = string_at(sent.original, "name");
+  if (!speaker.empty() && !sender.empty() && speaker != sender) {
+    return false;
+  }
   const auto same_step = [&](const part* whole, const part* given) {
     const bool same_call = whole->kind == given->kind && whole->call_id == given->call_id &&
                            (!whole->call_id.empty() || whole->name == given->name);
-    // Without an id, other arguments make another call.
-    const bool may_be_blanked =
-        is_answered && (whole->kind == part_kind::result || !whole->call_id.empty());
-    const auto blank_bytes = whole->kind == part_kind::result ? max_blank_bytes : 0;
-    const bool is_blanked =
-        may_be_blanked && given->text.size() < std::max(whole->text.size(), blank_bytes);
     const bool is_equal = whole->text == given->text && (is_answered || whole->inner.empty());
-    return same_call && (is_blanked || is_equal);
+    return same_call && (is_equal || (is_answered && is_blanked(*whole, *given)));
   };
-  const auto attachments = parts_of_kinds(stored, part_kind::image, part_kind::file);
-  const auto still_attached = parts_of_kinds(sent, part_kind::image, part_kind::file);
-  const auto same_attachment = [](const part* whole, const part* given) {
-    return whole->text == given->text && whole->url == given->url &&
-           (!whole->text.empty() || !whole->url.empty() || whole->raw == given->raw);
-  };
+  const bool lost_attachments =
+      is_answered && !sent.has(part_kind::image) && !sent.has(part_kind::file);
   return std::ranges::equal(steps, parts_of_kinds(sent, part_kind::call, part_kind::result),
                             same_step) &&
-         ((is_answered && still_attached.empty()) ||
-          std::ranges::equal(attachments, still_attached, same_attachment));
+         (lost_attachments || have_same_attachments(stored, sent));
 }
 
 bool differ_by_decoration(const message& stored, const message& sent) {
-  const auto one = words_of(stored);
-  const auto other = words_of(sent);
-  return stored.role == message_role::user && sent.role == message_role::user && !one.empty() &&
-         !other.empty() &&
-         (one.find(other) != std::string::npos || other.find(one) != std::string::npos);
+  const auto one = text_of(stored);
+  const auto other = text_of(sent);
+  return stored.role == message_role::user && sent.role == message_role::user &&
+         (stands_inside(one, other) || stands_inside(other, one));
 }
 
 } // namespace memactor::detail

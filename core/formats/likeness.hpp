@@ -11,6 +11,8 @@ namespace memactor::detail {
 /// room.
 bool is_same_message(const message& stored, const message& sent, bool is_answered);
 
+bool have_same_attachments(const message& one, const message& other);
+
 /// Whether one of two user messages is the other with something put around it.
 bool differ_by_decoration(const message& stored, const message& sent);
 

@@ -25,13 +25,13 @@ std::string_view origin_of_block(message_format format, const json::value& block
     }
   }
   if (format != message_format::anthropic && (type == "tool_use" || type == "tool_result")) {
-    return "the 'format' anthropic";
+    return "the anthropic format";
   }
   if (format == message_format::anthropic && type == "image_url") {
-    return "the 'format' openai";
+    return "the openai format";
   }
   if (format == message_format::anthropic && type.starts_with("input_")) {
-    return "the 'format' openai_responses";
+    return "the openai_responses format";
   }
   return "";
 }
@@ -39,10 +39,10 @@ std::string_view origin_of_block(message_format format, const json::value& block
 std::string_view origin_of_message(const message& parsed) {
   const auto& given = parsed.original;
   if (parsed.format != message_format::openai && value_at(given, "tool_calls") != nullptr) {
-    return "the 'format' openai";
+    return "the openai format";
   }
   if (parsed.format != message_format::gemini && value_at(given, "parts") != nullptr) {
-    return "the 'format' gemini";
+    return "the gemini format";
   }
   if (const auto* content = value_at(given, "content"); content != nullptr && content->is_array()) {
     for (const auto& block : content->get_array()) {

@@ -2,6 +2,7 @@
 #include "core/ledger/ids.hpp"
 #include "core/read/listing.hpp"
 #include "core/search/document.hpp"
+#include "core/write/messages.hpp"
 
 #include <re2/re2.h>
 
@@ -23,6 +24,18 @@ std::optional<std::string> find_snippet(const RE2& pattern, std::string_view tex
                                              snippet_margin_bytes);
   return fmt::format("{}{}{}", start > 0 ? "…" : "", text.substr(start, end - start),
                      end < text.size() ? "…" : "");
+}
+
+/// A message's text leaves its thinking out, so that summaries and recall never pass it on.
+std::string thinking_of(const bank_state& state, const record& full) {
+  std::string text;
+  for (const auto& each : parse_stored(state, full).parts) {
+    if (each.kind == part_kind::reasoning) {
+      text += text.empty() ? "" : "\n";
+      text += each.text;
+    }
+  }
+  return text;
 }
 
 } // namespace
@@ -51,6 +64,9 @@ grep_reply grep_items(const reader& bank, const grep_request& request) {
     // An object's text escapes its values, which a literal pattern does not.
     if (full && !snippet && full->body.value().text_is_object) {
       snippet = find_snippet(pattern, searchable_text(full->body.value()));
+    }
+    if (full && !snippet && message_traits::of(bank.state().at(seq)).reasons) {
+      snippet = find_snippet(pattern, thinking_of(bank.state(), *full));
     }
     return snippet.has_value();
   };

@@ -165,6 +165,8 @@ private:
       if (const auto size = leaf_size_for(tokens)) {
         lanes_[sensitivity].push_back({sources.front(), 1, size, 0, plan_.summaries.size()});
         plan_.summaries.push_back({std::move(sources), {}, size - wrapper_, sensitivity});
+      } else {
+        plan_.kept += sources.size();
       }
     };
     for (const auto seq : turns) {

@@ -206,6 +206,8 @@ class SyncReply(Result):
     compaction_due: bool
     warnings: list[str]
     ids: list[str]
+    read_as: str
+    known: int
     transaction: str | None
     seq: int
     hash: str
@@ -215,6 +217,7 @@ class CompactReply(Result):
     tokens_before: int
     tokens_after: int
     summaries: list[str]
+    warnings: list[str]
     transaction: str | None
     seq: int
     hash: str
@@ -238,6 +241,7 @@ class ExpandReply(Result):
 class AskReply(Result):
     answer: str
     ids: list[str]
+    warnings: list[str]
 
 
 class Fact(Result):

@@ -250,6 +250,15 @@ CAF_TEST(all text in a block is searchable and an unknown one stays whole) {
   CHECK_LACKS(write_json(converted("openai")), "stoat");
 }
 
+CAF_TEST(grep finds thinking and recall does not) {
+  sent("anthropic", with(R"([{"role":"user","content":"Which bird is it?"},
+      {"role":"assistant","content":[{"type":"thinking","thinking":"Perhaps a kestrel.",
+          "signature":"c2lnbmVk"},{"type":"text","text":"A falcon."}]}])"));
+  CAF_CHECK_EQUAL(call("grep", R"({"pattern":"kestrel"})").at("hits").as_array().size(), 1U);
+  CAF_CHECK(call("grep", R"({"pattern":"c2lnbmVk"})").at("hits").as_array().empty());
+  CAF_CHECK(call("recall", R"({"query":"kestrel"})").at("hits").as_array().empty());
+}
+
 CAF_TEST(ids are unique and well formed) {
   const auto twins = sent("openai", {user_says("Go."), model_calls({"k", "k"}), tool_says("k", "A"),
                                      tool_says("k", "B")});
@@ -330,7 +339,7 @@ CAF_TEST(messages of another api are refused by name) {
       "AI SDK");
   CHECK_HAS(refusal("anthropic", R"({"role":"assistant","content":[{"toolUse":{}}]})"), "Bedrock");
   CHECK_HAS(refusal("anthropic", R"({"role":"assistant","content":"x","tool_calls":[{}]})"),
-            "'format' openai");
+            "the openai format");
 }
 
 CAF_TEST(claudes thinking follows its rule in the openai format too) {
@@ -390,6 +399,21 @@ CAF_TEST(a report corrects downwards for the text that it covers) {
   const auto dense = sync({model_says("Send it."), user_says(repeated("word ", 1000))}, 1200,
                           R"({"mode":"append","policy":"fifo"})");
   CAF_CHECK(dense.at("tokens").to_number<int>() >= 1000);
+}
+
+CAF_TEST(a report earns no credit for text that it did not count) {
+  const auto tokens_of = [&](std::string_view session, std::string_view system, int end,
+                             std::optional<int> reported = {}) {
+    auto options = with(R"({"session":$,"system":$})", session, system).as_object();
+    if (reported) {
+      options["reported_tokens"] = *reported;
+    }
+    return sync(numbered_turns(0, end), 9000, write_json(options)).at("tokens").to_number<int>();
+  };
+  const auto prose = repeated("Answer with care. ", 200);
+  const auto digits = repeated("7 3 ", 700);
+  tokens_of("changed", prose, 3, tokens_of("changed", prose, 1) / 2);
+  CAF_CHECK_EQUAL(tokens_of("changed", digits, 5), tokens_of("plain", digits, 5));
 }
 
 CAF_TEST(a tokenizer file is a setting) {

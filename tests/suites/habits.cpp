@@ -165,6 +165,52 @@ CAF_TEST(a client that sends only what is new loses no repeat) {
   CAF_CHECK_EQUAL(history().size(), all.size() + 1);
 }
 
+CAF_TEST(the same exchange said again is stored again) {
+  sync(json::array(1, user_says("Start.")));
+  for (int round = 0; round < 3; ++round) {
+    sync({model_says("Done."), user_says("Go on.")});
+  }
+  CAF_CHECK_EQUAL(history().size(), 7U);
+}
+
+CAF_TEST(a short answer does not replace a message that holds its letters) {
+  sync({user_says("Hi."), model_says("Hello."), user_says("Can you book a table, ok?")});
+  sync({user_says("ok"), model_says("Fine.")});
+  CAF_CHECK_EQUAL(history().size(), 5U);
+}
+
+CAF_TEST(another speaker or another result makes another message) {
+  const auto* speakers = R"({"session":"speakers"})";
+  for (const auto* name : {"planner", "critic"}) {
+    sync(with(R"([{"role":"user","name":$,"content":"Yes."}])", name).as_array(), 999, speakers);
+  }
+  CAF_CHECK_EQUAL(history(speakers).size(), 2U);
+
+  sync({user_says("Count."), model_calls({"c"}), tool_says("c", "error: timeout")});
+  const json::array retried{user_says("Count."), model_calls({"c"}), tool_says("c", "42 rows"),
+                            model_says("42."), user_says("Thanks.")};
+  CAF_CHECK(sync(retried).at("messages") == retried);
+  auto redacted = retried;
+  redacted[2] = tool_says("c", "[redacted]");
+  CAF_CHECK(sync(redacted, 999, R"({"mode":"full"})").at("messages") == redacted);
+}
+
+CAF_TEST(a window of three aligns behind a pinned message or before a reminder) {
+  const auto* pinned = R"({"session":"pinned"})";
+  for (int end = 1; end < 13; end += 2) {
+    auto list = numbered_turns(std::max(0, end - 3), end);
+    auto reminded = list;
+    reminded.push_back(user_says(fmt::format("<reminder {}>", end)));
+    sync(reminded);
+    if (end > 3) {
+      list.insert(list.begin(), numbered_turn(0));
+    }
+    sync(list, 100'000, pinned);
+  }
+  CAF_CHECK(history(pinned) == numbered_turns(0, 11));
+  CAF_CHECK_EQUAL(history().size(), 12U);
+}
+
 CAF_TEST(a window of a returned prompt aligns) {
   note("Turn topics are numbered.");
   json::array held;

@@ -219,6 +219,35 @@ CAF_TEST(a reply that was cut short escalates to bullets and the name of the cap
   CHECK_HAS(server.requests().at(2), R"("max_tokens":)");
 }
 
+CAF_TEST(a small cap is tried under both names and after a 413) {
+  const auto wrong_name = http_stub::reply(400, "use max_completion_tokens, not max_tokens");
+  http_stub strict({wrong_name, http_stub::reply(400, "max_completion_tokens is at most 4096"),
+                    wrong_name, completion_of("Within the cap.")});
+  CHECK_HAS(summary_from(strict), "Within the cap.");
+  http_stub metered({http_stub::reply(413, "over the limit"), completion_of("Within the rate.")});
+  CHECK_HAS(summary_from(metered), "Within the rate.");
+}
+
+CAF_TEST(a prompt that is too large goes to the fallback) {
+  http_stub small({http_stub::reply(400, "over the maximum context length")});
+  http_stub fallback({completion_of("From the fallback.")});
+  ::setenv("OLLAMA_BASE_URL", fallback.url.c_str(), 1);
+  settings.models.fallbacks = {"ollama/m"};
+  CHECK_HAS(summary_from(small), "From the fallback.");
+  CAF_CHECK_EQUAL(small.requests().size(), 1U);
+}
+
+CAF_TEST(an embedder that refuses every text is not healthy) {
+  for (const auto* why : {"too many connections", "the input is too large"}) {
+    http_stub server(
+        http_stub::responder([why](const std::string&) { return http_stub::reply(500, why); }));
+    restart();
+    settings.models.embedder = "ollama/m";
+    settings.models.embedder_url = server.url;
+    CHECK_JSON(call("doctor", "{}").at("healthy"), "false");
+  }
+}
+
 CAF_TEST(a hang falls back and opens the breaker) {
   http_stub hanging({""});
   http_stub fallback({completion_of("From the fallback.")});
