@@ -137,7 +137,10 @@ private:
   bool is_credible(const window_match& found, const aligned_stretch& prefix) const {
     const auto& run = found.stretch;
     const bool goes_on = run.end < list_.size();
-    const bool reaches_the_end = run.first_left == 0 && goes_on;
+    // After a pinned head the newest turn is enough, unless only the client's own words are cut.
+    const auto skipped = message_before(found.first_turn);
+    const bool reaches_the_end = run.first_left == 0 && goes_on && skipped != 0 &&
+                                 role_of(skipped) == message_role::assistant;
     if (prefix.end > 0 && (found.start != prefix.end || (run.matched < 2 && !reaches_the_end))) {
       return false;
     }

@@ -55,7 +55,9 @@ bool stands_inside(const std::string& outer, const std::string& inner) {
   if (inner.size() >= min_telling_bytes) {
     return outer.find(inner) != std::string::npos;
   }
-  return !inner.empty() && ('\n' + outer + '\n').find('\n' + inner + '\n') != std::string::npos;
+  // A short one must be set off from what was added: by a line break, or by a bracket or a tag.
+  const auto set_off = R"((?:^|\n|[\]>] ?))" + RE2::QuoteMeta(inner) + R"((?:$|\n| ?[\[<]))";
+  return !inner.empty() && RE2::PartialMatch(outer, set_off);
 }
 
 } // namespace

@@ -177,6 +177,9 @@ CAF_TEST(a short answer does not replace a message that holds its letters) {
   sync({user_says("Hi."), model_says("Hello."), user_says("Can you book a table, ok?")});
   sync({user_says("ok"), model_says("Fine.")});
   CAF_CHECK_EQUAL(history().size(), 5U);
+  sync(json::array(1, user_says("[12:00] Thanks")));
+  sync({user_says("Thanks"), model_says("Welcome.")});
+  CAF_CHECK_EQUAL(history().size(), 7U);
 }
 
 CAF_TEST(another speaker or another result makes another message) {
