@@ -39,6 +39,9 @@ def test_the_graph_and_the_chart_are_walked_with_arrows(server, page, visit, car
     columns = card("Summary graph").locator(".column")
     columns.first.locator(".node").first.press("Enter")
     expect(columns).to_have_count(2)
+    for key in ("ArrowRight", "Enter"):
+        page.keyboard.press(key)
+    expect(columns).to_have_count(3)
     for key in ("ArrowRight", "j", "Enter"):
         page.keyboard.press(key)
     expect(card("Item")).to_contain_text("Crate 1 is loaded.")
