@@ -278,7 +278,7 @@ folded_part fold_earlier_turns(const reader& session, const block_maker& maker,
     }
   }
   for (const auto& node : nodes.condensed) {
-    if (handover && node.named_by != 0) {
+    if (folded.has_handover && node.named_by != 0) {
       continue;
     }
     for (const auto seq : originals_beneath(state, node.seq)) {

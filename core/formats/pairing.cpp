@@ -258,8 +258,9 @@ std::size_t last_user_message(std::span<const sourced_message> messages) {
   return 0;
 }
 
-/// A call that the provider runs may lack its result only while the model's turn goes on.
-void drop_halves_of_server_pairs(std::vector<sourced_message>& messages) {
+/// A call that the provider runs may lack its result only while the model's turn goes on. At OpenAI
+/// such a call is a request for approval, which is refused wherever it stands without its answer.
+void drop_halves_of_server_pairs(message_format format, std::vector<sourced_message>& messages) {
   const auto is_served = [](const part& each) { return pairing_of(each) == pairing::server; };
   std::set<std::string> answered;
   for (const auto& each : messages) {
@@ -277,7 +278,8 @@ void drop_halves_of_server_pairs(std::vector<sourced_message>& messages) {
   std::set<std::string> called;
   for (std::size_t index = 0; index < messages.size(); ++index) {
     auto& parsed = messages[index].parsed;
-    const bool goes_on = index >= last_turn || (index > last_user && parsed.has(part_kind::call));
+    const bool is_last = index >= last_turn || (index > last_user && parsed.has(part_kind::call));
+    const bool goes_on = is_last && format == message_format::anthropic;
     const auto dropped = std::erase_if(parsed.parts, [&](const part& block) {
       if (!is_served(block)) {
         return false;
@@ -354,7 +356,7 @@ void settle_distant_pairs(message_format format, std::vector<sourced_message>& m
     return;
   }
   settle_late_results(format, messages);
-  drop_halves_of_server_pairs(messages);
+  drop_halves_of_server_pairs(format, messages);
   if (format == message_format::openai_responses) {
     drop_dangling_reasoning(messages);
   }
