@@ -60,6 +60,11 @@ search_models::vector_list search_models::embed_once(std::span<const std::string
   return std::move(*vectors);
 }
 
+void search_models::require_working_embedder(deadline until, const cancellation& cancelled) {
+  const std::array<std::string, 1> word{"word"};
+  embed_once(word, until, cancelled);
+}
+
 std::optional<search_models::vector_list>
 search_models::embed_if_taken(std::span<const std::string> texts, deadline until,
                               const cancellation& cancelled) {
@@ -77,9 +82,8 @@ search_models::embed_if_taken(std::span<const std::string> texts, deadline until
       throw;
     }
   }
-  // If the model takes one word, the fault is the texts'. If not, this fails.
-  const std::array<std::string, 1> word{"word"};
-  embed_once(word, until, cancelled);
+  // If the model takes one word, the fault is the texts'.
+  require_working_embedder(until, cancelled);
   return std::nullopt;
 }
 
@@ -96,8 +100,8 @@ void search_models::embed_in_parts(std::span<const std::string> texts, deadline 
     made = embed_if_taken(start, until, cancelled);
   }
   if (!made) {
-    // A model that calls even one word too large is out of order, and this fails.
-    embed_once(std::array<std::string, 1>{"word"}, until, cancelled);
+    // A model that calls even one word too large is out of order.
+    require_working_embedder(until, cancelled);
   }
   std::ranges::move(made.value_or(vector_list(1)), std::back_inserter(vectors));
 }

@@ -32,6 +32,8 @@ private:
 
   vector_list embed_once(std::span<const std::string> texts, deadline until,
                          const cancellation& cancelled);
+  /// Fails unless the model embeds one word.
+  void require_working_embedder(deadline until, const cancellation& cancelled);
   /// Nothing if the model works, and does not take these texts.
   std::optional<vector_list> embed_if_taken(std::span<const std::string> texts, deadline until,
                                             const cancellation& cancelled);

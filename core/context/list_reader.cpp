@@ -137,11 +137,7 @@ private:
   bool is_credible(const window_match& found, const aligned_stretch& prefix) const {
     const auto& run = found.stretch;
     const bool goes_on = run.end < list_.size();
-    // After a pinned head the newest turn is enough, unless only the client's own words are cut.
-    const auto skipped = message_before(found.first_turn);
-    const bool reaches_the_end = run.first_left == 0 && goes_on && skipped != 0 &&
-                                 role_of(skipped) == message_role::assistant;
-    if (prefix.end > 0 && (found.start != prefix.end || (run.matched < 2 && !reaches_the_end))) {
+    if (prefix.end > 0 && !resumes_after(prefix, found)) {
       return false;
     }
     // One exchange that brings nothing new is more likely said again than sent again.
@@ -167,6 +163,21 @@ private:
         goes_on && questions == 1 && role_of(run.first_left) == message_role::user;
     return run.matched >= 2 &&
            (questions == 0 || edits_last_question || (!goes_on && run.matched > 2));
+  }
+
+  /// Whether a run is the rest of a list that keeps its head and cuts its middle.
+  bool resumes_after(const aligned_stretch& head, const window_match& found) const {
+    const auto& run = found.stretch;
+    if (found.start != head.end) {
+      return false;
+    }
+    if (run.matched >= 2) {
+      return true;
+    }
+    // The newest turn alone is enough, unless only the client's own words are cut.
+    const auto skipped = message_before(found.first_turn);
+    return run.first_left == 0 && run.end < list_.size() && skipped != 0 &&
+           role_of(skipped) == message_role::assistant;
   }
 
   /// Whether the history ends with a question and a passing remark of the client's, and the list
