@@ -2,7 +2,7 @@
 
 #include "actors/admission.hpp"
 #include "actors/read_log.hpp"
-#include "core/context/handover_cache.hpp"
+#include "core/prompt/handover_cache.hpp"
 #include "persistence/record_cache.hpp"
 #include "persistence/session_folder.hpp"
 #include "providers/language_models.hpp"

@@ -42,7 +42,7 @@ void ledger::advance() {
   } catch (const failure& cause) {
     fail_queued(cause.problem());
   }
-  precedence_.reset();
+  write_lease_.reset();
   serve_views();
   publish_if_due();
 }
@@ -112,7 +112,7 @@ void ledger::decide(const bank_state& state, const grant_table& wildcard, bool h
     const bool owns =
         !std::exchange(fenced_, false) && env_.cluster != nullptr && env_.cluster->owns(bank_);
     batch.append()->node = owns ? env_.cluster->id() : 0;
-    batch.append()->precedence = std::move(precedence_);
+    batch.append()->write_lease = std::move(write_lease_);
     host_.append(batch.append(), batch.until());
     return;
   }
@@ -148,7 +148,7 @@ bool ledger::catch_up(const bank_head& head) {
   }
   fall_asleep();
   if (head.bank == 0) {
-    on_woken(wake_bank(*env_.store, head, env_.settings, nullptr));
+    on_woken(empty_bank(env_.settings));
     return true;
   }
   waking_ = true;
@@ -176,7 +176,7 @@ void ledger::on_woken(result<woken_bank> outcome) {
 void ledger::on_appended(append_outcome outcome) {
   auto batch = std::move(in_flight_.value());
   in_flight_.reset();
-  batch.append()->precedence.reset();
+  batch.append()->write_lease.reset();
   doubts_head_ = outcome.status != append_status::committed;
   if (std::exchange(asleep_in_flight_, false) && !doubts_head_) {
     batch.acknowledge();
@@ -195,7 +195,7 @@ void ledger::on_appended(append_outcome outcome) {
     batch.acknowledge();
     break;
   case append_status::conflict:
-    precedence_ = std::move(outcome.precedence);
+    write_lease_ = std::move(outcome.write_lease);
     if (outcome.erased_original.bank != 0) {
       erased_originals_.insert(outcome.erased_original);
     }

@@ -85,7 +85,7 @@ private:
   std::deque<view_order_ptr> views_;
   std::deque<waiting_view> waiting_;
   std::optional<command_batch> in_flight_;
-  std::shared_ptr<void> precedence_;
+  std::shared_ptr<void> write_lease_;
   std::set<record_address> erased_originals_;
   std::vector<record_ptr> unpublished_;
   std::size_t unpublished_bytes_ = 0;

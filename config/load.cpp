@@ -1,7 +1,7 @@
 // Settings come as text from three places. Each becomes a value at its path in one JSON object,
 // typed by the schema of `config`, and that object is decoded like any request.
 
-#include "config/foreign.hpp"
+#include "config/aliases.hpp"
 #include "config/yaml_documents.hpp"
 #include "core/base/split.hpp"
 #include "core/base/text.hpp"
@@ -67,7 +67,7 @@ public:
 
   void set(const std::string& path, std::string_view text, std::string_view origin) {
     try {
-      if (const auto ours = translate_foreign(path, text)) {
+      if (const auto ours = translate_alias(path, text)) {
         for (const auto& [our_path, our_text] : *ours) {
           set_own(our_path, our_text);
         }
@@ -148,7 +148,7 @@ public:
   }
 
   void read_environment() {
-    for (const auto& name : foreign_variables()) {
+    for (const auto& name : alias_variables()) {
       if (const char* text = std::getenv(name.c_str()); text != nullptr && *text != '\0') {
         set(name, text, name);
       }

@@ -56,7 +56,7 @@ struct append_batch {
   /// If it is not 0, the append is fenced unless this node owns the bank.
   std::uint64_t node = 0;
   /// From the conflict that this batch follows.
-  std::shared_ptr<void> precedence;
+  std::shared_ptr<void> write_lease;
 
   std::size_t bytes() const;
 };
@@ -80,7 +80,7 @@ struct append_outcome {
   record_address erased_original{};
   /// After a conflict, keeps other processes from writing for as long as it is held, so that a
   /// slow writer is not overtaken for ever.
-  std::shared_ptr<void> precedence{};
+  std::shared_ptr<void> write_lease{};
 };
 
 struct stored_change {
@@ -108,9 +108,10 @@ struct stored_token {
 /// These numbers are stored.
 enum class derived_kind : std::uint8_t { checkpoint, embeddings };
 
-class log_store {
+/// Every bank's chain of records. It is the only truth.
+class record_log {
 public:
-  virtual ~log_store() = default;
+  virtual ~record_log() = default;
 
   /// Commits durably, and gives one outcome for each batch. One batch's conflict fails no other.
   virtual std::vector<append_outcome> append(std::span<const append_batch* const> batches,
@@ -133,6 +134,12 @@ public:
   /// All banks' headers in commit order, after `position`.
   virtual std::vector<stored_change> changes(std::uint64_t position, std::size_t limit) = 0;
   virtual std::uint64_t last_change() = 0;
+};
+
+/// Index checkpoints and embeddings, which can all be made again from the log.
+class derived_store {
+public:
+  virtual ~derived_store() = default;
 
   /// Does nothing if the bank has had an erasure after `made_at`, which the blob may not reflect.
   virtual void save_derived(bank_id bank, derived_kind kind, const derived_blob& blob,
@@ -141,16 +148,23 @@ public:
   virtual std::optional<derived_blob> first_derived(bank_id bank, derived_kind kind, seq_t from,
                                                     seq_t to) = 0;
   virtual void drop_derived(bank_id bank, derived_kind kind, deadline until) = 0;
+};
 
-  /// Takes or renews `holder`'s claim on a job, for so many seconds by the store's clock; 0 gives
-  /// it up. False if another holds it. A claim only saves work: nothing is correct because of one.
-  virtual bool claim(const record_address& job, std::uint64_t holder, double seconds,
-                     deadline until) = 0;
+/// The server's bearer tokens.
+class token_store {
+public:
+  virtual ~token_store() = default;
 
   virtual void save_token(const stored_token& token, deadline until) = 0;
   virtual void drop_token(const digest& hash, deadline until) = 0;
   /// The one with this hash, or all of them, oldest first.
   virtual std::vector<stored_token> tokens(const std::optional<digest>& hash) = 0;
+};
+
+/// Work on the store as a whole.
+class store_upkeep {
+public:
+  virtual ~store_upkeep() = default;
 
   virtual purge_backlog backlog() = 0;
   /// Removes erased bytes from the store's own logs. True if every erasure so far is now purged.
@@ -165,6 +179,16 @@ public:
 
   virtual std::vector<health_check> examine() = 0;
   virtual health_check durability() = 0;
+};
+
+/// A whole store.
+class log_store : public record_log, public derived_store, public token_store, public store_upkeep {
+public:
+  /// Takes or renews `holder`'s claim on a job, for so many seconds by the store's clock; 0 gives
+  /// it up. False if another holds it. A claim only saves work: nothing is correct because of one.
+  virtual bool claim(const record_address& job, std::uint64_t holder, double seconds,
+                     deadline until) = 0;
+
   /// Set while a store across the network does not answer. It never waits.
   virtual std::optional<error> outage() { return std::nullopt; }
   /// Null for a store that no cluster can share.

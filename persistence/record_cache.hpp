@@ -11,7 +11,7 @@ namespace memactor::detail {
 /// Loads records on demand, and keeps those used last, up to a number of bytes. Thread-safe.
 class record_cache final : public record_source {
 public:
-  record_cache(log_store& store, std::size_t max_bytes) : store_(store), max_bytes_(max_bytes) {}
+  record_cache(record_log& store, std::size_t max_bytes) : store_(store), max_bytes_(max_bytes) {}
 
   record_ptr load(bank_id bank, seq_t seq) override;
 
@@ -33,7 +33,7 @@ private:
 
   std::list<slot>::iterator drop(std::list<slot>::iterator which);
 
-  log_store& store_;
+  record_log& store_;
   std::size_t max_bytes_;
   std::mutex mutex_;
   /// Most recently used first.

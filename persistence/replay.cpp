@@ -7,7 +7,7 @@
 namespace memactor::detail {
 namespace {
 
-bank_row require_row(log_store& store, bank_id bank) {
+bank_row require_row(record_log& store, bank_id bank) {
   auto row = store.bank(bank);
   if (!row) {
     fail(error_code::corrupt, "the store has lost a bank's row");
@@ -15,7 +15,7 @@ bank_row require_row(log_store& store, bank_id bank) {
   return *std::move(row);
 }
 
-std::vector<stored_record> read_next(log_store& store, const bank_state& state, seq_t last) {
+std::vector<stored_record> read_next(record_log& store, const bank_state& state, seq_t last) {
   auto stored = store.read(state.id, state.head() + 1, last);
   if (stored.empty()) {
     fail(error_code::corrupt, "record {} is missing", state.head() + 1);
@@ -33,7 +33,7 @@ record_ptr replay_one(bank_state& state, const stored_record& stored) {
 
 } // namespace
 
-std::vector<record_ptr> replay_some(log_store& store, bank_state& state, seq_t last) {
+std::vector<record_ptr> replay_some(record_log& store, bank_state& state, seq_t last) {
   std::vector<record_ptr> records;
   for (const auto& stored : read_next(store, state, last)) {
     records.push_back(replay_one(state, stored));
@@ -41,15 +41,21 @@ std::vector<record_ptr> replay_some(log_store& store, bank_state& state, seq_t l
   return records;
 }
 
-bank_state state_at_genesis(log_store& store, bank_id bank) {
+bank_state state_at_genesis(record_log& store, bank_id bank) {
   return {.id = bank, .hash = require_row(store, bank).genesis};
+}
+
+woken_bank empty_bank(const config& settings) {
+  return {std::make_shared<bank_state>(),
+          working_tier(settings.working),
+          {},
+          semantic_tier(settings.search.language)};
 }
 
 woken_bank wake_bank(log_store& store, const bank_head& head, const config& settings,
                      const std::function<void(derived_blob)>& rebuilt) {
-  auto state = head.bank == 0 ? bank_state{} : state_at_genesis(store, head.bank);
-  woken_bank woken{
-      nullptr, working_tier(settings.working), {}, semantic_tier(settings.search.language)};
+  auto state = state_at_genesis(store, head.bank);
+  auto woken = empty_bank(settings);
   auto& semantic = woken.semantic;
   while (state.head() < head.seq) {
     const auto next = state.head() + 1;
@@ -89,7 +95,7 @@ woken_bank wake_bank(log_store& store, const bank_head& head, const config& sett
   return woken;
 }
 
-verify_reply verify_bank(log_store& store, bank_id bank,
+verify_reply verify_bank(record_log& store, bank_id bank,
                          const std::optional<signed_checkpoint>& witness) {
   auto row = require_row(store, bank);
   chain_verifier chain(row.genesis, witness);
@@ -123,7 +129,7 @@ verify_reply verify_bank(log_store& store, bank_id bank,
   return chain.finish(row.head.seq, row.head.hash);
 }
 
-void for_each_bank(log_store& store, std::uint64_t position,
+void for_each_bank(record_log& store, std::uint64_t position,
                    const std::function<bool(const bank_row&)>& visit) {
   constexpr std::size_t rows_per_read = 256;
   for (bool more = true; more;) {

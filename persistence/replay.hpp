@@ -20,21 +20,24 @@ struct woken_bank {
 };
 
 /// Applies the next records, up to `last` at most, checking each against the chain.
-std::vector<record_ptr> replay_some(log_store& store, bank_state& state, seq_t last);
+std::vector<record_ptr> replay_some(record_log& store, bank_state& state, seq_t last);
 
 /// A state without records, for a bank that the store has.
-bank_state state_at_genesis(log_store& store, bank_id bank);
+bank_state state_at_genesis(record_log& store, bank_id bank);
+
+/// A bank that has no records yet.
+woken_bank empty_bank(const config& settings);
 
 /// Reads the stored checkpoints, and the log wherever one is missing. `rebuilt` receives those that
-/// it had to make again. For bank 0 the result is empty.
+/// it had to make again.
 woken_bank wake_bank(log_store& store, const bank_head& head, const config& settings,
                      const std::function<void(derived_blob)>& rebuilt);
 
-verify_reply verify_bank(log_store& store, bank_id bank,
+verify_reply verify_bank(record_log& store, bank_id bank,
                          const std::optional<signed_checkpoint>& witness);
 
 /// Calls `visit` for every bank after `position`, erased ones included, until it returns false.
-void for_each_bank(log_store& store, std::uint64_t position,
+void for_each_bank(record_log& store, std::uint64_t position,
                    const std::function<bool(const bank_row&)>& visit);
 
 } // namespace memactor::detail

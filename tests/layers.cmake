@@ -38,7 +38,7 @@ endif()
 
 # Within core, a folder includes only itself and those before it.
 set(core_order base tokenizer ledger search codec formats write tiers read vectors summary lifecycle
-               recall context tools)
+               recall prompt tools)
 file(GLOB files RELATIVE ${ROOT}/core ${ROOT}/core/*/*.?pp)
 foreach(file ${files})
   cmake_path(GET file PARENT_PATH folder)

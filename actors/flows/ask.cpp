@@ -2,9 +2,9 @@
 
 #include "actors/flows/flows.hpp"
 #include "actors/flows/model_search.hpp"
-#include "core/context/outline.hpp"
-#include "core/context/pieces.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/prompt/prompt_parts.hpp"
+#include "core/prompt/turn_units.hpp"
 #include "core/summary/model_input.hpp"
 #include "core/summary/prompts.hpp"
 

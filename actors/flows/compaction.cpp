@@ -2,8 +2,8 @@
 
 #include "actors/flows/extraction.hpp"
 #include "actors/flows/flows.hpp"
-#include "core/context/pieces.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/prompt/prompt_parts.hpp"
 #include "core/read/listing.hpp"
 #include "core/summary/plan.hpp"
 #include "core/summary/prompts.hpp"

@@ -3,11 +3,11 @@
 #include "actors/flows/compaction.hpp"
 #include "actors/flows/flows.hpp"
 #include "actors/flows/model_search.hpp"
-#include "core/context/align.hpp"
-#include "core/context/assemble.hpp"
-#include "core/context/pack.hpp"
-#include "core/context/pieces.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/prompt/align.hpp"
+#include "core/prompt/assemble.hpp"
+#include "core/prompt/pack.hpp"
+#include "core/prompt/prompt_parts.hpp"
 #include "core/summary/extract.hpp"
 
 namespace memactor::detail {
@@ -131,9 +131,10 @@ task<assembled_prompt> assemble_on(flow& context, prompt_views& views,
   });
 }
 
-/// A memo that cannot be stored costs a changed prefix later, which is no reason to fail now.
+/// A prompt record that cannot be stored costs a changed prefix later, which is no reason to fail
+/// now.
 task<nothing> remember_prompt(flow& context, const context_request& request,
-                              const bank_state& state, const prompt_memo& memo) {
+                              const bank_state& state, const prompt_record& recorded) {
   const auto session = state.session_number(request.filter.session.value());
   const call_options unkeyed{.agent = request.call.agent};
   if (session != 0) {
@@ -141,7 +142,7 @@ task<nothing> remember_prompt(flow& context, const context_request& request,
         context.submit(request.bank, unkeyed, agent_role::read, [&](transaction& writing) {
           if (writing.state().id == state.id) {
             writing.add({.type = record_type::prompt, .session = session},
-                        {.detail = write_memo(memo)});
+                        {.detail = write_prompt_record(recorded)});
           }
         }));
   }
@@ -174,8 +175,8 @@ task<context_reply> session_prompt(flow& context, const context_request& request
     views = co_await view_for_prompt(context, request, recall);
     prompt = co_await assemble_on(context, views, request, details);
   }
-  if (!request.filter.at && prompt.memo) {
-    co_await remember_prompt(context, request, *views.own.view->state, *prompt.memo);
+  if (!request.filter.at && prompt.to_record) {
+    co_await remember_prompt(context, request, *views.own.view->state, *prompt.to_record);
   }
   const bool redo = prompt.has_stopgaps && env.models.worth_retrying();
   if (const auto trouble = prompt.has_stopgaps ? env.models.trouble() : std::nullopt) {

@@ -1,8 +1,8 @@
 // Operations that read one view of each bank they name.
 
 #include "actors/flows/flows.hpp"
-#include "core/context/past.hpp"
-#include "core/context/pressure.hpp"
+#include "core/prompt/history.hpp"
+#include "core/prompt/pressure.hpp"
 #include "core/read/audit.hpp"
 #include "core/read/facts.hpp"
 #include "core/read/listing.hpp"

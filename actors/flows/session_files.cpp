@@ -16,7 +16,7 @@ void add_sessions_touched_by(const bank_state& state, seq_t seq, std::set<seq_t>
   const auto& record = state.at(seq);
   sessions.insert(record.session);
   if (record.type == record_type::fact) {
-    const auto& versions = state.facts[record.extra().anchor].versions;
+    const auto& versions = state.facts[record.first_fact_version()].versions;
     for (const auto version : versions) {
       sessions.insert(state.at(version).session);
     }

@@ -4,8 +4,8 @@
 #include "actors/flows/model_search.hpp"
 #include "core/base/text.hpp"
 #include "core/codec/shape.hpp"
-#include "core/context/outline.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/prompt/turn_units.hpp"
 #include "core/summary/extract.hpp"
 #include "core/tools/definitions.hpp"
 #include "core/tools/replies.hpp"
@@ -94,7 +94,8 @@ task<std::string> run_set_fact(flow& context, const run_tool_request& request,
   const auto& state = *snapshot.view->state;
   const auto [bank, seq] = parse_item_id(saved.id);
   const bool is_outranked =
-      bank == state.id && !place_in(state, state.facts[state.at(seq).extra().anchor].timeline, seq);
+      bank == state.id &&
+      !place_in(state, state.facts[state.at(seq).first_fact_version()].timeline, seq);
   if (is_outranked) {
     co_return fmt::format("Not changed: a more trusted value holds. Yours is kept as {}.",
                           saved.id);

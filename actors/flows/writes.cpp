@@ -104,7 +104,7 @@ task<set_fact_reply> perform(flow& context, const set_fact_request& request) {
         add_item(writing, draft);
       });
   co_return set_fact_reply{item_id(done.state->id, done.first),
-                           done.state->at(done.first).extra().version, receipt_of(done)};
+                           done.state->at(done.first).fact_version(), receipt_of(done)};
 }
 
 task<copy_reply> perform(flow& context, const copy_request& request) {

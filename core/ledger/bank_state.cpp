@@ -191,7 +191,7 @@ private:
       unname(state_.sessions.edit(erased.session), state_.session_numbers);
     }
     if (!erased.blank && erased.type == record_type::fact) {
-      unname(state_.facts.edit(erased.extra().anchor), state_.fact_numbers);
+      unname(state_.facts.edit(erased.first_fact_version()), state_.fact_numbers);
     }
     strip(erased, head_.seq);
     settle(target);
@@ -209,7 +209,7 @@ private:
     settle_cover(seq);
     const auto& changed = state_.at(seq);
     if (changed.type == record_type::fact) {
-      unsettled_facts_.insert(changed.extra().anchor);
+      unsettled_facts_.insert(changed.first_fact_version());
     }
     if (changed.session != 0 && is_turn(changed.type)) {
       state_.sessions.edit(changed.session).changed_at = head_.seq;

@@ -73,6 +73,13 @@ struct entry {
   name_hash author() const { return profile->author; }
   seq_t retracted_at() const { return profile->retracted_at; }
   seq_t erased_at() const { return profile->erased_at; }
+
+  // A header's `anchor` and `version`, by what they mean for each type of record.
+  seq_t first_fact_version() const { return rare->anchor; }
+  std::uint32_t fact_version() const { return rare->version; }
+  seq_t summary_first_turn() const { return rare->anchor; }
+  std::uint32_t summary_depth() const { return rare->version; }
+  seq_t last_extracted_turn() const { return rare->version; }
   const entry_extra& extra() const { return *rare; }
   bool withdrawn() const { return retracted_at() != 0 || marks.superseded; }
   /// Part of the bank's present, as far as the log says. `stands_at` also asks the clock.

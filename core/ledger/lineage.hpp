@@ -13,7 +13,7 @@ std::vector<seq_t> ancestors_of(const bank_state& state, seq_t seq);
 
 /// Where a turn or a summary stands in its session: the seq of its first turn.
 inline seq_t position_of(const bank_state& state, seq_t seq) {
-  return state.at(seq).type == record_type::summary ? state.at(seq).extra().anchor : seq;
+  return state.at(seq).type == record_type::summary ? state.at(seq).summary_first_turn() : seq;
 }
 
 /// Calls `visit(seq, entry)` for each record, oldest first.

@@ -1,6 +1,6 @@
 #pragma once
 
-// One link of a bank's chain. docs/format.md describes the bytes.
+// One link of a bank's chain. docs/reference/format.md describes the bytes.
 
 #include "core/base/bytes.hpp"
 #include "core/base/crypto.hpp"
@@ -91,6 +91,11 @@ struct header {
   record_address copied_from{};
   std::uint64_t payload_size = 0;
   digest payload_digest{};
+
+  seq_t first_fact_version() const { return anchor; }
+  std::uint32_t fact_version() const { return version; }
+  seq_t parent_event() const { return anchor; }
+  std::uint32_t summary_depth() const { return version; }
 };
 
 /// What erasure destroys. An empty name is an absent one.
@@ -118,7 +123,7 @@ struct payload {
   std::string name{};
   std::vector<seq_t> links{};
   /// JSON text: a fact's value, a provider's message, an event's fields or a forget's reason. For a
-  /// prompt record, its memo.
+  /// prompt record, its fields.
   std::string detail{};
   /// A flag that depends on the type, or a grant's role.
   std::uint32_t traits = 0;

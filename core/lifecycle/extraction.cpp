@@ -181,7 +181,7 @@ seq_t extracted_through(const reader& bank, seq_t session, std::string_view subj
   for (auto index = events.size(); index-- > 0;) {
     const auto& event = bank.state().at(events[index]);
     if (event.standing() && event.extra().identity == key) {
-      return event.extra().version;
+      return event.last_extracted_turn();
     }
   }
   return 0;

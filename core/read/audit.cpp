@@ -61,8 +61,9 @@ void read_logged_fields(const reader& bank, const record& full, audit_event& eve
   const auto& state = bank.state();
   event.ids = cleared_ids(state, bank.rights(), body.links);
   event.derived_from = item_ids(state.id, full.head.refs);
-  if (full.head.anchor != 0 && bank.rights().cleared_for(state.at(full.head.anchor))) {
-    event.parent = item_id(state.id, full.head.anchor);
+  if (full.head.parent_event() != 0 &&
+      bank.rights().cleared_for(state.at(full.head.parent_event()))) {
+    event.parent = item_id(state.id, full.head.parent_event());
   }
 }
 

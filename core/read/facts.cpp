@@ -20,14 +20,14 @@ std::vector<seq_t> candidate_lines(const bank_state& state, const facts_request&
 fact describe(const reader& bank, const record& full, seq_t holder) {
   auto seen = bank.to_item(full);
   const auto& state = bank.state();
-  const auto& timeline = bank.timeline(full.head.anchor);
+  const auto& timeline = bank.timeline(full.head.first_fact_version());
   fact out{seen.id,
            seen.subject.value(),
            seen.name.value(),
            seen.value.value(),
            full.head.valid_from,
            std::nullopt,
-           full.head.version,
+           full.head.fact_version(),
            fact_state::contradicted,
            seen.source,
            seen.trust,
@@ -152,7 +152,8 @@ std::vector<fact> facts_with_ids(const reader& bank, std::span<const std::string
     const auto seq = find_record(bank.state(), bank.rights(), id);
     if (const auto full = bank.shows(seq) ? bank.load(seq) : nullptr) {
       facts.push_back(describe(
-          bank, *full, holder_at(bank.state(), bank.timeline(full->head.anchor), bank.now())));
+          bank, *full,
+          holder_at(bank.state(), bank.timeline(full->head.first_fact_version()), bank.now())));
     }
   }
   return facts;

@@ -165,7 +165,7 @@ item reader::to_item(const record& full) const {
 void reader::describe_kind(const record& full, item& out) const {
   const auto& body = full.body.value();
   if (full.head.type == record_type::summary) {
-    out.depth = full.head.version;
+    out.depth = full.head.summary_depth();
   } else if (full.head.type == record_type::message) {
     const auto traits = message_traits::unpack(full.head.version);
     out.format = traits.format;
@@ -179,7 +179,7 @@ void reader::describe_kind(const record& full, item& out) const {
     out.name = body.name;
     out.value = stored_json(body.detail);
     out.valid_from = full.head.valid_from;
-    out.version = full.head.version;
+    out.version = full.head.fact_version();
     out.superseded = !is_current_fact(full.head.seq);
     auto links = body.links;
     std::erase_if(links, [&](seq_t link) { return !state().at(link).standing(); });
@@ -208,7 +208,7 @@ const fact_timeline& reader::timeline(seq_t line) const {
 }
 
 bool reader::is_current_fact(seq_t seq) const {
-  return holder_at(state(), timeline(state().at(seq).extra().anchor), now()) == seq;
+  return holder_at(state(), timeline(state().at(seq).first_fact_version()), now()) == seq;
 }
 
 const std::string& reader::redaction_text() const {

@@ -61,7 +61,7 @@ public:
       }
       if (root.type == record_type::summary) {
         lanes_[root.sensitivity].push_back(
-            {root.extra().anchor, root.extra().version, root.tokens + wrapper_, seq});
+            {root.summary_first_turn(), root.summary_depth(), root.tokens + wrapper_, seq});
       } else if (!root.marks.pinned) {
         turns.push_back(seq);
       }

@@ -1,10 +1,10 @@
 #include "core/tools/replies.hpp"
 
 #include "core/base/text.hpp"
-#include "core/context/past.hpp"
-#include "core/context/replaced.hpp"
 #include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/prompt/history.hpp"
+#include "core/prompt/replaced.hpp"
 #include "core/read/facts.hpp"
 #include "core/read/listing.hpp"
 #include "core/recall/dialogue.hpp"

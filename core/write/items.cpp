@@ -56,7 +56,7 @@ void place_summary(header& head, const bank_state& state) {
     }
     head.anchor = std::min(head.anchor, position_of(state, seq));
     head.version = std::max(head.version,
-                            source.type == record_type::summary ? source.extra().version + 1 : 1);
+                            source.type == record_type::summary ? source.summary_depth() + 1 : 1);
   }
   if (head.refs.empty()) {
     invalid("a summary needs 'derived_from'");
@@ -227,7 +227,7 @@ void check_fact_version(const transaction& writing, const set_fact_request& requ
     holder = stands(*later) && state.at(*later).extra().traits == checked_fact ? *later : holder;
   }
   const bool holds = stands(holder);
-  const auto version = holds ? state.at(holder).extra().version : 0;
+  const auto version = holds ? state.at(holder).fact_version() : 0;
   if (version == *request.expected_version) {
     return;
   }

@@ -1,8 +1,8 @@
 #include "frontends/transfer/item_file.hpp"
 
 #include "frontends/support.hpp"
-#include "frontends/transfer/foreign/database_file.hpp"
-#include "frontends/transfer/foreign/pyagent.hpp"
+#include "frontends/transfer/libraries/database_file.hpp"
+#include "frontends/transfer/libraries/pyagent.hpp"
 #include "frontends/transfer/transcripts.hpp"
 
 #include <sys/stat.h>
@@ -83,7 +83,7 @@ notice_counts item_file::read(const item_taker& take) {
       } else if (syntax_ == row_syntax::json && is_pyagent_row(row->fields)) {
         items = pyagent.read(row->fields, options_.session, stem);
       } else {
-        items.push_back(tidy_row(std::move(row->fields), syntax_, order));
+        items.push_back(normalise_row(std::move(row->fields), syntax_, order));
       }
     } catch (const refusal& refused) {
       refuse_at(std::to_string(rows->line()), refused.cause());

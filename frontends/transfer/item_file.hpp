@@ -1,8 +1,8 @@
 #pragma once
 
 #include "frontends/transfer/item_source.hpp"
+#include "frontends/transfer/normalise.hpp"
 #include "frontends/transfer/rows.hpp"
-#include "frontends/transfer/tidy.hpp"
 
 namespace memactor::frontend {
 

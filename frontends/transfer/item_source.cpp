@@ -1,8 +1,8 @@
 #include "frontends/transfer/item_source.hpp"
 
 #include "frontends/support.hpp"
-#include "frontends/transfer/foreign/database_file.hpp"
 #include "frontends/transfer/item_file.hpp"
+#include "frontends/transfer/libraries/database_file.hpp"
 
 namespace memactor::frontend {
 

@@ -46,7 +46,7 @@ std::vector<append_outcome> sqlite_store::append(std::span<const append_batch* c
     for (const auto* batch : batches) {
       outcomes.push_back(append_one(*db, *batch));
       if (outcomes.back().status == append_status::conflict) {
-        outcomes.back().precedence = db.held();
+        outcomes.back().write_lease = db.held();
       }
     }
     fate = append_status::unknown;

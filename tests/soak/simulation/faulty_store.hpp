@@ -39,7 +39,7 @@ public:
     for (auto& each : outcomes) {
       counts_["conflicts"] += each.status == append_status::conflict ? 1 : 0;
       // On one thread, the other node would wait for this lock for ever.
-      each.precedence.reset();
+      each.write_lease.reset();
       each = reply_lost ? append_outcome{append_status::unknown, away()} : each;
     }
     heads_.clear();

@@ -1,0 +1,191 @@
+#include "core/prompt/align.hpp"
+
+#include "core/base/text.hpp"
+#include "core/ledger/ids.hpp"
+#include "core/ledger/lineage.hpp"
+#include "core/prompt/list_reader.hpp"
+#include "core/prompt/own_blocks.hpp"
+#include "core/read/system_prompt.hpp"
+
+#include <set>
+
+namespace memactor::detail {
+namespace {
+
+constexpr std::size_t max_unknown_types_named = 100;
+
+std::vector<seq_t> branch_from(const reader& bank, seq_t first,
+                               const std::optional<std::string>& agent) {
+  const auto& state = bank.state();
+  const auto& turns = bank.view().histories[bank.session()].turns;
+  std::vector<seq_t> branch;
+  for (auto each = std::lower_bound(turns.begin(), turns.end(), first); each != turns.end();
+       ++each) {
+    const auto& turn = state.at(*each);
+    if (turn.type != record_type::message || turn.marks.superseded) {
+      continue;
+    }
+    if (turn.stands_at(bank.now()) && !is_written_by(state, *each, agent)) {
+      fail(error_code::conflict, "the list departs from the history, and following it would drop "
+                                 "another author's messages");
+    }
+    branch.push_back(*each);
+  }
+  return branch;
+}
+
+/// An erased record has lost its author, but the others of its transaction may not have.
+bool may_be_written_by(const bank_state& state, seq_t seq,
+                       const std::optional<std::string>& agent) {
+  const auto first = state.at(seq).transaction;
+  for (auto other = first; other <= state.head() && state.at(other).transaction == first; ++other) {
+    if (!state.at(other).blank) {
+      return is_written_by(state, other, agent);
+    }
+  }
+  return true;
+}
+
+/// The agent's system prompt, or else the places of the one that it has lost.
+std::vector<seq_t> own_preambles(const reader& bank, const std::optional<std::string>& agent) {
+  const auto& state = bank.state();
+  std::vector<seq_t> stored;
+  for (const auto seq : bank.view().histories[bank.session()].preambles) {
+    const auto& preamble = state.at(seq);
+    if (!preamble.marks.superseded && (preamble.blank ? may_be_written_by(state, seq, agent)
+                                                      : is_written_by(state, seq, agent))) {
+      stored.push_back(seq);
+    }
+  }
+  if (!stored.empty() && !state.at(stored.back()).blank) {
+    std::erase_if(stored, [&, newest = state.at(stored.back()).transaction](seq_t seq) {
+      return state.at(seq).blank && state.at(seq).transaction != newest;
+    });
+  }
+  return stored;
+}
+
+/// Whether the list's system prompt has to be stored. If so, the agent's old one joins
+/// `superseded`.
+bool replaces_preamble(const reader& bank, std::span<const message> given, alignment mode,
+                       const std::optional<std::string>& agent, std::vector<seq_t>& superseded) {
+  const auto& state = bank.state();
+  const auto stored = own_preambles(bank, agent);
+  const bool same = std::ranges::equal(stored, given, [&](seq_t seq, const message& sent) {
+    if (!bank.shows(seq)) {
+      return mode == alignment::automatic || mode == alignment::whole;
+    }
+    // It may come back in the shape that another format gave it.
+    const auto full = bank.load(seq);
+    const bool reshaped = full && message_traits::of(state.at(seq)).format != sent.format &&
+                          full->body.value().text == text_of(sent);
+    return reshaped || state.at(seq).extra().identity == fingerprint_of(sent.original);
+  });
+  if (given.empty() || same) {
+    return false;
+  }
+  superseded.insert(superseded.end(), stored.begin(), stored.end());
+  return true;
+}
+
+} // namespace
+
+session_update plan_update(const reader& bank, message_format format, const new_messages& given,
+                           const std::vector<std::string>& tags, alignment mode,
+                           const std::optional<std::string>& agent) {
+  const auto& state = bank.state();
+  const auto& history = bank.view().histories[bank.session()];
+  session_update update{state.id, bank.session(), state.sessions[bank.session()].changed_at};
+
+  std::vector<message> preamble;
+  if (given.system && *given.system != "") {
+    preamble.push_back(parse_message(format, wrap_system(*given.system)));
+  }
+  const bool aligns = mode == alignment::automatic || mode == alignment::whole;
+  std::size_t first_turn = 0;
+  for (; (aligns || history.turns.empty()) && first_turn < given.messages.size(); ++first_turn) {
+    auto leading = parse_given(format, given.messages, first_turn);
+    if (leading.role != message_role::system) {
+      break;
+    }
+    preamble.push_back(std::move(leading));
+  }
+  const sent_list sent(format, given.messages, first_turn);
+
+  const auto verdict =
+      aligns ? read_list(bank, sent, mode == alignment::whole, agent) : list_verdict{};
+  update.reading = verdict.reading;
+  update.known = verdict.first_new - verdict.passed_over;
+  if (verdict.branch != 0) {
+    update.superseded = branch_from(bank, verdict.branch, agent);
+  }
+  if (verdict.passed_over > 0) {
+    update.warnings.push_back(fmt::format("{} of the list's first messages come before stored ones "
+                                          "and are not in the history, so they were not stored",
+                                          verdict.passed_over));
+  }
+  std::vector<message> list;
+  std::set<std::string> unknown;
+  for (auto index = verdict.first_new; index < sent.size(); ++index) {
+    for (auto& type : unknown_types(list.emplace_back(sent[index]))) {
+      if (unknown.size() < max_unknown_types_named && unknown.insert(type).second) {
+        update.warnings.push_back(fmt::format(
+            "{} is an unknown type, which is kept whole or left out whole", quoted(type)));
+      }
+    }
+  }
+  for (auto* messages : {&preamble, &list}) {
+    std::vector<message> left;
+    for (auto& each : *messages) {
+      if (mode == alignment::none || strip_own_blocks(each, state.id)) {
+        left.push_back(std::move(each));
+      }
+    }
+    *messages = std::move(left);
+  }
+  item_attributes with{
+      .trust = given.trust, .sensitivity = given.sensitivity, .session = bank.filter().session};
+  if (replaces_preamble(bank, preamble, mode, agent, update.superseded)) {
+    for (const auto& each : preamble) {
+      update.drafts.push_back(draft_message(each, with, true, bank.settings()));
+    }
+  }
+  with.tags = tags;
+  with.metadata = given.metadata;
+  with.time = given.time;
+  with.expires_at = given.expires_at;
+  for (const auto& each : list) {
+    update.drafts.push_back(draft_message(each, with, false, bank.settings()));
+  }
+  return update;
+}
+
+bool accept_update(transaction& writing, const std::string& session, const session_update& update,
+                   alignment mode) {
+  const auto& state = writing.state();
+  const auto number = state.session_number(session);
+  const bool unchanged = number == 0 ? update.changed_at == 0
+                                     : state.id == update.bank && number == update.session &&
+                                           state.sessions[number].changed_at == update.changed_at;
+  const bool sets_preamble =
+      !update.drafts.empty() && message_traits::unpack(update.drafts.front().version).preamble;
+  if (!unchanged && (mode == alignment::automatic || mode == alignment::whole || sets_preamble)) {
+    return false;
+  }
+  // What was derived from an abandoned branch goes with it, but not what cites an old system
+  // prompt.
+  auto branch = update.superseded;
+  std::erase_if(branch, [&](seq_t seq) { return message_traits::of(state.at(seq)).preamble; });
+  auto dropped = with_descendants(state, std::move(branch));
+  dropped.insert(dropped.end(), update.superseded.begin(), update.superseded.end());
+  sort_unique(dropped);
+  if (!dropped.empty()) {
+    writing.add({.type = record_type::supersede, .refs = std::move(dropped)});
+  }
+  for (const auto& draft : update.drafts) {
+    add_item(writing, draft);
+  }
+  return true;
+}
+
+} // namespace memactor::detail

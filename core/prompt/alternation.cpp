@@ -1,0 +1,89 @@
+#include "core/prompt/alternation.hpp"
+
+#include "core/formats/blocks.hpp"
+#include "core/prompt/prompt_parts.hpp"
+
+namespace memactor::detail {
+namespace {
+
+/// After the summaries, and after the user's earlier words.
+constexpr std::uint64_t usual_gaps = 2;
+
+enum class block_group : std::uint8_t { summary, earlier_words, turn };
+
+block_group group_of(const prompt_block& block) {
+  if (block.lifted) {
+    return block_group::earlier_words;
+  }
+  return block.turns.empty() ? block_group::summary : block_group::turn;
+}
+
+bool has_gap(const reader& session, const prompt_block& earlier, const prompt_block& later) {
+  if (group_of(earlier) != block_group::turn || group_of(later) != block_group::turn) {
+    return true;
+  }
+  return session.state().at(later.turns.front()).previous != earlier.turns.back();
+}
+
+bool is_plain_text(const message& parsed) {
+  return std::ranges::all_of(parsed.parts,
+                             [](const part& each) { return each.kind == part_kind::text; });
+}
+
+/// Puts the text of `earlier` in front of what `later` holds.
+void join_messages(sourced_message& earlier, sourced_message& later) {
+  auto text = text_of(earlier.parsed);
+  auto& parts = later.parsed.parts;
+  if (!parts.empty() && parts.front().kind == part_kind::text && can_shorten(parts.front())) {
+    set_text(later.parsed, parts.front(), text + "\n\n" + parts.front().text);
+  } else {
+    parts.insert(parts.begin(), {.text = std::move(text)});
+    later.parsed.edited = true;
+  }
+  later.sources.insert(later.sources.begin(), earlier.sources.begin(), earlier.sources.end());
+}
+
+} // namespace
+
+std::uint64_t room_for_alternation(const block_maker& maker, message_format format) {
+  return rules_of(format).joins_roles
+             ? 0
+             : usual_gaps * maker.of_text(std::string(left_out_question)).tokens;
+}
+
+void restore_alternation(const reader& session, const block_maker& maker, message_format format,
+                         std::uint64_t spare, std::vector<prompt_block>& blocks) {
+  if (rules_of(format).joins_roles) {
+    return;
+  }
+  std::vector<prompt_block> restored;
+  restored.reserve(blocks.size() + usual_gaps);
+  for (auto& block : blocks) {
+    auto* earlier = restored.empty() ? nullptr : &restored.back();
+    if (earlier == nullptr || earlier->messages.empty() || block.messages.empty()) {
+      restored.push_back(std::move(block));
+      continue;
+    }
+    const auto role = block.messages.front().parsed.role;
+    const bool clashes = role == earlier->messages.back().parsed.role &&
+                         (role == message_role::user || role == message_role::assistant);
+    if (clashes && has_gap(session, *earlier, block)) {
+      const bool is_reply = role == message_role::user;
+      auto bridge = maker.of_text(std::string(is_reply ? left_out_reply : left_out_question));
+      bridge.messages.front().parsed.role = is_reply ? message_role::assistant : message_role::user;
+      const bool same_group =
+          group_of(*earlier) == group_of(block) && group_of(block) != block_group::turn;
+      if (!same_group && bridge.tokens <= spare) {
+        spare -= bridge.tokens;
+        restored.push_back(std::move(bridge));
+      } else if (is_plain_text(earlier->messages.back().parsed)) {
+        join_messages(earlier->messages.back(), block.messages.front());
+        earlier->messages.pop_back();
+      }
+    }
+    restored.push_back(std::move(block));
+  }
+  blocks = std::move(restored);
+}
+
+} // namespace memactor::detail

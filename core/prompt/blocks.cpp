@@ -1,0 +1,141 @@
+#include "core/prompt/blocks.hpp"
+
+#include "core/formats/blocks.hpp"
+#include "core/formats/wrappers.hpp"
+#include "core/ledger/ids.hpp"
+#include "core/prompt/previews.hpp"
+#include "core/prompt/prompt_parts.hpp"
+#include "core/read/system_prompt.hpp"
+#include "core/summary/extract.hpp"
+
+namespace memactor::detail {
+namespace {
+
+/// A result that must be cut below this has no room for its images either.
+constexpr std::uint64_t min_tokens_for_attachments = 50;
+
+} // namespace
+
+std::optional<message> block_maker::load(seq_t seq) const {
+  auto parsed = turn_message(session_, seq);
+  const bool usurps_system = parsed && parsed->role == message_role::system &&
+                             !is_written_by(session_.state(), seq, request_.call.agent) &&
+                             session_.state().at(seq).trust < least_system_trust(session_.rights());
+  if (auto shown = usurps_system ? session_.read(seq) : std::nullopt) {
+    // It is labelled with its source, and not with the role that it claims.
+    shown->message.reset();
+    return text_message(message_role::user, labelled(*shown, shown->content.text(), false));
+  }
+  return usurps_system ? std::nullopt : parsed;
+}
+
+prompt_block block_maker::of_unit(const turn_unit& unit, const unit_limits& limits) const {
+  const auto& counter = session_.settings().tokens;
+  std::vector<sourced_message> messages;
+  for (const auto seq : unit.turns) {
+    if (auto parsed = load(seq)) {
+      messages.push_back({*std::move(parsed), {seq}});
+    }
+  }
+  if (limits.masked && !unit.pinned) {
+    mask_unit(messages, session_.state().id);
+  }
+  for (auto& turn : messages) {
+    const auto seq = turn.sources.front();
+    const auto max_text =
+        turn.parsed.role == message_role::assistant ? limits.max_text : limits.max_question;
+    const bool is_small =
+        turn.parsed.counted != 0 && turn.parsed.counted <= std::min(limits.max_result, max_text);
+    if (!unit.pinned && !is_small) {
+      const auto id = item_id(session_.state().id, seq);
+      preview_parts(turn.parsed, part_kind::result, limits.max_result, id, counter);
+      preview_parts(turn.parsed, part_kind::text, max_text, id, counter);
+      preview_parts(turn.parsed, part_kind::call, max_text, id, counter);
+    }
+    const bool loses_attachments =
+        seq < record_.cut.attachments_from ||
+        (turn.parsed.role == message_role::tool && limits.max_result < min_tokens_for_attachments);
+    if (loses_attachments && !unit.pinned && seq != anchor_) {
+      for (auto& each : turn.parsed.parts) {
+        drop_attachments(turn.parsed, each, attachment_notice(item_id(session_.state().id, seq)));
+      }
+    }
+    adapt(seq, turn);
+  }
+  const auto allowance = pair_calls(format_, messages);
+  auto block = priced(std::move(messages), unit.turns);
+  block.tokens += allowance;
+  block.pinned = unit.pinned;
+  return block;
+}
+
+prompt_block block_maker::of_word(const kept_word& word) const {
+  auto parsed = session_.shows(word.turn) ? load(word.turn) : std::nullopt;
+  if (!parsed || !parsed->has(part_kind::text)) {
+    return {};
+  }
+  const auto id = item_id(session_.state().id, word.turn);
+  if (!std::ranges::all_of(parsed->parts,
+                           [](const part& each) { return each.kind == part_kind::text; })) {
+    const bool has_attachments = parsed->has(part_kind::image) || parsed->has(part_kind::file);
+    std::erase_if(parsed->parts, [](const part& each) { return each.kind != part_kind::text; });
+    parsed = text_message(message_role::user, text_of(*parsed));
+    if (has_attachments) {
+      append_text(*parsed, attachment_notice(id));
+    }
+  }
+  if (word.max_tokens != 0) {
+    preview_parts(*parsed, part_kind::text, word.max_tokens, id, session_.settings().tokens);
+  }
+  auto block = priced({{*std::move(parsed), {word.turn}}}, {word.turn});
+  block.lifted = true;
+  return block;
+}
+
+void block_maker::adapt(seq_t seq, sourced_message& turn) const {
+  auto& parsed = turn.parsed;
+  const auto& known = session_.state().at(seq);
+  const auto& settings = session_.settings();
+  if (parsed.format != format_ ||
+      (rules_of(format_).signs_prefix && seq < record_.cut.thinking_from)) {
+    const auto dropped = std::erase_if(
+        parsed.parts, [](const part& each) { return each.kind == part_kind::reasoning; });
+    parsed.edited = parsed.edited || dropped > 0;
+  }
+  if (seq < record_.cut.shortened_before && seq != anchor_ &&
+      known.trust != trust_level::verified && !known.marks.pinned) {
+    for (auto& each : parsed.parts) {
+      if (each.kind != part_kind::text || !can_shorten(each) || each.text.starts_with("<preview")) {
+        continue;
+      }
+      const auto shorter = shorten_text(each.text, settings.compaction.shorten_ratio, settings);
+      if (shorter != each.text) {
+        set_text(parsed, each, shorter);
+      }
+    }
+  }
+  if (const auto added = std::ranges::find(record_.additions, seq, &prompt_addition::turn);
+      added != record_.additions.end()) {
+    append_text(parsed, additions_text(additions_, added->items));
+    for (const auto& item : added->items) {
+      if (item.address.bank == session_.state().id && additions_.reader_of(item) != nullptr) {
+        turn.sources.push_back(item.address.seq);
+      }
+    }
+  }
+}
+
+prompt_block block_maker::of_text(std::string text, std::vector<seq_t> sources) const {
+  return priced({{text_message(message_role::user, std::move(text)), std::move(sources)}}, {});
+}
+
+prompt_block block_maker::priced(std::vector<sourced_message> messages,
+                                 std::vector<seq_t> turns) const {
+  prompt_block block{std::move(messages), 0, std::move(turns)};
+  for (const auto& each : block.messages) {
+    block.tokens += cost_of(format_, each.parsed, session_.settings().tokens);
+  }
+  return block;
+}
+
+} // namespace memactor::detail

@@ -1,0 +1,25 @@
+#pragma once
+
+// Deciding how a caller's list relates to the session's history.
+
+#include "core/prompt/list_matcher.hpp"
+
+#include <memactor/conversation.hpp>
+
+namespace memactor::detail {
+
+struct list_verdict {
+  list_reading reading = list_reading::appended;
+  /// The messages from this index on are new.
+  std::size_t first_new = 0;
+  /// How many before it are neither known nor the runtime's. They cannot be stored in their place.
+  std::size_t passed_over = 0;
+  /// The turns from this one on are superseded. 0 if none are.
+  seq_t branch = 0;
+};
+
+/// With `is_whole`, the list is the whole history. Fails with `conflict` if that cannot be told.
+list_verdict read_list(const reader& session, const sent_list& list, bool is_whole,
+                       const std::optional<std::string>& agent);
+
+} // namespace memactor::detail
