@@ -18,6 +18,11 @@ struct signed_checkpoint {
   std::string signature{};
 };
 
+/// Signs the bank's head, so that `verify` can later detect a chain that was shortened or rebuilt.
+///
+/// Needs the `read` role. Writes nothing to the store, but creates the signing key's file
+/// (`audit.signing_key`) on first use.
+/// Answers `not_found` if the bank does not exist.
 struct checkpoint_request {
   std::string bank{};
   call_options call{};
@@ -27,6 +32,12 @@ struct checkpoint_reply {
   std::string public_key;
 };
 
+/// Recomputes a bank's hash chain, and checks it against `checkpoint` if one is given. A broken
+/// chain is not an error: the reply has `valid` false, and says where and why.
+///
+/// Needs the `read` role. Without `bank` it is owner only. Only reads.
+/// Answers `not_found` if the bank does not exist. Answers `invalid_argument` for a `public_key`
+/// without a `checkpoint`, and for a `checkpoint` without a `bank` or a key to check it with.
 struct verify_request {
   /// Absent: every chain in the store, those of erased banks too.
   std::optional<std::string> bank{};
@@ -42,16 +53,24 @@ struct verify_reply {
   std::optional<std::string> reason;
 };
 
-/// The cycle is `call.cycle`, which is required.
+/// Adds a step of your own, such as a model call, to an audit trail. The trail is `call.cycle`,
+/// which is required.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
+/// Answers `not_found` if `parent` or `derived_from` names nothing that the caller may see, and
+/// `too_large` for an `output` over `limits.item_bytes`.
 struct log_event_request {
   std::string bank{};
+  /// Your own name for the kind of step.
   std::string type{};
+  /// The id of the event that this step follows from.
   std::optional<std::string> parent{};
   std::optional<std::string> model{};
   std::uint64_t tokens_in = 0;
   std::uint64_t tokens_out = 0;
   double elapsed_ms = 0;
   std::optional<boost::json::value> output{};
+  /// Absent: `internal`.
   std::optional<sensitivity_level> sensitivity{};
   std::vector<std::string> derived_from{};
   call_options call{};
@@ -90,7 +109,10 @@ struct audit_totals {
   double elapsed_ms = 0;
 };
 
-/// Replays the cycle in `call.cycle`, or without one the bank's whole history.
+/// Returns a page of the events in the trail `call.cycle`, oldest first. Without a cycle, it covers
+/// the bank's whole history.
+///
+/// Needs the `read` role, or `admin` to see the records of grants too. Only reads.
 struct audit_request {
   std::string bank{};
   page_options page{.limit = 1000};

@@ -15,12 +15,15 @@ struct call_options {
   std::optional<std::string> cycle{};
   /// Makes a write safe to repeat. Reads ignore it.
   std::optional<std::string> key{};
+  /// Absent: the `limits.timeout_ms` setting.
   std::optional<std::uint64_t> timeout_ms{};
   /// A W3C trace context, which the call's exported span continues.
   std::optional<std::string> traceparent{};
 };
 
+/// Large items can end a page early, so go on until the reply has no `cursor`.
 struct page_options {
+  /// From 1 to 1,000.
   std::uint64_t limit = 100;
   /// From the previous page's reply.
   std::optional<std::string> cursor{};

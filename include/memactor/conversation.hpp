@@ -19,6 +19,12 @@ struct new_messages {
   std::optional<timestamp> expires_at{};
 };
 
+/// Adds messages to the end of a session, without comparing them with those already stored. To
+/// store only the new ones of a list, use `sync`.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
+/// Answers `invalid_argument` for a malformed message, or if there is neither a message nor a
+/// system prompt. Answers `denied` for a `trust` above the agent's `max_trust`.
 struct add_messages_request {
   std::string bank{};
   std::string session{};
@@ -29,7 +35,10 @@ struct add_messages_request {
 };
 using add_messages_reply = ids_reply;
 
-/// The session is `filter.session`, which is required.
+/// Returns a page of a session's messages in `format`, oldest first, with no summaries in their
+/// place. The session is `filter.session`, which is required. An unknown session is empty.
+///
+/// Needs the `read` role. Only reads.
 struct history_request {
   std::string bank{};
   message_format format = message_format::openai;
@@ -71,6 +80,7 @@ struct prompt_options {
   /// Subjects whose facts join the prompt.
   std::vector<std::string> facts{};
   facts_place facts_in = facts_place::user;
+  /// Absent: the `compaction.policy` setting.
   std::optional<context_policy> policy{};
   /// Without a session: shortens older items to a share that halves with each of these.
   std::optional<double> freshness_half_life_seconds{};
@@ -78,7 +88,15 @@ struct prompt_options {
   std::optional<recall_options> recall{};
 };
 
-/// With `filter.session`, that session's prompt. Without, the bank's items packed into the budget.
+/// Builds a prompt that fits `budget`. With `filter.session`, it is that session's prompt. Without,
+/// it is the bank's items packed into one message.
+///
+/// Needs the `read` role, also on each bank that it recalls from. It ignores `key`, but for a
+/// session it may write: a record of how the prompt was laid out and, if the caller has the `write`
+/// role, summaries.
+/// Answers `invalid_argument` for a `budget` of 0. Answers `too_large` if what must stay in the
+/// prompt does not fit, such as the system prompt, tools and pinned turns. Under the policy `none`,
+/// everything must stay.
 struct context_request {
   std::string bank{};
   /// Input tokens, with the system prompt and the tools.
@@ -93,7 +111,9 @@ struct context_reply {
   boost::json::array messages;
   std::optional<boost::json::value> system;
   std::uint64_t tokens = 0;
+  /// The ids of the summaries in the prompt.
   std::vector<std::string> summaries;
+  /// The ids of the other items in the prompt.
   std::vector<std::string> kept;
   /// How many items are neither in the prompt nor under one of its summaries.
   std::uint64_t omitted = 0;
@@ -104,12 +124,24 @@ struct context_reply {
 
 enum class sync_mode : std::uint8_t { auto_, full, append };
 
-/// The session is `filter.session`, which is required. `filter.tags` label the new turns, and hide
-/// nothing.
+/// Stores the messages of a list that are new, then builds the session's prompt as `context` does.
+/// Call it before each model turn. A list that departs from the history supersedes the stored
+/// messages from there on. The session is `filter.session`, which is required. `filter.tags` label
+/// the new turns, and hide nothing.
+///
+/// Needs the `write` role. Writes, and takes a `key`. A repeat gets the first receipt, with a
+/// prompt built now.
+/// Fails as `add_messages` and `context` do, but accepts an empty list. The messages stay stored if
+/// the prompt then fails with `too_large`. Answers `conflict` if it would supersede another
+/// author's message, or if every stored turn is gone and `auto_` cannot tell whether the list is
+/// new.
 struct sync_request {
   std::string bank{};
+  /// Input tokens, with the system prompt and the tools.
   std::uint64_t budget = 0;
   new_messages given{};
+  /// `auto_` works out how the list relates to the history. `full` takes it for the whole history.
+  /// `append` compares nothing: use it if you send only new messages.
   sync_mode mode = sync_mode::auto_;
   /// The provider's count for the previous prompt, cached tokens included.
   std::optional<std::uint64_t> reported_tokens{};
@@ -141,11 +173,19 @@ struct sync_reply {
   std::uint64_t known = 0;
 };
 
+/// Folds a session's older turns into summaries now, and waits for them. The originals stay stored.
+/// It does nothing unless the policy is `dag` or `sawtooth`.
+///
+/// Needs the `write` role. Writes, but ignores `key`: a repeat folds whatever is still due. The
+/// summaries do not join the trail `call.cycle`.
+/// Answers `too_large` if a session's system prompt and pinned items alone exceed `budget`.
 struct compact_request {
   std::string bank{};
+  /// The tokens that each session's prompt has to fit in.
   std::uint64_t budget = 0;
   /// Absent: every session in the bank.
   std::optional<std::string> session{};
+  /// Absent: the `compaction.policy` setting.
   std::optional<context_policy> policy{};
   call_options call{};
 };
@@ -159,6 +199,10 @@ struct compact_reply {
   std::vector<std::string> warnings{};
 };
 
+/// Returns a summary's depth, size, time span and direct sources. It accepts any other item too.
+///
+/// Needs the `read` role. Only reads.
+/// Answers `not_found` if `id` is not a live item that the caller may see and that passes `filter`.
 struct describe_request {
   std::string bank{};
   std::string id{};
@@ -177,6 +221,11 @@ struct describe_reply {
   std::vector<std::string> children;
 };
 
+/// Returns how a session's size in tokens changed over time, as points for a chart. An unknown
+/// session has none.
+///
+/// Needs the `read` role. Only reads.
+/// Answers `invalid_argument` unless `points` is from 1 to 1,000.
 struct pressure_request {
   std::string bank{};
   std::string session{};
@@ -202,9 +251,14 @@ struct pressure_reply {
   std::uint64_t root_count = 0;
 };
 
+/// Returns a page of a summary's direct sources, or of any other item's text.
+///
+/// Needs the `read` role. Only reads.
+/// Answers `not_found` if `id` is not a live item that the caller may see and that passes `filter`.
 struct expand_request {
   std::string bank{};
   std::string id{};
+  /// The size of a page. A page of a summary holds at least one source, however large.
   std::uint64_t max_tokens = 20'000;
   std::optional<std::string> cursor{};
   item_filter filter{};
@@ -212,6 +266,12 @@ struct expand_request {
 };
 using expand_reply = list_reply;
 
+/// Has a model answer `question` from stored originals: those beneath `ids`, or else beneath the 20
+/// best matches for `query`. Items above `models.max_sensitivity` are not sent to the model.
+///
+/// Needs the `read` role. Only reads: the answer is not stored.
+/// Answers `unavailable` if no model is configured or none answers, and `not_found` if an id is not
+/// a live item that the caller may see.
 struct ask_request {
   std::string bank{};
   std::string question{};
@@ -223,10 +283,17 @@ struct ask_request {
 };
 struct ask_reply {
   std::string answer;
+  /// The originals that the model was given.
   std::vector<std::string> ids;
   std::vector<std::string> warnings{};
 };
 
+/// Has a model add, update or retract the facts about `subject`. It reads the session's turns that
+/// are new since the last extraction for that subject, except those above `models.max_sensitivity`.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
+/// Answers `not_found` if the session has no turns, and `unavailable` if no model is configured or
+/// none answers.
 struct extract_facts_request {
   std::string bank{};
   std::string session{};
@@ -242,8 +309,15 @@ struct extract_facts_reply {
   std::vector<std::string> retracted{};
 };
 
+/// Shortens a text by dropping filler and keeping its most informative sentences. It rewords
+/// nothing, and uses no model.
+///
+/// Needs no role, and touches no bank.
+/// Answers `invalid_argument` unless `ratio` is from 0 to 1, and `too_large` for a text over
+/// `limits.item_bytes`.
 struct shorten_request {
   std::string text{};
+  /// The share of the text to keep.
   double ratio = 0.5;
   call_options call{};
 };
@@ -253,8 +327,10 @@ struct shorten_reply {
   std::uint64_t tokens_after = 0;
 };
 
-/// Definitions of the tools through which a model reaches its memory. `run_tool` runs them. Each is
-/// also an operation, named as the tool is without `memory_`.
+/// Returns the definitions of the tools through which a model reaches its memory. `run_tool` runs
+/// them. Each is also an operation, named as the tool is without `memory_`.
+///
+/// Needs no role, and touches no bank.
 struct tools_request {
   message_format format = message_format::openai;
   call_options call{};
@@ -263,14 +339,22 @@ struct tools_reply {
   boost::json::array tools;
 };
 
+/// Runs a tool that a model called, and returns the text to send back as its result.
+///
+/// `memory_save_note` and `memory_set_fact` need the `write` role, write, and take a `key`. The
+/// other tools need the `read` role, and only read.
+/// Fails as the tool's operation does. Answers `invalid_argument` for an unknown tool or a missing
+/// argument, with a message that you can pass to the model.
 struct run_tool_request {
   std::string bank{};
+  /// The tool's name, such as `memory_recall`.
   std::string name{};
   /// An object, or its JSON text. Only the tool's own arguments count.
   std::optional<boost::json::value> arguments{};
   /// The conversation that the call comes from. What the tool stores derives from its newest user
   /// message.
   std::optional<std::string> session{};
+  /// The most tokens that the reply's text may take. At least 3.
   std::uint64_t max_tokens = 2000;
   call_options call{};
 };

@@ -7,10 +7,17 @@
 
 namespace memactor {
 
+/// Adds a version of the fact `name` about `subject`. A version with less trust than the one that
+/// holds is stored, but does not take over.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
+/// Fails as `append` does. Also answers `conflict` if `expected_version` is wrong, `denied` if the
+/// value to replace is above the agent's clearance, and `not_found` for an unknown id in `links`.
 struct set_fact_request {
   std::string bank{};
   std::string subject{};
   std::string name{};
+  /// Any JSON except null.
   boost::json::value value{};
   /// Defaults to the item's `time`.
   std::optional<timestamp> valid_from{};
@@ -35,6 +42,7 @@ struct fact {
   std::string name;
   boost::json::value value;
   timestamp valid_from;
+  /// When the next version takes over. Absent if none does.
   std::optional<timestamp> valid_to;
   std::uint64_t version = 0;
   fact_state state = fact_state::current;
@@ -46,10 +54,15 @@ struct fact {
   std::vector<std::string> derived_from;
 };
 
+/// Returns a page of facts, by default the current version of each. `subject` and `name` narrow it.
+///
+/// Needs the `read` role. Only reads.
 struct facts_request {
   std::string bank{};
   std::optional<std::string> subject{};
   std::optional<std::string> name{};
+  /// Returns the versions that held at this time. Absent: now. With `history`, it leaves out the
+  /// versions that start later.
   std::optional<timestamp> as_of{};
   /// Returns every version, oldest first.
   bool history = false;
@@ -64,6 +77,9 @@ struct facts_reply {
   std::optional<std::string> cursor;
 };
 
+/// Returns a page of the subjects that have current facts.
+///
+/// Needs the `read` role. Only reads.
 struct subjects_request {
   std::string bank{};
   item_filter filter{};

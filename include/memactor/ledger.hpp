@@ -7,6 +7,12 @@
 
 namespace memactor {
 
+/// Stores `items` as notes, all or none. The reply has their ids, in the same order.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
+/// Answers `denied` for a `trust` above the agent's `max_trust`, `not_found` if `derived_from`
+/// names nothing live that the caller may see, and `too_large` for an item over
+/// `limits.item_bytes`.
 struct append_request {
   std::string bank{};
   std::vector<new_item> items{};
@@ -14,7 +20,11 @@ struct append_request {
 };
 using append_reply = ids_reply;
 
-/// `append` for one text, in the flat shape that models fill in most reliably.
+/// Stores one note. It is `append` for one text, in the flat shape that models fill in most
+/// reliably.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
+/// Fails as `append` does.
 struct save_note_request {
   std::string bank{};
   std::string content{};
@@ -43,15 +53,24 @@ struct imported_item {
   bool system_prompt = false;
 };
 
+/// Stores items of any kind in their exported form, all or none. They get new ids.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
+/// Fails as `append` does. Answers `invalid_argument` if an item's fields do not suit its `kind`.
 struct import_items_request {
   std::string bank{};
   std::vector<imported_item> items{};
-  /// Checks everything, and stores nothing.
+  /// Checks everything, and stores nothing. The reply has no ids.
   bool dry_run = false;
   call_options call{};
 };
 using import_items_reply = ids_reply;
 
+/// Returns one item by its id, even a fact version that is not current.
+///
+/// Needs the `read` role. Only reads.
+/// Answers `not_found` if the item is unknown, rolled back, expired, erased or filtered out. So
+/// does an item that is too sensitive, unless `filter.redact` asks for a placeholder.
 struct get_request {
   std::string bank{};
   std::string id{};
@@ -64,6 +83,10 @@ struct get_reply {
 
 enum class list_order : std::uint8_t { oldest, newest };
 
+/// Returns a page of the items that pass `filter`, in the order they were written or its reverse. A
+/// bank that does not exist is empty.
+///
+/// Needs the `read` role. Only reads.
 struct list_request {
   std::string bank{};
   list_order order = list_order::oldest;
@@ -89,8 +112,13 @@ struct tier_usages {
   tier_usage semantic;
 };
 
+/// Counts items and tokens, in all and for each tier. A bank that does not exist counts as empty.
+///
+/// Needs the `read` role. Only reads.
 struct status_request {
+  /// Absent: every bank that the caller may read.
   std::optional<std::string> bank{};
+  /// Counts only this session's items.
   std::optional<std::string> session{};
   call_options call{};
 };
@@ -109,6 +137,10 @@ struct bank_info {
   std::uint64_t seq = 0;
   std::string hash;
 };
+
+/// Returns a page of the banks, each with the `seq` and `hash` of its last record.
+///
+/// An agent sees those on which it has the `read` role. Only reads.
 struct banks_request {
   page_options page{};
   call_options call{};
@@ -126,6 +158,11 @@ struct session_info {
   timestamp until;
   bool closed = false;
 };
+
+/// Returns a page of a bank's sessions, each with its size and time span. It counts only the items
+/// that the caller may see, and leaves out a session that has none.
+///
+/// Needs the `read` role. Only reads.
 struct sessions_request {
   std::string bank{};
   page_options page{};
@@ -136,6 +173,10 @@ struct sessions_reply {
   std::optional<std::string> cursor;
 };
 
+/// Pins items, which holds them in their session's working window.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
+/// Answers `not_found`, and pins nothing, if an id is not a live item that the caller may see.
 struct pin_request {
   std::string bank{};
   std::vector<std::string> ids{};
@@ -143,6 +184,10 @@ struct pin_request {
 };
 using pin_reply = receipt_reply;
 
+/// Unpins items, so that they can leave the working window.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
+/// Answers `not_found`, and unpins nothing, if an id is not a live item that the caller may see.
 struct unpin_request {
   std::string bank{};
   std::vector<std::string> ids{};
@@ -150,6 +195,10 @@ struct unpin_request {
 };
 using unpin_reply = receipt_reply;
 
+/// Moves items to the `semantic` tier.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
+/// Answers `not_found`, and moves nothing, if an id is not a live item that the caller may see.
 struct promote_request {
   std::string bank{};
   std::vector<std::string> ids{};
@@ -157,6 +206,11 @@ struct promote_request {
 };
 using promote_reply = receipt_reply;
 
+/// Moves a session's items to the `semantic` tier. A later item reopens the session. With the
+/// setting `models.facts_subject`, a model then extracts facts from it in the background.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
+/// Answers `not_found` if the bank has no such session.
 struct close_session_request {
   std::string bank{};
   std::string session{};
@@ -164,6 +218,11 @@ struct close_session_request {
 };
 using close_session_reply = receipt_reply;
 
+/// Moves the unpinned items of a session's working window to the `session` tier. It deletes
+/// nothing.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
+/// Answers `not_found` if the bank has no such session.
 struct clear_working_request {
   std::string bank{};
   std::string session{};

@@ -11,16 +11,29 @@ enum class agent_role : std::uint8_t { read, write, admin };
 
 std::string_view to_string(agent_role role);
 
+/// Gives `grantee` a role on a bank, in place of any grant that it had there. A grant on a bank
+/// overrides one on `*`, even if it is weaker.
+///
+/// Needs the `admin` role. Writes, and takes a `key`.
+/// Answers `denied` if the new grant, or the one that applies now, has more trust or clearance than
+/// the caller.
 struct grant_request {
   std::string bank{};
   std::string grantee{};
   agent_role role = agent_role::read;
+  /// The most trust that the grantee may give to what it writes.
   trust_level max_trust = trust_level::inferred;
+  /// The highest sensitivity that the grantee may see.
   sensitivity_level clearance = sensitivity_level::internal;
   call_options call{};
 };
 using grant_reply = receipt_reply;
 
+/// Removes the grant that `grantee` has on a bank. A grant that it has on `*` then applies.
+///
+/// Needs the `admin` role. Writes, and takes a `key`.
+/// Answers `not_found` if there is no such grant. Answers `denied` if that grant, or the grantee's
+/// grant on `*`, has more trust or clearance than the caller.
 struct revoke_request {
   std::string bank{};
   std::string grantee{};
@@ -34,6 +47,10 @@ struct grant_info {
   trust_level max_trust = trust_level::inferred;
   sensitivity_level clearance = sensitivity_level::internal;
 };
+
+/// Lists the grants made on a bank, sorted by grantee. For those on `*`, ask for that bank.
+///
+/// Needs the `admin` role. Only reads.
 struct grants_request {
   std::string bank{};
   call_options call{};

@@ -28,6 +28,20 @@ std::string_view version();
 /// answer `overloaded`. Completions run on one thread that the runtime owns, and may call any form;
 /// a request that is refused at the door is answered on the caller's thread. A write that answers
 /// `timeout` or `unavailable` may still have been stored: repeat it with its `key`.
+///
+/// Every form takes its request by value, so the caller need not keep it alive. The caller owns the
+/// reply. A failure is an `error` in the `result`.
+///
+/// Each request's comment names the least role that `call.agent` needs on the bank. `write`
+/// includes `read`, and `admin` includes both. An agent without that role gets `denied`, as does
+/// any agent for a call that is owner only. A call with no agent is the owner's, and has every
+/// right.
+///
+/// A write answers once it is on disk, and the first write to a bank creates it. If a call takes a
+/// `key`, a repeat with the same `call.key` stores nothing and gets the first receipt; a different
+/// request with that key answers `conflict`. A call that had nothing to write does not use up its
+/// key. A read ignores `key`. A read that returns items still adds an audit event if it has a
+/// `call.cycle`, or if `audit.log_reads` is set.
 class runtime {
 public:
   static result<runtime> open(config settings = {});

@@ -31,21 +31,29 @@ enum class recall_signal : std::uint8_t {
   spelling
 };
 
+/// Searches one or more banks, and returns the best `k` items, best first. If an embedder or a
+/// reranker fails, the search goes on without it and `warnings` says so.
+///
+/// Needs the `read` role on each bank. Only reads.
+/// Answers `invalid_argument` unless exactly one of `bank` and `banks` is given.
 struct recall_request {
   std::optional<std::string> bank{};
   std::vector<std::string> banks{};
   /// Plain text, never syntax.
   std::optional<std::string> query{};
+  /// From 1 to 1,000.
   std::uint64_t k = 10;
   /// The hits' tokens add up to no more than this.
   std::optional<std::uint64_t> budget{};
   double min_score = 0;
   std::optional<score_weights> weights{};
+  /// Your own embedding of the query, used in place of the embedder's.
   std::vector<float> vector{};
   /// What "yesterday" and recency are counted from. Expiry always follows the clock.
   std::optional<timestamp> now{};
   /// How many turns on each side of a hit to return with it.
   std::uint64_t surrounding = 0;
+  /// Signals to leave out of the ranking. It cannot hold `words`.
   std::vector<recall_signal> without{};
   item_filter filter{};
   call_options call{};
@@ -69,17 +77,30 @@ struct recall_reply {
   std::vector<std::string> warnings;
 };
 
-/// Waits until the embedder has embedded every item, replacing the vectors of any other model.
+/// Embeds every item that still needs a vector, and waits until that is done. It replaces the
+/// vectors of any other model.
+///
+/// Needs the `admin` role. Stores vectors but writes no record, so it ignores `key`.
+/// Answers `not_found` if the bank does not exist, `invalid_argument` if no embedder is configured,
+/// and `unavailable` if the embedder does not answer.
 struct reindex_request {
   std::string bank{};
   call_options call{};
 };
 struct reindex_reply {
   std::string model;
+  /// How many numbers each vector has.
   std::uint64_t width = 0;
+  /// How many items this call embedded.
   std::uint64_t embedded = 0;
 };
 
+/// Returns a page of the items whose text matches `pattern`, oldest first. By default the pattern
+/// is literal and ignores case.
+///
+/// Needs the `read` role. Only reads.
+/// Answers `invalid_argument` for a malformed regular expression, and `too_large` for a pattern
+/// that is too long.
 struct grep_request {
   std::string bank{};
   std::string pattern{};

@@ -7,7 +7,10 @@
 
 namespace memactor {
 
-/// Takes either `grantee` or `owner`.
+/// Creates a bearer token for the server, for one agent or for the owner.
+///
+/// Owner only. Stores the token but writes no record, so it ignores `key`: a repeat makes another.
+/// Answers `invalid_argument` unless exactly one of `grantee` and `owner` is given.
 struct create_token_request {
   /// The agent whose rights the token's bearer gets.
   std::optional<std::string> grantee{};
@@ -28,6 +31,10 @@ struct token_info {
   std::optional<std::string> label;
   timestamp created_at;
 };
+
+/// Lists the bearer tokens, without their secrets.
+///
+/// Owner only. Only reads.
 struct list_tokens_request {
   call_options call{};
 };
@@ -35,12 +42,20 @@ struct list_tokens_reply {
   std::vector<token_info> tokens;
 };
 
+/// Deletes a bearer token. The reply describes the token that was deleted.
+///
+/// Owner only. Changes the store but writes no record, so it ignores `key`.
+/// Answers `not_found` if no token has this id, as on a repeat.
 struct revoke_token_request {
+  /// As `create_token` and `list_tokens` give it. This is not the secret.
   std::string id{};
   call_options call{};
 };
 using revoke_token_reply = token_info;
 
+/// Looks up a bearer token by its secret, and says whose it is.
+///
+/// Owner only. Only reads.
 /// Answers `not_found` for a token that is unknown or revoked.
 struct identify_request {
   std::string token{};
@@ -48,6 +63,9 @@ struct identify_request {
 };
 using identify_reply = token_info;
 
+/// Reports this runtime's pending work, memory use and queue depths.
+///
+/// Owner only. Only reads.
 struct load_request {
   call_options call{};
 };
@@ -83,6 +101,10 @@ struct bank_owner {
   /// How many times its writes have passed to a new owner.
   std::uint64_t epoch = 0;
 };
+
+/// Lists the cluster's nodes, and a page of the banks with the node that owns each.
+///
+/// Owner only. Only reads.
 struct cluster_request {
   /// Over the banks.
   page_options page{};

@@ -75,8 +75,12 @@ private:
 /// A callback that appends each event to a file as one line of JSON.
 result<trace_callback> json_lines_sink(const std::string& path);
 
-/// Reads the writes of every process from the store, as trace events.
+/// Reads the writes of every process from the store, as trace events. To follow the store, call it
+/// again with each reply's `cursor`.
+///
+/// Needs the `read` role. Only reads.
 struct changes_request {
+  /// Absent: every bank that the caller may read.
   std::optional<std::string> bank{};
   /// Without a cursor: start at the store's first record, not at its end.
   bool from_start = false;

@@ -14,6 +14,11 @@ struct conflict_info {
   /// For a duplicate or a contradiction, the item that stands comes first.
   std::vector<std::string> ids;
 };
+
+/// Returns a page of the bank's duplicate notes, contradicted facts and stale items, with a score
+/// for its health. It repairs nothing.
+///
+/// Needs the `read` role. Only reads.
 struct conflicts_request {
   std::string bank{};
   page_options page{.limit = 1000};
@@ -21,10 +26,15 @@ struct conflicts_request {
 };
 struct conflicts_reply {
   std::vector<conflict_info> conflicts;
+  /// From 0 to 100, where 100 means no conflicts.
   double health = 100;
   std::optional<std::string> cursor;
 };
 
+/// Runs the lifecycle rules now. It records the items that have newly expired or gone stale, and
+/// with `consolidate` merges similar notes into new ones. It erases nothing.
+///
+/// Needs the `write` role. Writes, and takes a `key`.
 struct sweep_request {
   std::string bank{};
   /// Defaults to the `lifecycle.consolidate` setting.
@@ -39,19 +49,28 @@ struct sweep_reply {
   write_receipt receipt;
 };
 
+/// Writes a consistent copy of the live store to a new file. The copy is always a SQLite file.
+///
+/// Owner only. Leaves the store as it is, and ignores `key`.
+/// Answers `conflict` if the file exists.
 struct backup_request {
   /// A file that does not exist yet.
   std::string to{};
   call_options call{};
 };
 struct backup_reply {
+  /// The size of the copy.
   std::uint64_t bytes = 0;
 };
 
+/// Rewrites the SQLite file, or the PostgreSQL tables, to give back unused space.
+///
+/// Owner only. Changes no record, and ignores `key`.
 struct vacuum_request {
   call_options call{};
 };
 struct vacuum_reply {
+  /// The store's size afterwards.
   std::uint64_t bytes = 0;
 };
 
@@ -60,6 +79,12 @@ struct health_check {
   bool ok = true;
   std::string detail;
 };
+
+/// Checks the store, every chain, the progress of forgets, and that the configured models answer. A
+/// failed check is not an error: the reply has `healthy` false.
+///
+/// Owner only. It first retries the store's unfinished purges, which can erase copies. It ignores
+/// `key`.
 struct doctor_request {
   call_options call{};
 };
