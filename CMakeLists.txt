@@ -32,7 +32,21 @@ target_compile_features(memactor PUBLIC cxx_std_20)
 target_include_directories(memactor PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(memactor PUBLIC Boost::json Threads::Threads)
-target_link_options(memactor PRIVATE -Wl,-Bsymbolic-functions -Wl,--no-undefined)
+target_link_options(memactor PRIVATE -Wl,-Bsymbolic-functions -Wl,--no-undefined
+                    -Wl,--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
+set_target_properties(memactor PROPERTIES LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+
+# What code that uses the API needs to compile. A program then links one of the two libraries.
+add_library(memactor_api INTERFACE)
+target_include_directories(memactor_api INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(memactor_api INTERFACE Boost::json fmt::fmt Threads::Threads)
+
+if(MEMACTOR_DEVELOP)
+  # The same objects with every symbol exported, for the tests that reach inside.
+  add_library(memactor_internals SHARED)
+  target_link_libraries(memactor_internals PUBLIC memactor_api)
+  target_link_options(memactor_internals PRIVATE -Wl,-Bsymbolic-functions)
+endif()
 
 # Parsing headers is most of the work of building and linting, so each folder is compiled as one
 # unit. Names in anonymous namespaces must therefore be distinct within a folder.
@@ -54,6 +68,9 @@ function(memactor_layer name)
                              ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(memactor_${name} PUBLIC ${layer_USES})
   target_link_libraries(memactor PRIVATE $<BUILD_INTERFACE:memactor_${name}>)
+  if(MEMACTOR_DEVELOP)
+    target_link_libraries(memactor_internals PRIVATE memactor_${name})
+  endif()
 endfunction()
 
 memactor_layer(core SOURCES core/*.cpp USES Boost::json fmt::fmt OpenSSL::Crypto PkgConfig::pcre2 ZLIB::ZLIB
@@ -70,21 +87,26 @@ endif()
 memactor_layer(config SOURCES config/*.cpp USES memactor_persistence yaml-cpp)
 memactor_layer(providers SOURCES providers/*.cpp USES memactor_core CURL::libcurl)
 target_compile_definitions(memactor_providers PRIVATE MEMACTOR_VERSION="${PROJECT_VERSION}")
-memactor_layer(net SOURCES net/*.cpp USES fmt::fmt OpenSSL::SSL)
-memactor_layer(trace SOURCES trace/*.cpp USES memactor_core CAF::core)
-memactor_layer(runtime SOURCES actors/*.cpp USES memactor_persistence memactor_providers
-               memactor_trace memactor_net CAF::io)
+memactor_layer(net SOURCES net/*.cpp USES fmt::fmt Boost::headers OpenSSL::SSL)
+memactor_layer(trace SOURCES trace/*.cpp USES memactor_core)
+memactor_layer(actors_inside SOURCES actors/*.cpp USES memactor_persistence memactor_providers
+               memactor_trace CAF::core)
+memactor_layer(runtime SOURCES runtime/*.cpp USES memactor_actors_inside)
+memactor_layer(cluster SOURCES cluster/*.cpp client/*.cpp USES memactor_runtime memactor_net CAF::io)
 # GCC takes every source of a unity build for a header, and warns of each lambda in a coroutine.
-target_compile_options(memactor_runtime PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-set_source_files_properties(actors/facade/runtime.cpp PROPERTIES
+target_compile_options(memactor_actors_inside PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+set_source_files_properties(runtime/facade/runtime.cpp PROPERTIES
                             COMPILE_DEFINITIONS MEMACTOR_VERSION="${PROJECT_VERSION}")
 
 # Opt-in, for programs with CAF actors of their own.
-add_library(memactor_actors STATIC messages/gateway.cpp)
+file(GLOB gateway_sources CONFIGURE_DEPENDS gateway/*.cpp)
+add_library(memactor_gateway OBJECT ${gateway_sources})
+target_include_directories(memactor_gateway PUBLIC ${PROJECT_SOURCE_DIR}/gateway)
+target_link_libraries(memactor_gateway PUBLIC memactor_api CAF::core)
+add_library(memactor_actors STATIC $<TARGET_OBJECTS:memactor_gateway>)
 add_library(memactor::actors ALIAS memactor_actors)
 set_target_properties(memactor_actors PROPERTIES EXPORT_NAME actors)
-target_include_directories(memactor_actors PRIVATE ${PROJECT_SOURCE_DIR}
-                           PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/messages>)
+target_include_directories(memactor_actors PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/gateway>)
 target_link_libraries(memactor_actors PUBLIC memactor CAF::core)
 
 file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontends/*.cpp)
@@ -94,21 +116,20 @@ add_custom_command(OUTPUT dashboard_assets.cpp DEPENDS ${assets} cmake/EmbedAsse
                    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/frontends/dashboard/assets
                    -DOUTPUT=dashboard_assets.cpp -P ${PROJECT_SOURCE_DIR}/cmake/EmbedAssets.cmake)
 add_library(memactor_frontends STATIC ${frontend_sources} dashboard_assets.cpp)
-set_source_files_properties(frontends/http/connection.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 memactor_unite(memactor_frontends ${frontend_sources})
-target_include_directories(memactor_frontends PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(memactor_frontends PUBLIC memactor fmt::fmt
-                      PRIVATE OpenSSL::Crypto PkgConfig::re2 PkgConfig::utf8proc SQLite::SQLite3)
+target_link_libraries(memactor_frontends PUBLIC memactor_api
+                      PRIVATE memactor_net Boost::url PkgConfig::re2 PkgConfig::utf8proc SQLite::SQLite3)
 
 add_executable(memactor_program frontends/cli/main.cpp)
-target_link_libraries(memactor_program PRIVATE memactor_frontends CLI11::CLI11)
+target_link_libraries(memactor_program PRIVATE memactor_frontends memactor CLI11::CLI11)
 set_target_properties(memactor_program PROPERTIES OUTPUT_NAME memactor
                       INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
 
 # These hold tables and glue, whose speed does not matter and whose optimisation is slow.
-set_source_files_properties(frontends/cli/main.cpp messages/gateway.cpp core/codec/structs.cpp
-                            actors/facade/runtime.cpp frontends/operations.cpp
-                            frontends/http/openapi.cpp actors/cluster/link_system.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(frontends/cli/main.cpp gateway/gateway.cpp gateway/message_types.cpp
+                            core/codec/structs.cpp
+                            runtime/facade/runtime.cpp frontends/operations.cpp
+                            frontends/http/openapi.cpp cluster/link_system.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 include(Install)
 

@@ -1,29 +1,19 @@
 #pragma once
 
-// How to start each of the runtime's actors.
+// How to start each actor. The supervisor calls these, but for a bank's ledger and tiers.
 
-#include "actors/environment.hpp"
-#include "actors/supervised.hpp"
+#include "actors/support/services.hpp"
 #include "messages/protocols.hpp"
-#include "persistence/replay.hpp"
 
 namespace memactor::detail {
+
+class ledger_table;
 
 /// Whether an actor that blocks gets a thread of its own. A deterministic scheduler wants none.
 enum class threading : std::uint8_t { detached, scheduled };
 
-/// What a ledger tells its directory without a message.
+/// How much memory a bank holds. Its ledger writes it, and the directory reads it.
 using memory_gauge = std::shared_ptr<std::atomic<std::size_t>>;
-
-/// The directory's table is shared, so that an order goes straight to its ledger: a hop through a
-/// mailbox would cost a lone writer a tenth of its time.
-struct directory_routes {
-  /// Any thread may call these. They start the ledger if need be.
-  std::function<void(write_ptr)> write;
-  std::function<void(view_order_ptr)> view;
-  /// The table outlives the actor, and a new actor takes over the ledgers that are running.
-  std::function<directory_actor()> spawn_actor;
-};
 
 struct tier_actors {
   working_actor working;
@@ -31,17 +21,27 @@ struct tier_actors {
   semantic_actor semantic;
 };
 
-writer_actor spawn_writer(caf::actor_system& system, environment& env, threading mode);
-retriever_actor spawn_retriever(caf::actor_system& system, threading mode);
-directory_routes make_directory(caf::actor_system& system, environment& env,
-                                const supervised<writer_actor>& writer);
-ledger_actor spawn_ledger(caf::actor_system& system, environment& env,
-                          const supervised<writer_actor>& writer, const std::string& bank,
+// These run on the scheduler, and never wait.
+
+directory_actor spawn_directory(caf::actor_system& system, ledger_table& ledgers);
+ledger_actor spawn_ledger(caf::actor_system& system, services& shared, const std::string& bank,
                           const memory_gauge& gauge);
 /// They end with their last handle.
-tier_actors spawn_tiers(caf::actor_system& system, environment& env, woken_bank bank);
-compressor_actor spawn_compressor(caf::actor_system& system, environment& env);
-sweeper_actor spawn_sweeper(caf::actor_system& system, environment& env,
-                            const supervised<directory_actor>& directory);
+tier_actors spawn_tiers(caf::actor_system& system, services& shared,
+                        const std::shared_ptr<woken_bank>& bank);
+compressor_actor spawn_compressor(caf::actor_system& system, services& shared);
+sweeper_actor spawn_sweeper(caf::actor_system& system, services& shared);
+extractor_actor spawn_extractor(caf::actor_system& system, services& shared);
+/// Also connects the port to it.
+trace_bus_actor spawn_trace_bus(caf::actor_system& system, trace_port& port);
+
+// These wait for the store or for a model.
+
+writer_actor spawn_writer(caf::actor_system& system, services& shared, threading mode);
+log_reader_actor spawn_log_reader(caf::actor_system& system, services& shared, threading mode);
+retriever_actor spawn_retriever(caf::actor_system& system, services& shared, threading mode);
+conversation_actor spawn_conversation(caf::actor_system& system, services& shared, threading mode);
+indexer_actor spawn_indexer(caf::actor_system& system, services& shared, threading mode);
+model_worker_actor spawn_model_worker(caf::actor_system& system, services& shared, threading mode);
 
 } // namespace memactor::detail

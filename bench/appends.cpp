@@ -45,22 +45,23 @@ double plain_sqlite(std::span<const std::string> rows, std::size_t rows_per_comm
 
 /// Each agent is a thread with a grant of its own, and waits for each receipt.
 double agents(std::span<const std::string> rows, std::size_t count) {
-  const auto memory = must(runtime::open({.store = fresh_path()}));
+  const auto memory = unwrap(runtime::open({.store = fresh_path()}));
   for (std::size_t agent = 0; agent < count; ++agent) {
-    must(memory.grant(
+    unwrap(memory.grant(
         {.bank = "team", .grantee = std::to_string(agent), .role = agent_role::write}));
   }
   const auto seconds = seconds_for([&] {
     on_threads(count, [&](std::size_t agent) {
       for (auto row = agent; row < rows.size(); row += count) {
-        must(memory.append({"team", {{rows[row]}}, {.agent = std::to_string(agent)}}));
+        unwrap(memory.append({"team", {{rows[row]}}, {.agent = std::to_string(agent)}}));
       }
     });
     // This waits for the index to hold everything.
-    require(!must(memory.recall({.bank = "team", .query = rows.back()})).hits.empty(),
+    require(!unwrap(memory.recall({.bank = "team", .query = rows.back()})).hits.empty(),
             "the last item is found");
   });
-  require(must(memory.status({.bank = "team"})).items == rows.size(), "the bank holds every item");
+  require(unwrap(memory.status({.bank = "team"})).items == rows.size(),
+          "the bank holds every item");
   return static_cast<double>(rows.size()) / seconds;
 }
 

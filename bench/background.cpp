@@ -22,9 +22,9 @@ public:
   explicit loaded_bank(const boost::json::value& job)
       : bank_(job.at("bank").as_string()), texts_(strings_in(job.at("texts"))),
         questions_(strings_in(job.at("questions"))), window_(job.at("seconds").to_number<double>()),
-        memory_(must(runtime::open(settings_for(job)))) {
+        memory_(unwrap(runtime::open(settings_for(job)))) {
     // The first sweep records the whole corpus as stale, which later ones need not repeat.
-    must(memory_.sweep({.bank = bank_}));
+    unwrap(memory_.sweep({.bank = bank_}));
   }
 
   /// Calls a second, when every caller starts its next as soon as it can.
@@ -71,10 +71,10 @@ public:
         request.given.messages.push_back({{"role", turn % 2 == 0 ? "user" : "assistant"},
                                           {"content", text(session * 60 + turn)}});
       }
-      must(memory_.add_messages(request));
+      unwrap(memory_.add_messages(request));
     }
     // Indexing them belongs to neither window.
-    must(memory_.recall({.bank = bank_, .query = questions_.front()}));
+    unwrap(memory_.recall({.bank = bank_, .query = questions_.front()}));
     return names;
   }
 
@@ -83,7 +83,7 @@ public:
     auto summaries = std::async(std::launch::async, [&] {
       std::size_t made = 0;
       for (auto each = sessions.begin(); each != sessions.end() && steady::now() < end; ++each) {
-        made += must(memory_.compact({.bank = bank_, .budget = 2000, .session = *each}))
+        made += unwrap(memory_.compact({.bank = bank_, .budget = 2000, .session = *each}))
                     .summaries.size();
       }
       return made;
@@ -94,9 +94,9 @@ public:
         new_item brief{text(found)};
         brief.with.expires_at = std::chrono::floor<timestamp::duration>(
             std::chrono::system_clock::now() + sweep_interval / 2);
-        must(memory_.append({bank_, {brief}}));
+        unwrap(memory_.append({bank_, {brief}}));
         std::this_thread::sleep_for(sweep_interval);
-        found += must(memory_.sweep({.bank = bank_})).expired.size();
+        found += unwrap(memory_.sweep({.bank = bank_})).expired.size();
       }
       return found;
     });
@@ -120,10 +120,10 @@ private:
 
   void call(std::size_t number) const {
     if (number % 2 == 0) {
-      must(memory_.append({bank_, {{text(number / 2)}}}));
+      unwrap(memory_.append({bank_, {{text(number / 2)}}}));
     } else {
       const auto& query = questions_[number / 2 % questions_.size()];
-      require(!must(memory_.recall({.bank = bank_, .query = query})).hits.empty(),
+      require(!unwrap(memory_.recall({.bank = bank_, .query = query})).hits.empty(),
               "every question has a hit");
     }
   }

@@ -8,7 +8,7 @@
 
 namespace memactor::bench {
 
-using frontend::must;
+using frontend::unwrap;
 
 /// Prints a figure beside its target. A miss makes the whole run exit with 1.
 void judge(std::string_view what, double figure, double at_least);

@@ -72,7 +72,7 @@ struct replay_figures {
 replay_figures replay(const json::array& messages, message_format format, std::uint64_t budget,
                       context_policy policy,
                       const std::function<void(const context_reply&, std::size_t)>& look) {
-  const auto memory = must(runtime::open({.store = fresh_path()}));
+  const auto memory = unwrap(runtime::open({.store = fresh_path()}));
   sync_request request{.bank = "b",
                        .budget = budget,
                        .prompt = {.format = format, .policy = policy},
@@ -85,7 +85,7 @@ replay_figures replay(const json::array& messages, message_format format, std::u
       continue;
     }
     context_reply prompt;
-    figures.seconds += seconds_for([&] { prompt = must(memory.sync(request)).prompt; });
+    figures.seconds += seconds_for([&] { prompt = unwrap(memory.sync(request)).prompt; });
     ++figures.turns;
     bool same = true;
     for (std::size_t place = 0; place < prompt.messages.size(); ++place) {
@@ -203,14 +203,14 @@ void count_actions(const runtime& memory, const std::string& session, const json
                    context_policy policy, share& actions) {
   constexpr std::uint64_t budget = 4000;
   static const RE2 acts("(?:book|cancel|update|send)_.*");
-  const auto ids =
-      must(memory.add_messages({.bank = "b", .session = session, .given = {.messages = messages}}))
-          .ids;
-  must(memory.compact({.bank = "b", .budget = budget, .session = session, .policy = policy}));
-  const auto prompt = must(memory.context({.bank = "b",
-                                           .budget = budget,
-                                           .prompt = {.policy = policy},
-                                           .filter = {.session = session}}));
+  const auto ids = unwrap(memory.add_messages(
+                              {.bank = "b", .session = session, .given = {.messages = messages}}))
+                       .ids;
+  unwrap(memory.compact({.bank = "b", .budget = budget, .session = session, .policy = policy}));
+  const auto prompt = unwrap(memory.context({.bank = "b",
+                                             .budget = budget,
+                                             .prompt = {.policy = policy},
+                                             .filter = {.session = session}}));
   // The system prompt is the airline's policy, and might name a tool.
   const auto text = text_in(json::array(prompt.messages.begin() + 1, prompt.messages.end()));
   for (std::size_t place = 0; place < messages.size(); ++place) {
@@ -227,7 +227,7 @@ void measure_actions(const std::vector<json::value>& runs) {
   fmt::print("tau-bench, each run compacted at 4,000\n{:<12}{:>16}{:>8}\n", "policy",
              "actions folded", "named");
   for (const auto policy : {context_policy::fifo, context_policy::dag}) {
-    const auto memory = must(runtime::open({.store = fresh_path()}));
+    const auto memory = unwrap(runtime::open({.store = fresh_path()}));
     share actions;
     for (std::size_t run = 0; run < runs.size(); ++run) {
       count_actions(memory, std::to_string(run), runs[run].at("messages").as_array(), policy,

@@ -45,7 +45,7 @@ std::vector<boost::json::value> read_json_lines(const fs::path& file) {
   std::vector<boost::json::value> values;
   std::ifstream input(file);
   for (std::string line; std::getline(input, line);) {
-    values.push_back(must(parse_json(line)));
+    values.push_back(unwrap(parse_json(line)));
   }
   return values;
 }
@@ -92,7 +92,7 @@ template <boost::json::value (*Measure)(const boost::json::value&)>
 void serve_job() {
   std::string line;
   std::getline(std::cin, line);
-  fmt::print("{}\n", write_json(Measure(must(parse_json(line)))));
+  fmt::print("{}\n", write_json(Measure(unwrap(parse_json(line)))));
 }
 
 } // namespace

@@ -28,7 +28,7 @@ score_table score(const runtime& memory, const std::vector<boost::json::value>& 
   for (const auto& question : questions) {
     request.bank = question.at("bank").as_string().c_str();
     request.query = question.at("question").as_string().c_str();
-    const auto reply = must(memory.recall(request));
+    const auto reply = unwrap(memory.recall(request));
     if (!reply.warnings.empty()) {
       throw std::runtime_error(reply.warnings.front());
     }
@@ -75,9 +75,9 @@ std::vector<boost::json::value> import_locomo(const config& settings) {
       job.paths.push_back(each.path());
     }
   }
-  frontend::import_files(must(runtime::open(settings)), job);
+  frontend::import_files(unwrap(runtime::open(settings)), job);
   judge("every chain verifies after a restart",
-        must(must(runtime::open(settings)).verify({})).valid ? 1 : 0, 1);
+        unwrap(unwrap(runtime::open(settings)).verify({})).valid ? 1 : 0, 1);
   return read_json_lines(*folder / "questions.jsonl");
 }
 
@@ -90,7 +90,7 @@ void recall() {
   if (questions.empty()) {
     return;
   }
-  const auto memory = must(runtime::open(settings));
+  const auto memory = unwrap(runtime::open(settings));
   report("no model", score(memory, questions), 78);
   const std::vector signals{neighbours, session,  source,    time,    phrases,
                             substance,  feedback, diversity, spelling};
@@ -124,10 +124,10 @@ void recall_with_models() {
                      .reranker = "openai/cross-encoder/ms-marco-MiniLM-L6-v2",
                      .reranker_url = url,
                      .timeout_seconds = 900};
-  const auto memory = must(runtime::open(settings));
-  const auto listing = must(memory.banks({}));
+  const auto memory = unwrap(runtime::open(settings));
+  const auto listing = unwrap(memory.banks({}));
   for (const auto& bank : listing.banks) {
-    must(memory.reindex({bank.name}));
+    unwrap(memory.reindex({bank.name}));
   }
   report("with the embedder", score(memory, questions, {recall_signal::reranker}), 81);
   report("with the embedder and the reranker", score(memory, questions), 84);

@@ -40,7 +40,7 @@ void measure_recorded_requests() {
   if (!folder) {
     return;
   }
-  const auto memory = must(runtime::open());
+  const auto memory = unwrap(runtime::open());
   std::vector<double> ratios;
   for (const auto& [file, format] : {std::pair("anthropic.jsonl", message_format::anthropic),
                                      std::pair("openai-chat.jsonl", message_format::openai)}) {
@@ -60,7 +60,7 @@ void measure_recorded_requests() {
           request["system"].is_null() ? std::nullopt : std::optional(request["system"]);
       asked.prompt.tools =
           request["tools"].is_array() ? request["tools"].get_array() : boost::json::array();
-      ratios.push_back(static_cast<double>(must(memory.sync(asked)).prompt.tokens) /
+      ratios.push_back(static_cast<double>(unwrap(memory.sync(asked)).prompt.tokens) /
                        reported_in(request["usage"].as_object()));
     }
     const std::vector own(ratios.begin() + static_cast<std::ptrdiff_t>(first), ratios.end());
@@ -187,14 +187,14 @@ std::uint64_t count_of_prompt(const boost::json::array& messages, const token_co
 estimate_ratios replay_with_reports(const std::vector<boost::json::value>& runs,
                                     std::uint64_t budget, const token_counter& real) {
   constexpr std::size_t first_measured_turn = 3;
-  const auto memory = must(runtime::open());
+  const auto memory = unwrap(runtime::open());
   estimate_ratios ratios;
   for (std::size_t run = 0; run < runs.size(); ++run) {
     sync_request request{.bank = std::to_string(run), .budget = budget, .filter = {.session = "s"}};
     std::size_t turn = 0;
     for (const auto& message : runs[run].at("messages").as_array()) {
       if (message.at("role") == "assistant" && !request.given.messages.empty()) {
-        const auto prompt = must(memory.sync(request)).prompt;
+        const auto prompt = unwrap(memory.sync(request)).prompt;
         request.reported_tokens = count_of_prompt(prompt.messages, real);
         if (++turn >= first_measured_turn) {
           ratios.add(prompt.tokens, *request.reported_tokens);

@@ -4,7 +4,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/memactor)
 install(TARGETS memactor EXPORT core_targets)
 install(TARGETS memactor_actors EXPORT actor_targets)
 install(TARGETS memactor_program)
-install(DIRECTORY include/memactor messages/memactor DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/memactor gateway/memactor DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT core_targets NAMESPACE memactor:: FILE memactor-targets.cmake
         DESTINATION ${package_folder})
 install(EXPORT actor_targets NAMESPACE memactor:: FILE memactor-actor-targets.cmake

@@ -3,7 +3,7 @@
 
 #include "config/aliases.hpp"
 #include "config/yaml_documents.hpp"
-#include "core/base/split.hpp"
+#include "core/base/ascii.hpp"
 #include "core/base/text.hpp"
 #include "core/codec/settings.hpp"
 #include "core/codec/shape.hpp"

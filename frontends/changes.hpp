@@ -14,11 +14,11 @@ namespace memactor::frontend {
 inline constexpr std::array commit_types{trace_type::write, trace_type::rollback,
                                          trace_type::forget, trace_type::sweep};
 
-/// The cursor at the end of the log, for the request's bank and caller. Throws `refusal`.
+/// The cursor at the end of the log, for the request's bank and caller. Throws `failure`.
 inline std::string end_of_log(const runtime& memory, changes_request request) {
   request.from_start = false;
   request.page = {.limit = 1};
-  return must(memory.changes(std::move(request))).cursor;
+  return unwrap(memory.changes(std::move(request))).cursor;
 }
 
 /// Such a cursor is another store's, or this one's before it was restored. Both must be well

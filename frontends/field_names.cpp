@@ -1,50 +1,35 @@
 #include "frontends/field_names.hpp"
 
-#include <re2/re2.h>
-
-#include <algorithm>
-#include <array>
+#include <boost/algorithm/string/replace.hpp>
 
 namespace memactor::frontend {
 namespace {
 
-bool holds_text(const boost::json::value& holder, std::string_view text) {
-  if (const auto* list = holder.if_array()) {
-    return std::ranges::any_of(*list, [&](const auto& each) { return holds_text(each, text); });
+/// `tags[3]` becomes `tags[]`.
+std::string without_last_index(const std::string& path) {
+  return path.ends_with(']') ? path.substr(0, path.rfind('[')) + "[]" : path;
+}
+
+void respell(std::string& message, const std::string& path, const field_spellings& spellings) {
+  const auto known = spellings.find(without_last_index(path));
+  if (known == spellings.end()) {
+    return;
   }
-  if (const auto* object = holder.if_object()) {
-    return std::ranges::any_of(*object,
-                               [&](const auto& each) { return holds_text(each.value(), text); });
-  }
-  return holder.is_string() && holder.get_string() == text;
+  // The first mention is the field. A later one may be the user's value, which is quoted too.
+  const auto quoted = "'" + path + "'";
+  boost::replace_first(message, "field " + quoted, quoted);
+  boost::replace_first(message, quoted, known->second);
 }
 
 } // namespace
 
-error respelt(error cause, const field_spellings& spellings, const boost::json::value& request) {
-  // An unknown field, and the hint for it, are within JSON that the user wrote.
-  if ((cause.code != error_code::invalid_argument && cause.code != error_code::too_large) ||
-      cause.message.starts_with("unknown field")) {
-    return cause;
+error respelt(error cause, const field_spellings& spellings) {
+  if (cause.field) {
+    respell(cause.message, *cause.field, spellings);
   }
-  static const RE2 field(R"((missing field )?'((?:items\[0\]\.)?\w+)(\[\d+\])?')");
-  std::string message;
-  std::string_view rest = cause.message;
-  std::array<re2::StringPiece, 4> found;
-  const auto& [whole, missing, path, index] = found;
-  while (field.Match(rest, 0, rest.size(), RE2::UNANCHORED, found.data(), found.size())) {
-    const auto name = std::string(path) + (index.empty() ? "" : "[]");
-    const auto known = spellings.find(name);
-    const auto start = static_cast<std::size_t>(whole.data() - rest.data());
-    message += rest.substr(0, start);
-    if (known == spellings.end() || (missing.empty() && holds_text(request, name))) {
-      message += std::string(whole);
-    } else {
-      message += (missing.empty() ? "" : "missing ") + known->second;
-    }
-    rest.remove_prefix(start + whole.size());
+  for (const auto& path : cause.other_fields) {
+    respell(cause.message, path, spellings);
   }
-  cause.message = message.append(rest);
   return cause;
 }
 

@@ -4,8 +4,6 @@
 
 #include <memactor/result.hpp>
 
-#include <boost/json/value.hpp>
-
 #include <map>
 
 namespace memactor::frontend {
@@ -13,8 +11,7 @@ namespace memactor::frontend {
 /// By the field's path, as in `k` or `items[0].trust`. `tags[]` is any member of that list.
 using field_spellings = std::map<std::string, std::string>;
 
-/// Respells the fields that an error about a request names. A word that is among the `request`'s
-/// own values is the user's, and stays.
-error respelt(error cause, const field_spellings& spellings, const boost::json::value& request);
+/// Gives the error's message in those users' words. `field` keeps the request's own path.
+error respelt(error cause, const field_spellings& spellings);
 
 } // namespace memactor::frontend

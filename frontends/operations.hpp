@@ -8,9 +8,7 @@
 
 namespace memactor::frontend {
 
-struct operation {
-  std::string_view name;
-  std::string_view summary;
+struct operation : operation_info {
   boost::json::object (*request_schema)();
   boost::json::object (*reply_schema)();
   result<boost::json::value> (*run)(const runtime& memory, const boost::json::value& fields);
@@ -21,7 +19,7 @@ struct operation {
 
 std::span<const operation> operations();
 
-/// Throws `refusal`, with a hint, if there is none of this name.
+/// Throws `failure`, with a hint, if there is none of this name.
 const operation& find_operation(std::string_view name);
 
 /// `{"ok":true,...}` or `{"ok":false,"error":{...}}`.

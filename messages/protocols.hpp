@@ -1,113 +1,62 @@
 #pragma once
 
-// Every protocol between the runtime's own actors. These messages never leave the process. A
-// request between two actors has no timeout: the one deadline is the caller's.
+// The typed actors, each with all the messages that it takes. These never leave the process.
 
 #include "messages/caf.hpp"
-#include "messages/orders.hpp"
+#include "messages/compressor.hpp"
+#include "messages/conversation.hpp"
+#include "messages/directory.hpp"
+#include "messages/extractor.hpp"
+#include "messages/indexer.hpp"
+#include "messages/ledger.hpp"
+#include "messages/log_reader.hpp"
+#include "messages/model_worker.hpp"
+#include "messages/retriever.hpp"
+#include "messages/sweeper.hpp"
+#include "messages/tiers.hpp"
+#include "messages/trace_bus.hpp"
+#include "messages/writer.hpp"
 
 namespace memactor::detail {
 
-struct append_batch;
-struct append_outcome;
-struct woken_bank;
+using directory_actor = protocol<ledger_started, live_banks_request, retire>;
+using ledger_actor = protocol<write_request, view_request, process_queue, retire>;
+using working_actor = protocol<working_request>;
+using session_actor = protocol<session_request>;
+using semantic_actor = protocol<semantic_request>;
+using log_reader_actor = protocol<head_request, replay_request, wake_request, retire>;
+using writer_actor = protocol<commit_request, upkeep_request, process_queue, retire>;
+using retriever_actor = protocol<query_request, retire>;
+using conversation_actor =
+    protocol<store_messages_request, prompt_request, turn_request, drop_conversations, retire>;
+using compressor_actor = protocol<fold_request, retire>;
+using sweeper_actor =
+    protocol<sweep_bank_request, purge_request, session_files_request, tick, retire>;
+using extractor_actor =
+    protocol<extract_request, update_facts_request, update_idle_facts_request, retire>;
+using indexer_actor = protocol<index_bank, reindex_bank_request, retire>;
+using model_worker_actor = protocol<summarise_request, embed_request, rerank_request,
+                                    answer_request, propose_facts_request, probe_request, retire>;
+using trace_bus_actor = protocol<trace_notice, trace_join, trace_leave, retire>;
 
-struct append_order {
-  std::shared_ptr<const append_batch> batch;
-  deadline until;
-};
-struct append_report {
-  std::shared_ptr<append_outcome> outcome;
-};
-struct wake_report {
-  std::shared_ptr<result<woken_bank>> outcome;
-};
-struct publish_order {
-  std::shared_ptr<const publication> news;
-};
-struct working_part {
-  window_table windows;
-};
-struct session_part {
-  history_table histories;
-};
-struct semantic_part {
-  std::shared_ptr<const search_index> index;
-};
-struct job_done {
-  compact_order_ptr order;
-};
-struct watch_order {
-  caf::actor ledger;
-};
-struct live_banks_query {};
-struct live_banks {
-  std::vector<std::string> names;
-};
+template <class Actor, class Message>
+inline constexpr bool is_in_protocol =
+    boost::mp11::mp_contains<Actor, signature_of<Message>>::value;
 
-using directory_actor = protocol<
-    // Has it supervise a ledger that was just started.
-    takes<watch_order>,
-    // Retires the banks that have been idle too long, and names the rest.
-    answers<live_banks_query, live_banks>,
-    // Stops once every ledger has.
-    takes<retire>>;
+template <class Message, class... Actors>
+inline constexpr bool is_in_any_protocol = (is_in_protocol<Actors, Message> || ...);
 
-using ledger_actor = protocol<
-    // Answered after a durable commit, or with the decision's error, `denied`, `timeout`, `corrupt`
-    // or `unavailable`.
-    takes<write_ptr>,
-    // Answered with a view that holds every write acknowledged before it, or as above.
-    takes<view_order_ptr>,
-    // From the retriever that loaded the bank.
-    takes<wake_report>, takes<turn>, takes<retire>>;
-
-// A tier takes in committed records and returns its part of the next view. It has no failures: if
-// it throws, it takes its ledger down, and the bank is rebuilt from the store.
-using working_actor = protocol<answers<publish_order, working_part>>;
-using session_actor = protocol<answers<publish_order, session_part>>;
-using semantic_actor = protocol<answers<publish_order, semantic_part>>;
-
-using writer_actor = protocol<
-    // Commits together with whatever else is waiting. Failures are outcomes.
-    answers<append_order, append_report>,
-    // Any other write to the store.
-    takes<chore>, takes<turn>, takes<retire>>;
-
-using retriever_actor = protocol<takes<chore>>;
-
-using compressor_actor = protocol<
-    // Runs one job for each session at a time. A model's failure is no failure of the job.
-    takes<compact_order_ptr>, takes<job_done>>;
-
-using sweeper_actor = protocol<takes<tick>>;
-
-using trace_bus_actor = protocol<
-    // Goes to each matching subscriber's queue, or counts as missed there.
-    takes<trace_notice>, takes<trace_join>,
-    // Closes the queue behind the events already published.
-    takes<trace_leave>, takes<retire>>;
+template <class Message>
+concept local_message =
+    is_in_any_protocol<Message, directory_actor, ledger_actor, working_actor, session_actor,
+                       semantic_actor, log_reader_actor, writer_actor, retriever_actor,
+                       conversation_actor, compressor_actor, sweeper_actor, extractor_actor,
+                       indexer_actor, model_worker_actor, trace_bus_actor>;
 
 } // namespace memactor::detail
 
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::append_order)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::append_report)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::chore)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::compact_order_ptr)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::job_done)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::live_banks)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::live_banks_query)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::publish_order)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::retire)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::semantic_part)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::session_part)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::tick)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::trace_join)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::trace_leave)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::trace_notice)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::turn)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::view_order_ptr)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::wake_report)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::watch_order)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::working_part)
-CAF_ALLOW_UNSAFE_MESSAGE_TYPE(memactor::detail::write_ptr)
+// CAF wants to be told of each message type that cannot be serialised.
+template <memactor::detail::local_message Message>
+struct caf::allowed_unsafe_message_type<Message> : std::true_type {};
+template <class Reply>
+struct caf::allowed_unsafe_message_type<memactor::detail::response<Reply>> : std::true_type {};

@@ -1,6 +1,6 @@
 #include "net/authority.hpp"
 
-#include "net/socket.hpp"
+#include "net/address.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,59 +1,64 @@
 #pragma once
 
-#include "net/socket.hpp"
+#include "net/asio.hpp"
+#include "net/tls.hpp"
 
-#include <memory>
-#include <span>
-
-struct ssl_st;
-struct ssl_ctx_st;
+#include <boost/asio/ssl/stream.hpp>
 
 namespace memactor::net {
 
-/// A certificate and its key, loaded and checked once.
-class tls_identity {
+/// One connection, plain or TLS, with a deadline. It is an Asio stream, for one event loop's
+/// thread, and a `shared_ptr` must own it.
+class stream : public std::enable_shared_from_this<stream> {
 public:
-  /// With `authority`, each peer must show a certificate that it signed, and so must this one be.
-  static result<tls_identity> load(const std::string& certificate, const std::string& key,
-                                   const std::optional<std::string>& authority = {});
+  using executor_type = tcp::socket::executor_type;
 
-  /// Whether the certificate is for this name or number.
-  bool covers(const std::string& host) const;
+  explicit stream(tcp::socket connected);
+
+  /// From then on, reads and writes fail. Unlike Beast's own stream it stays open, so that a new
+  /// deadline lets the peer be told why.
+  void expires_at(deadline until);
+  bool expired() const { return expired_; }
+
+  /// As the server, or with `server_name` as a client that checks that name.
+  awaitable<std::optional<error>> secure(tls_identity own, std::optional<std::string> server_name);
+
+  /// Ends the writing half, then discards what arrives until the deadline. Closing over unread
+  /// bytes would reset the connection, and the peer could lose the last reply.
+  awaitable<void> linger(deadline until);
+
+  /// Ends every read and write.
+  void close();
+  bool is_open() const { return socket_.is_open(); }
+
+  executor_type get_executor() { return socket_.get_executor(); }
+  tcp::socket& socket() { return socket_; }
+
+  template <class Buffers, class Token>
+  auto async_read_some(const Buffers& buffers, Token&& token) {
+    if (tls_) {
+      return tls_->async_read_some(buffers, std::forward<Token>(token));
+    }
+    return socket_.async_read_some(buffers, std::forward<Token>(token));
+  }
+
+  template <class Buffers, class Token>
+  auto async_write_some(const Buffers& buffers, Token&& token) {
+    if (tls_) {
+      return tls_->async_write_some(buffers, std::forward<Token>(token));
+    }
+    return socket_.async_write_some(buffers, std::forward<Token>(token));
+  }
 
 private:
-  friend class stream;
-  std::shared_ptr<ssl_ctx_st> context_;
+  void cancel_at(deadline when);
+
+  tcp::socket socket_;
+  std::unique_ptr<asio::ssl::stream<tcp::socket&>> tls_;
+  asio::steady_timer timer_;
+  bool expired_ = false;
 };
 
-/// One connection, plain or TLS, for one thread at a time.
-class stream {
-public:
-  explicit stream(socket connected) : socket_(std::move(connected)) {}
-
-  /// As the server, or with `server_name` as a client that checks that name. It blocks SIGPIPE for
-  /// the calling thread, since OpenSSL's writes would raise it.
-  std::optional<error> secure(const tls_identity& own,
-                              const std::optional<std::string>& server_name, deadline until);
-
-  /// 0 once the connection has ended. Nothing at the deadline.
-  std::optional<std::size_t> read_some(std::span<char> into, deadline until);
-  std::optional<std::size_t> write_some(std::string_view bytes, deadline until);
-  /// False if the connection ended, or the deadline came first.
-  bool write(std::string_view bytes, deadline until);
-
-  /// Ends the writing half, then discards what arrives. Closing over unread bytes would reset the
-  /// connection, and the peer could lose the last reply.
-  void linger(deadline until);
-
-  const socket& raw() const { return socket_; }
-
-private:
-  /// Repeats a call while it would block. Gives its result, 0 at the end, nothing at the deadline.
-  std::optional<std::size_t> persist(short events, deadline until,
-                                     const std::function<long()>& call);
-
-  socket socket_;
-  std::shared_ptr<ssl_st> tls_;
-};
+using stream_ptr = std::shared_ptr<stream>;
 
 } // namespace memactor::net

@@ -191,6 +191,8 @@ public:
 
   /// Set while a store across the network does not answer. It never waits.
   virtual std::optional<error> outage() { return std::nullopt; }
+  /// Whether it is across a network, where it may have a standby.
+  virtual bool is_remote() const { return false; }
   /// Null for a store that no cluster can share.
   virtual node_registry* registry() { return nullptr; }
 

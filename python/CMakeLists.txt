@@ -6,7 +6,7 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(memactor_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN memactor ${sources})
 memactor_unite(memactor_python ${sources})
-target_link_libraries(memactor_python PRIVATE memactor_frontends)
+target_link_libraries(memactor_python PRIVATE memactor_frontends memactor)
 set_target_properties(memactor_python PROPERTIES OUTPUT_NAME _native INSTALL_RPATH $ORIGIN/lib)
 # This keeps nanobind's own sources from the linter.
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)

@@ -4,13 +4,18 @@ add_compile_options(-O0)
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 file(GLOB suites CONFIGURE_DEPENDS suites/*.cpp)
 add_library(test_support OBJECT ${support})
-target_link_libraries(test_support PUBLIC memactor_frontends memactor::actors SQLite::SQLite3
-                      PostgreSQL::PostgreSQL OpenSSL::Crypto ZLIB::ZLIB)
+target_link_libraries(test_support PUBLIC memactor_frontends memactor_internals SQLite::SQLite3
+                      CAF::core PostgreSQL::PostgreSQL OpenSSL::Crypto ZLIB::ZLIB)
 target_compile_definitions(test_support PRIVATE MEMACTOR_PROGRAM="$<TARGET_FILE:memactor_program>")
 add_executable(tests ${suites})
-target_link_libraries(tests PRIVATE test_support)
-add_dependencies(tests memactor_program)
-set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(tests PRIVATE test_support memactor_gateway CAF::io)
+add_executable(remote_peer remote/peer.cpp)
+target_link_libraries(remote_peer PRIVATE memactor::actors CAF::io)
+add_dependencies(tests memactor_program remote_peer)
+set_source_files_properties(suites/remote.cpp PROPERTIES
+                            COMPILE_DEFINITIONS MEMACTOR_PEER="$<TARGET_FILE:remote_peer>")
+set_source_files_properties(support/main.cpp suites/protocols.cpp PROPERTIES
+                            SKIP_UNITY_BUILD_INCLUSION ON)
 
 file(GLOB storage_sources CONFIGURE_DEPENDS soak/storage/*.cpp)
 add_executable(storage_soak ${storage_sources})
@@ -61,6 +66,8 @@ endforeach()
 
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
          -P ${CMAKE_CURRENT_SOURCE_DIR}/layers.cmake)
+add_test(NAME exports COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:memactor>
+         -DINTERNALS=$<TARGET_FILE:memactor_internals> -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
 add_test(NAME package COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}
          -DBUILD=${PROJECT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/package/run.cmake)
 add_subdirectory(soak/simulation)

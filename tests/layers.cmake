@@ -1,19 +1,35 @@
 # Includes run one way. Each line names a folder and the folders it may include, besides the public
-# headers and itself. `caf` stands for CAF's headers.
+# headers and itself. `caf` stands for CAF's headers, and `asio` for those of Asio and Beast.
 cmake_minimum_required(VERSION 3.25)
 set(rules
     "include:"
     "core:"
+    "net:asio"
     "persistence:core"
     "providers:core"
     "config:core,persistence"
-    "messages:core,caf"
+    "messages:core,persistence,caf"
     "trace:core,messages"
-    "actors:core,net,persistence,providers,messages,trace,caf"
-    "net:"
-    "frontends:net"
+    "actors:core,persistence,providers,messages,trace,caf"
+    "runtime:core,persistence,providers,messages,trace,actors,caf"
+    "cluster:core,net,persistence,messages,actors,runtime,caf,asio"
+    "client:core,providers,trace,runtime,cluster"
+    "gateway:messages,caf"
+    "frontends:net,asio"
     "python:frontends")
-set(layers core net persistence providers config messages trace actors frontends python caf)
+list(TRANSFORM rules REPLACE ":.*" "" OUTPUT_VARIABLE layers)
+list(APPEND layers caf asio)
+# These need no symbol from the library, so the front ends may share them.
+set(shared_with_frontends "core/base/(ascii|failure|time)\\.hpp")
+
+# A new folder of code needs a rule.
+file(GLOB code RELATIVE ${ROOT} ${ROOT}/*/*.?pp)
+list(TRANSFORM code REPLACE "/.*" "")
+list(REMOVE_ITEM code ${layers} bench examples)
+list(FILTER code EXCLUDE REGEX "^build")
+if(code)
+  message(SEND_ERROR "these folders have no rule: ${code}")
+endif()
 
 foreach(rule ${rules})
   string(REGEX REPLACE "[:,]" ";" allowed ${rule})
@@ -22,7 +38,10 @@ foreach(rule ${rules})
   foreach(file ${files})
     file(STRINGS ${file} includes REGEX "^#include")
     foreach(line ${includes})
-      if(line MATCHES "[<\"]([a-z.]+)/")
+      string(REGEX REPLACE "<boost/(asio|beast)[/.]" "<asio/" line ${line})
+      if(folder STREQUAL frontends AND line MATCHES ${shared_with_frontends})
+        continue()
+      elseif(line MATCHES "[<\"]([a-z.]+)/")
         set(used ${CMAKE_MATCH_1})
         if(used STREQUAL ".." OR (used IN_LIST layers AND NOT used IN_LIST allowed))
           message(SEND_ERROR "${file}: ${line}")

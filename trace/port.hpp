@@ -1,6 +1,6 @@
 #pragma once
 
-#include "messages/orders.hpp"
+#include "messages/trace_bus.hpp"
 #include "trace/queue.hpp"
 
 #include <atomic>

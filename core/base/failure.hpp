@@ -20,9 +20,28 @@ private:
   error problem_;
 };
 
+/// A request's field, by its path. As an argument of `fail` it is written in quotes, and joins the
+/// error's fields.
+struct field_name {
+  std::string path;
+};
+
+inline void note_field(error& problem, const field_name& named) {
+  if (problem.field) {
+    problem.other_fields.push_back(named.path);
+  } else {
+    problem.field = named.path;
+  }
+}
+template <class Other>
+void note_field(error&, const Other&) {}
+
 template <class... Args>
 [[noreturn]] void fail(error_code code, fmt::format_string<Args...> format, Args&&... args) {
-  throw failure(error{code, fmt::format(format, std::forward<Args>(args)...)});
+  error problem{code};
+  (note_field(problem, args), ...);
+  problem.message = fmt::format(format, std::forward<Args>(args)...);
+  throw failure(std::move(problem));
 }
 
 template <class... Args>
@@ -62,3 +81,11 @@ result<value_of<Work>> attempt(Work&& work) {
 }
 
 } // namespace memactor::detail
+
+template <>
+struct fmt::formatter<memactor::detail::field_name> {
+  static constexpr auto parse(format_parse_context& context) { return context.begin(); }
+  static auto format(const memactor::detail::field_name& named, format_context& context) {
+    return fmt::format_to(context.out(), "'{}'", named.path);
+  }
+};

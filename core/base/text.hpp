@@ -1,18 +1,13 @@
 #pragma once
 
+#include "core/base/ascii.hpp"
+
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
 
 namespace memactor::detail {
-
-inline bool is_digit(char32_t c) { return c >= '0' && c <= '9'; }
-inline bool is_lower(char32_t c) { return c >= 'a' && c <= 'z'; }
-inline bool is_upper(char32_t c) { return c >= 'A' && c <= 'Z'; }
-inline bool is_letter(char32_t c) { return is_lower(c) || is_upper(c); }
-inline bool is_alnum(char32_t c) { return is_letter(c) || is_digit(c); }
-inline bool is_blank(char32_t c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 
 bool is_all_ascii(std::string_view text);
 
@@ -37,9 +32,6 @@ std::string_view suffix_of(std::string_view text, std::size_t max_bytes);
 /// The text on one line, with each run of blanks as one space. If that has more than `max_bytes`,
 /// it ends in an ellipsis.
 std::string one_line(std::string_view text, std::size_t max_bytes);
-
-std::string_view trimmed(std::string_view text);
-std::string ascii_lower(std::string_view text);
 
 inline bool is_http_url(std::string_view text) {
   return text.starts_with("http://") || text.starts_with("https://");

@@ -15,6 +15,10 @@ inline deadline after_seconds(double seconds) {
                                       std::chrono::duration<double>(std::min(seconds, 1e7)));
 }
 
+inline deadline after_milliseconds(std::uint64_t count) {
+  return after_seconds(static_cast<double>(count) / 1000);
+}
+
 inline constexpr timestamp never = timestamp::max();
 
 inline timestamp system_now() {

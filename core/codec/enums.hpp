@@ -23,6 +23,10 @@ constexpr auto words_for(trust_level) {
 constexpr auto words_for(sensitivity_level) {
   return word_list("public", "internal", "confidential", "restricted");
 }
+constexpr auto words_for(caller_role) {
+  return word_list("none", "read", "write", "admin", "owner");
+}
+constexpr auto words_for(repeat_safety) { return word_list("always", "with_key", "never"); }
 constexpr auto words_for(item_kind) { return word_list("note", "message", "fact", "summary"); }
 constexpr auto words_for(memory_tier) { return word_list("working", "session", "semantic"); }
 constexpr auto words_for(message_format) {

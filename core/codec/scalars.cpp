@@ -15,14 +15,14 @@ using counts = std::map<std::string, std::uint64_t>;
 
 std::size_t check_text(std::string_view text, const field_path& path) {
   if (const auto at = invalid_utf8_at(text)) {
-    invalid("'{}' is not valid UTF-8 at byte {}", path.spelt(), *at + 1);
+    invalid("{} is not valid UTF-8 at byte {}", field_name{path.spelt()}, *at + 1);
   }
   return text.size();
 }
 
 std::size_t check_number(double number, const field_path& path) {
   if (!std::isfinite(number)) {
-    invalid("'{}' must be a finite number", path.spelt());
+    invalid("{} must be a finite number", field_name{path.spelt()});
   }
   return sizeof(float);
 }
@@ -43,7 +43,8 @@ std::size_t check_members(const json::object& object, const field_path& path, st
 std::size_t check_json(const json::value& value, const field_path& path, std::size_t depth,
                        request_meter& meter) {
   if (value.is_structured() && depth >= max_json_depth) {
-    fail(error_code::too_large, "'{}' nests deeper than {} levels", path.spelt(), max_json_depth);
+    fail(error_code::too_large, "{} nests deeper than {} levels", field_name{path.spelt()},
+         max_json_depth);
   }
   meter.count(1);
   if (value.is_string()) {
@@ -81,11 +82,11 @@ struct leaf<std::string> {
   }
   static std::size_t check(const std::string& text, const field_path& path, request_meter& meter) {
     if (path.holds_names && text.empty()) {
-      invalid("'{}' must not be empty", path.spelt());
+      invalid("{} must not be empty", field_name{path.spelt()});
     }
     if (path.holds_names && text.size() > meter.limits().name_bytes) {
-      fail(error_code::too_large, "'{}' holds {} bytes; the limit for a name is {}", path.spelt(),
-           text.size(), meter.limits().name_bytes);
+      fail(error_code::too_large, "{} holds {} bytes; the limit for a name is {}",
+           field_name{path.spelt()}, text.size(), meter.limits().name_bytes);
     }
     return check_text(text, path);
   }
@@ -118,7 +119,7 @@ struct leaf<std::uint64_t> {
   }
   static std::size_t check(std::uint64_t number, const field_path& path, request_meter&) {
     if (number > max_whole_number) {
-      invalid("'{}' must be at most {}", path.spelt(), max_whole_number);
+      invalid("{} must be at most {}", field_name{path.spelt()}, max_whole_number);
     }
     return sizeof(number);
   }
@@ -159,13 +160,13 @@ struct leaf<timestamp> {
                           ? parse_time(json.get_string())
                           : attempt([&] { return from_unix_seconds(json.to_number<double>()); });
     if (!time) {
-      invalid("'{}': {}", path.spelt(), time.error().message);
+      invalid("{}: {}", field_name{path.spelt()}, time.error().message);
     }
     return *time;
   }
   static std::size_t check(timestamp time, const field_path& path, request_meter&) {
     if (!is_writable(time)) {
-      invalid("'{}' is outside the years 1 to 9999", path.spelt());
+      invalid("{} is outside the years 1 to 9999", field_name{path.spelt()});
     }
     return sizeof(time);
   }

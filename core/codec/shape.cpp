@@ -21,9 +21,9 @@ bool skips_unknown(const field_path& path) {
 }
 
 void check_length(const field& list, std::size_t length, const field_path& path) {
-  if (list.makes_items && length > max_request_items) {
-    fail(error_code::too_large, "'{}' has {} elements; the limit for one request is {}",
-         path.spelt(), length, max_request_items);
+  if (list.use == presence::required_items && length > max_request_items) {
+    fail(error_code::too_large, "{} has {} elements; the limit for one request is {}",
+         field_name{path.spelt()}, length, max_request_items);
   }
 }
 
@@ -39,15 +39,18 @@ void allow_null(json::object& schema) {
 
 class struct_form final : public shape {
 public:
-  struct_form(std::string_view title, const std::vector<field>& fields, const void* defaults,
+  struct_form(std::string_view title, std::span<const field> fields, const void* defaults,
               void (*adjust)(json::object&))
       : title_(title), defaults_(defaults), adjust_(adjust) {
     for (const auto& outer : fields) {
+      if (outer.use == presence::hidden) {
+        continue;
+      }
       if (outer.use != presence::flattened) {
         fields_.push_back(outer);
         continue;
       }
-      for (auto inner : static_cast<const struct_form*>(outer.form)->fields_) {
+      for (auto inner : static_cast<const struct_form*>(&outer.form())->fields_) {
         inner.offset += outer.offset;
         fields_.push_back(inner);
       }
@@ -61,8 +64,8 @@ public:
   json::value write(const void* object) const override {
     json::object out(fields_.size());
     for (const auto& each : fields_) {
-      if (each.use != presence::rare || !each.form->is_absent(member(object, each))) {
-        out.emplace(each.name, each.form->write(member(object, each)));
+      if (each.use != presence::rare || !each.form().is_absent(member(object, each))) {
+        out.emplace(each.name, each.form().write(member(object, each)));
       }
     }
     if (adjust_ != nullptr) {
@@ -84,17 +87,20 @@ public:
         if (skips_unknown(path)) {
           continue;
         }
-        invalid("unknown field {}{}", quoted(here.spelt()), hint(name, names_));
+        // The name is the caller's own text, so it is shortened and made valid first.
+        const auto shown = quoted(here.spelt());
+        invalid("unknown field {}{}", field_name{shown.substr(1, shown.size() - 2)},
+                hint(name, names_));
       }
       // An element takes hundreds of bytes once it is read.
       check_length(*known, value.is_array() ? value.get_array().size() : 0, here);
-      if (!value.is_null() || known->use == presence::required) {
-        known->form->read(value, static_cast<char*>(object) + known->offset, here);
+      if (!value.is_null() || known->is_required()) {
+        known->form().read(value, static_cast<char*>(object) + known->offset, here);
       }
     }
     for (const auto& each : fields_) {
-      if (each.use == presence::required && !given->contains(each.name)) {
-        invalid("missing field '{}'", field_path{&path, each.name}.spelt());
+      if (each.is_required() && !given->contains(each.name)) {
+        invalid("missing field {}", field_name{field_path{&path, each.name}.spelt()});
       }
     }
   }
@@ -103,13 +109,14 @@ public:
     json::object properties;
     json::array required;
     for (const auto& each : fields_) {
-      auto property = each.form->schema();
-      if (const auto meaning = meaning_of(each.name); !meaning.empty()) {
+      auto property = each.form().schema();
+      const auto meaning = each.meaning.empty() ? meaning_of(each.name) : each.meaning;
+      if (!meaning.empty()) {
         property["description"] = meaning;
       }
-      if (each.use == presence::required) {
+      if (each.is_required()) {
         required.emplace_back(each.name);
-      } else if (auto usual = each.form->write(member(defaults_, each));
+      } else if (auto usual = each.form().write(member(defaults_, each));
                  usual.is_primitive() && !usual.is_null()) {
         property["default"] = std::move(usual);
       } else if (usual.is_null() && each.use == presence::usual) {
@@ -130,9 +137,9 @@ public:
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       const auto& each = fields_[i];
       const field_path here{&path, each.name, 0, holds_names_[i]};
-      check_length(each, each.form->length(member(object, each)), here);
-      meter.count(each.use == presence::required ? 1 : 0);
-      bytes += each.form->check(member(object, each), here, meter);
+      check_length(each, each.form().length(member(object, each)), here);
+      meter.count(each.is_required() ? 1 : 0);
+      bytes += each.form().check(member(object, each), here, meter);
     }
     return bytes;
   }
@@ -228,7 +235,7 @@ public:
     const std::string_view word = json.get_string();
     const auto known = std::ranges::find(words_, word == "unverified" ? "external" : word);
     if (known == words_.end()) {
-      invalid("'{}' must be one of {}, not {}{}", path.spelt(), fmt::join(words_, ", "),
+      invalid("{} must be one of {}, not {}{}", field_name{path.spelt()}, fmt::join(words_, ", "),
               quoted(word), hint(word, words_));
     }
     set_(object, static_cast<std::size_t>(known - words_.begin()));
@@ -238,7 +245,7 @@ public:
   }
   std::size_t check(const void* object, const field_path& path, request_meter&) const override {
     if (get_(object) >= words_.size()) {
-      invalid("'{}' must be one of {}", path.spelt(), fmt::join(words_, ", "));
+      invalid("{} must be one of {}", field_name{path.spelt()}, fmt::join(words_, ", "));
     }
     return 1;
   }
@@ -268,12 +275,14 @@ void wrong_type(const field_path& path, std::string_view wanted, const json::val
                      : given.is_array()  ? "a list"
                      : given.is_object() ? "an object"
                                          : write_json(given);
-  const auto where = path.parent == nullptr ? "the value" : "'" + path.spelt() + "'";
-  invalid("{} must be {}, not {}", where, wanted, found);
+  if (path.parent == nullptr) {
+    invalid("the value must be {}, not {}", wanted, found);
+  }
+  invalid("{} must be {}, not {}", field_name{path.spelt()}, wanted, found);
 }
 
-shape_ptr struct_shape(std::string_view title, const std::vector<field>& fields,
-                       const void* defaults, void (*adjust)(json::object&)) {
+shape_ptr struct_shape(std::string_view title, std::span<const field> fields, const void* defaults,
+                       void (*adjust)(json::object&)) {
   return std::make_unique<struct_form>(title, fields, defaults, adjust);
 }
 

@@ -9,6 +9,7 @@
 #include <memactor/config.hpp>
 
 #include <memory>
+#include <span>
 
 namespace memactor::detail {
 
@@ -64,26 +65,32 @@ using shape_ptr = std::unique_ptr<const shape>;
 enum class presence {
   /// Must be given, and is always written.
   required,
+  /// The same, for a list of which each element becomes an item. `max_request_items` bounds it.
+  required_items,
   /// May be left out. It is written even when absent, as null or an empty list.
   usual,
   /// May be left out, and is not written when absent.
   rare,
   /// A struct whose fields stand among its parent's.
   flattened,
+  /// Can only be set from code.
+  hidden,
 };
 
 struct field {
   std::string_view name;
   presence use;
   std::size_t offset;
-  const shape* form;
-  /// A list of which each element becomes an item, so that `max_request_items` bounds it.
-  bool makes_items = false;
+  const shape& (*form)();
+  /// Empty if `meaning_of` its name says it.
+  std::string_view meaning{};
+
+  bool is_required() const { return use == presence::required || use == presence::required_items; }
 };
 
 /// `defaults` is a default-made struct. `adjust` may rewrite its JSON on the way out.
-shape_ptr struct_shape(std::string_view title, const std::vector<field>& fields,
-                       const void* defaults, void (*adjust)(boost::json::object&) = nullptr);
+shape_ptr struct_shape(std::string_view title, std::span<const field> fields, const void* defaults,
+                       void (*adjust)(boost::json::object&) = nullptr);
 
 struct container_access {
   std::size_t (*size)(const void*);
@@ -105,7 +112,7 @@ shape_ptr scalar_shape();
 /// Reads what another process answered. Fails with `unavailable` if it is not of this form.
 void decode_reply(const shape& form, const boost::json::value& json, void* reply);
 
-/// The meaning of a field, which is the same wherever its name appears.
+/// The meaning of a field that has no description of its own.
 std::string_view meaning_of(std::string_view field_name);
 bool holds_names(std::string_view field_name);
 
@@ -119,6 +126,14 @@ inline std::size_t check_request(const shape& form, const void* request,
          limits.request_bytes);
   }
   return bytes;
+}
+
+/// A request from its JSON, checked as if it had been sent.
+template <class Request>
+Request checked_request(const boost::json::value& json, const limits_config& limits) {
+  auto request = unwrap(from_json<Request>(json));
+  check_request(shape_of<Request>(), &request, limits);
+  return request;
 }
 
 } // namespace memactor::detail

@@ -77,7 +77,7 @@ record_address parse_transaction_id(std::string_view text) { return parse(text, 
 
 std::optional<std::uint64_t> page_position(const page_options& page) {
   if (page.limit == 0 || page.limit > max_page_size) {
-    invalid("'limit' must be from 1 to {}, not {}", max_page_size, page.limit);
+    invalid("{} must be from 1 to {}, not {}", field_name{"limit"}, max_page_size, page.limit);
   }
   if (!page.cursor) {
     return std::nullopt;

@@ -18,12 +18,12 @@ constexpr std::size_t query_end_bytes = 1000;
 
 class assembler {
 public:
-  assembler(const reader& session, const addition_sources& additions, handover_cache& handovers,
+  assembler(const reader& session, const addition_sources& additions, prompt_cache& cache,
             const context_request& request)
       : session_(session), additions_(additions), state_(session.state()), request_(request),
         format_(request.prompt.format), policy_(policy_of(request.prompt, session.settings())),
-        maker_(session, additions, request, record_),
-        input_{session, maker_, request, handovers, 0, maker_.anchor()} {
+        maker_(session, additions, request, record_, cache),
+        input_{session, maker_, request, cache, 0, maker_.anchor()} {
     if (auto prompts = recent_prompts(session, request.call.agent, 1); !prompts.empty()) {
       last_ = std::move(prompts.front());
     }
@@ -421,9 +421,11 @@ private:
 } // namespace
 
 assembled_prompt assemble_prompt(const reader& session, const addition_sources& additions,
-                                 handover_cache& handovers, const context_request& request,
+                                 prompt_cache& cache, const context_request& request,
                                  const turn_details& details) {
-  return assembler(session, additions, handovers, request).run(details);
+  auto prompt = assembler(session, additions, cache, request).run(details);
+  cache.end_prompt();
+  return prompt;
 }
 
 } // namespace memactor::detail

@@ -2,6 +2,7 @@
 
 #include "core/prompt/additions.hpp"
 #include "core/prompt/calibration.hpp"
+#include "core/prompt/prompt_cache.hpp"
 
 namespace memactor::detail {
 
@@ -25,7 +26,7 @@ struct assembled_prompt {
 
 /// A session's prompt for one agent. It never exceeds the budget, and never waits for a summary.
 assembled_prompt assemble_prompt(const reader& session, const addition_sources& additions,
-                                 handover_cache& handovers, const context_request& request,
+                                 prompt_cache& cache, const context_request& request,
                                  const turn_details& details);
 
 } // namespace memactor::detail

@@ -7,6 +7,7 @@
 #include "core/prompt/prompt_parts.hpp"
 #include "core/read/system_prompt.hpp"
 #include "core/summary/extract.hpp"
+#include "core/write/messages.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -30,6 +31,47 @@ std::optional<message> block_maker::load(seq_t seq) const {
 }
 
 prompt_block block_maker::of_unit(const turn_unit& unit, const unit_limits& limits) const {
+  auto key = cache_key(unit, limits);
+  if (!key) {
+    return make_unit(unit, limits);
+  }
+  if (const auto* kept = cache_.unit(*key)) {
+    return {.messages = kept->messages,
+            .tokens = kept->tokens,
+            .turns = unit.turns,
+            .pinned = unit.pinned};
+  }
+  auto block = make_unit(unit, limits);
+  cache_.keep_unit(*std::move(key), {block.messages, block.tokens});
+  return block;
+}
+
+std::optional<std::string> block_maker::cache_key(const turn_unit& unit,
+                                                  const unit_limits& limits) const {
+  const auto& cut = record_.cut;
+  byte_writer key;
+  key.number(session_.state().id);
+  key.number(static_cast<std::uint64_t>(format_));
+  for (const auto limit : {limits.max_result, limits.max_text, limits.max_question}) {
+    key.number(limit);
+  }
+  key.fixed(std::array{limits.masked, unit.pinned});
+  for (const auto seq : unit.turns) {
+    const auto& turn = session_.state().at(seq);
+    const bool has_additions =
+        std::ranges::count(record_.additions, seq, &prompt_addition::turn) != 0;
+    if (turn.type != record_type::message || !session_.shows(seq) || has_additions ||
+        message_traits::of(turn).role == message_role::system) {
+      return std::nullopt;
+    }
+    key.number(seq);
+    key.fixed(std::array<bool, 5>{seq == anchor_, turn.marks.pinned, seq < cut.attachments_from,
+                                  seq < cut.thinking_from, seq < cut.shortened_before});
+  }
+  return key.take();
+}
+
+prompt_block block_maker::make_unit(const turn_unit& unit, const unit_limits& limits) const {
   const auto& counter = session_.settings().tokens;
   std::vector<sourced_message> messages;
   for (const auto seq : unit.turns) {

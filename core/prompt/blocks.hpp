@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/prompt/additions.hpp"
+#include "core/prompt/prompt_cache.hpp"
 #include "core/prompt/turn_units.hpp"
 
 namespace memactor::detail {
@@ -32,9 +33,9 @@ struct unit_limits {
 class block_maker {
 public:
   block_maker(const reader& session, const addition_sources& additions,
-              const context_request& request, const prompt_record& recorded)
+              const context_request& request, const prompt_record& recorded, prompt_cache& cache)
       : session_(session), additions_(additions), request_(request), format_(request.prompt.format),
-        record_(recorded), anchor_(anchor_of(session)) {}
+        record_(recorded), cache_(cache), anchor_(anchor_of(session)) {}
 
   seq_t anchor() const { return anchor_; }
 
@@ -44,6 +45,9 @@ public:
   prompt_block of_text(std::string text, std::vector<seq_t> sources = {}) const;
 
 private:
+  /// Nothing if the unit depends on more than its own stored messages, and so cannot be cached.
+  std::optional<std::string> cache_key(const turn_unit& unit, const unit_limits& limits) const;
+  prompt_block make_unit(const turn_unit& unit, const unit_limits& limits) const;
   std::optional<message> load(seq_t seq) const;
   void adapt(seq_t seq, sourced_message& turn) const;
   prompt_block priced(std::vector<sourced_message> messages, std::vector<seq_t> turns) const;
@@ -53,6 +57,7 @@ private:
   const context_request& request_;
   message_format format_;
   const prompt_record& record_;
+  prompt_cache& cache_;
   seq_t anchor_;
 };
 

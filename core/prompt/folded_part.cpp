@@ -90,7 +90,7 @@ public:
   const std::vector<seq_t>& ids() const { return ids_; }
 
   /// Empty if there is nothing to say, and nothing if not even a line fits.
-  std::optional<prompt_block> block(std::uint64_t room, handover_cache& cache) {
+  std::optional<prompt_block> block(std::uint64_t room, prompt_cache& cache) {
     sort_unique(sources_);
     std::ranges::sort(sources_, {}, [&](seq_t seq) { return position_of(state_, seq); });
     if (sources_.size() > max_condensed_nodes) {
@@ -99,7 +99,7 @@ public:
     if (sources_.empty()) {
       return prompt_block{};
     }
-    const auto text = cache.get(key_for(room), [&] { return write(room); });
+    const auto text = cache.handover(key_for(room), [&] { return write(room); });
     if (!text || text->empty()) {
       return std::nullopt;
     }
@@ -109,8 +109,9 @@ public:
   }
 
 private:
-  std::uint64_t key_for(std::uint64_t room) const {
+  std::string key_for(std::uint64_t room) const {
     byte_writer key;
+    key.number(state_.id);
     key.number(room);
     // This stands for the way that the prompt's format counts.
     key.number(maker_.of_text(std::string(handover_preface)).tokens);
@@ -122,7 +123,7 @@ private:
     for (const auto* block : visible_) {
       key.number(block->turns.front());
     }
-    return quick_hash(key.take(), state_.id);
+    return key.take();
   }
 
   /// The user's messages that stand in the prompt beside the hand-over.
@@ -241,7 +242,7 @@ private:
 
 folded_part fold_earlier_turns(const reader& session, const block_maker& maker,
                                const prompt_cut& cut, const std::set<seq_t>& shown,
-                               std::span<const prompt_block> turns, handover_cache& cache) {
+                               std::span<const prompt_block> turns, prompt_cache& cache) {
   const auto& state = session.state();
   const auto nodes = cut_graph(session, cut);
   folded_part folded;

@@ -3,7 +3,7 @@
 // The summaries with which a prompt opens.
 
 #include "core/prompt/blocks.hpp"
-#include "core/prompt/handover_cache.hpp"
+#include "core/prompt/prompt_cache.hpp"
 
 namespace memactor::detail {
 
@@ -21,6 +21,6 @@ struct folded_part {
 /// summaries. `turns` is the rest of the prompt.
 folded_part fold_earlier_turns(const reader& session, const block_maker& maker,
                                const prompt_cut& cut, const std::set<seq_t>& shown,
-                               std::span<const prompt_block> turns, handover_cache& cache);
+                               std::span<const prompt_block> turns, prompt_cache& cache);
 
 } // namespace memactor::detail

@@ -122,7 +122,7 @@ describe_reply describe_item(const reader& bank, const describe_request& request
 
 expand_reply expand_item(const reader& bank, const expand_request& request) {
   if (request.max_tokens == 0) {
-    invalid("'max_tokens' must be more than 0");
+    invalid("{} must be more than 0", field_name{"max_tokens"});
   }
   const auto seq = require_shown(bank, request.id);
   const auto start = page_position({.cursor = request.cursor}).value_or(0);

@@ -288,7 +288,8 @@ private:
     if (!is_whole_ && !list_.empty() && along_history_.end == list_.size()) {
       fail(error_code::conflict,
            "every stored turn is gone, so this list may be new or the old one "
-           "again; give 'mode' as append or full");
+           "again; give {} as append or full",
+           field_name{"mode"});
     }
     if (along_history_.first_left != 0) {
       return {list_reading::edited, along_history_.end, 0, along_history_.first_left};

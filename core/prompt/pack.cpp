@@ -107,7 +107,8 @@ private:
     }
     const auto options = recall_asked_by(request_).value();
     if (!options.query) {
-      invalid("without a 'session', 'recall' needs a 'query'");
+      invalid("without a {}, {} needs a {}", field_name{"session"}, field_name{"recall"},
+              field_name{"query"});
     }
     std::set<record_address> present;
     for (const auto& [seq, line] : lines_) {

@@ -52,7 +52,7 @@ std::optional<std::uint64_t> budget_at(const reader& session, seq_t seq) {
 
 pressure_reply measure_pressure(const reader& session, const pressure_request& request) {
   if (request.points == 0 || request.points > max_page_size) {
-    invalid("'points' must be from 1 to {}, not {}", max_page_size, request.points);
+    invalid("{} must be from 1 to {}, not {}", field_name{"points"}, max_page_size, request.points);
   }
   const auto& state = session.state();
   const auto steps = steps_of(session);

@@ -3,7 +3,7 @@
 // Deciding what goes into a session's prompt.
 
 #include "core/prompt/blocks.hpp"
-#include "core/prompt/handover_cache.hpp"
+#include "core/prompt/prompt_cache.hpp"
 #include "core/summary/plan.hpp"
 
 namespace memactor::detail {
@@ -13,7 +13,7 @@ struct selection_input {
   const reader& session;
   const block_maker& maker;
   const context_request& request;
-  handover_cache& handovers;
+  prompt_cache& cache;
   /// The tokens of the system prompt and the tools.
   std::uint64_t fixed = 0;
   seq_t anchor = 0;

@@ -135,7 +135,7 @@ private:
                       [](const prompt_block& block) { return block.turns.front(); });
 
     auto folded =
-        fold_earlier_turns(session_, input_.maker, cut_, shown, chosen.blocks, input_.handovers);
+        fold_earlier_turns(session_, input_.maker, cut_, shown, chosen.blocks, input_.cache);
     chosen.summaries = std::move(folded.summaries);
     account_for(folded.unnamed_turns, folded.has_handover, chosen);
     if (has_words) {

@@ -42,18 +42,18 @@ std::string thinking_of(const bank_state& state, const record& full) {
 
 grep_reply grep_items(const reader& bank, const grep_request& request) {
   if (request.pattern.empty()) {
-    invalid("'pattern' must not be empty");
+    invalid("{} must not be empty", field_name{"pattern"});
   }
   if (request.pattern.size() > max_pattern_bytes) {
-    fail(error_code::too_large, "'pattern' holds {} bytes; the limit is {}", request.pattern.size(),
-         max_pattern_bytes);
+    fail(error_code::too_large, "{} holds {} bytes; the limit is {}", field_name{"pattern"},
+         request.pattern.size(), max_pattern_bytes);
   }
   RE2::Options options(RE2::Quiet);
   options.set_literal(!request.regex);
   options.set_case_sensitive(request.case_sensitive);
   const RE2 pattern(request.pattern, options);
   if (!pattern.ok()) {
-    invalid("'pattern' is not a valid RE2 expression: {}", quoted(pattern.error()));
+    invalid("{} is not a valid RE2 expression: {}", field_name{"pattern"}, quoted(pattern.error()));
   }
   grep_reply reply;
   record_ptr full;

@@ -16,10 +16,10 @@ reader::reader(const bank_snapshot& snapshot, item_filter filter, const config& 
                                                           sensitivity_level::restricted)))),
       counter_(counter_id(settings.tokens)) {
   if (filter_.max_age_seconds.value_or(0) < 0) {
-    invalid("'max_age_seconds' must be 0 or more");
+    invalid("{} must be 0 or more", field_name{"max_age_seconds"});
   }
   if (const auto least = filter_.min_confidence.value_or(0); least < 0 || least > 1) {
-    invalid("'min_confidence' must be from 0 to 1");
+    invalid("{} must be from 0 to 1", field_name{"min_confidence"});
   }
   if (filter_.session) {
     const auto known = state().session_number(*filter_.session);

@@ -263,33 +263,33 @@ private:
 
 std::vector<std::string> check_recall(const recall_request& request) {
   if (request.bank.has_value() == !request.banks.empty()) {
-    invalid("recall takes either 'bank' or 'banks'");
+    invalid("recall takes either {} or {}", field_name{"bank"}, field_name{"banks"});
   }
   if (request.k == 0 || request.k > max_page_size) {
-    invalid("'k' must be from 1 to {}, not {}", max_page_size, request.k);
+    invalid("{} must be from 1 to {}, not {}", field_name{"k"}, max_page_size, request.k);
   }
   if (request.surrounding > max_surrounding) {
-    invalid("'surrounding' must be at most {}", max_surrounding);
+    invalid("{} must be at most {}", field_name{"surrounding"}, max_surrounding);
   }
   if (std::ranges::count(request.without, recall_signal::words) != 0) {
-    invalid("'without' cannot hold words; leave the query out instead");
+    invalid("{} cannot hold words; leave the query out instead", field_name{"without"});
   }
   if (const auto& weights = request.weights) {
     if (std::min({weights->trust, weights->recency, weights->relevance}) < 0) {
-      invalid("'weights' must be 0 or more");
+      invalid("{} must be 0 or more", field_name{"weights"});
     }
     if (!std::isfinite(2 * (weights->trust + weights->recency + weights->relevance))) {
-      invalid("'weights' are too large to add up");
+      invalid("{} are too large to add up", field_name{"weights"});
     }
     if (weights->half_life_seconds.value_or(1) <= 0) {
-      invalid("'weights.half_life_seconds' must be more than 0");
+      invalid("{} must be more than 0", field_name{"weights.half_life_seconds"});
     }
   }
   auto banks = request.bank ? std::vector{*request.bank} : request.banks;
   sort_unique(banks);
   if (banks.size() > max_page_size) {
-    fail(error_code::too_large, "'banks' names {} banks; the limit is {}", banks.size(),
-         max_page_size);
+    fail(error_code::too_large, "{} names {} banks; the limit is {}", field_name{"banks"},
+         banks.size(), max_page_size);
   }
   return banks;
 }

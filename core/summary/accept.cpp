@@ -14,7 +14,7 @@ bool retire_stopgaps(transaction& writing, const compaction_plan& plan) {
   std::vector<seq_t> replaced;
   for (const auto& each : plan.summaries) {
     if (each.replaces != 0) {
-      if (!each.text || each.writer == summary_writer::stopgap ||
+      if (!each.written || each.written->writer == summary_writer::stopgap ||
           !state.at(each.replaces).stands_at(writing.now())) {
         return false;
       }
@@ -37,8 +37,7 @@ bool retire_stopgaps(transaction& writing, const compaction_plan& plan) {
 
 } // namespace
 
-void accept_summaries(transaction& writing, const compaction_plan& plan,
-                      std::span<const std::uint32_t> tokens, const config& settings) {
+void accept_summaries(transaction& writing, const compaction_plan& plan, const config& settings) {
   const auto& state = writing.state();
   if (state.id != plan.bank || !retire_stopgaps(writing, plan)) {
     return;
@@ -53,19 +52,19 @@ void accept_summaries(transaction& writing, const compaction_plan& plan,
     for (const auto child : planned.planned_sources) {
       sources.push_back(added[child]);
     }
-    if (!planned.text || !std::ranges::all_of(sources, open)) {
+    if (!planned.written || !std::ranges::all_of(sources, open)) {
       continue;
     }
     const auto earliest =
         std::ranges::min(sources, {}, [&](seq_t seq) { return state.at(seq).time; });
     added[index] =
         add_item(writing, {.type = record_type::summary,
-                           .body = {.text = *planned.text,
+                           .body = {.text = planned.written->text,
                                     .source = "memactor",
                                     .session = plan.session,
-                                    .tokens = tokens[index],
+                                    .tokens = planned.written->tokens,
                                     .counter = counter_id(settings.tokens),
-                                    .traits = static_cast<std::uint32_t>(planned.writer)},
+                                    .traits = static_cast<std::uint32_t>(planned.written->writer)},
                            .usual_trust = trust_level::inferred,
                            .sensitivity = sensitivity_level::public_,
                            .time = state.at(earliest).time,

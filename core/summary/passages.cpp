@@ -45,10 +45,10 @@ std::optional<std::vector<passage>> passages_for(const reader& bank, const compa
   }
   for (const auto index : summary.planned_sources) {
     const auto& child = plan.summaries[index];
-    if (!child.text) {
+    if (!child.written) {
       return std::nullopt;
     }
-    ordered.emplace(start_of(child), passage{"", *child.text});
+    ordered.emplace(start_of(child), passage{"", child.written->text});
   }
   std::vector<passage> passages;
   passages.reserve(ordered.size());

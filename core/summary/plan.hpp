@@ -53,9 +53,8 @@ struct planned_summary {
   /// The stopgap that this one redoes.
   seq_t replaces = 0;
 
-  // Filled in as it is written.
-  std::optional<std::string> text{};
-  summary_writer writer = summary_writer::model;
+  /// Nothing until it is written, or if a source is gone.
+  std::optional<written_summary> written{};
 };
 
 struct compaction_plan {
@@ -87,7 +86,6 @@ std::optional<std::vector<passage>> passages_for(const reader& bank, const compa
 passage passage_of(const bank_state& state, const record& full);
 
 /// Adds each written summary whose sources still stand and are still unfolded.
-void accept_summaries(transaction& writing, const compaction_plan& plan,
-                      std::span<const std::uint32_t> tokens, const config& settings);
+void accept_summaries(transaction& writing, const compaction_plan& plan, const config& settings);
 
 } // namespace memactor::detail

@@ -5,6 +5,7 @@
 #include "core/formats/message.hpp"
 #include "core/formats/wrappers.hpp"
 #include "core/summary/handover.hpp"
+#include "core/write/items.hpp"
 
 #include <memactor/json.hpp>
 
@@ -125,19 +126,24 @@ std::optional<std::string> summary_by_model(std::span<const passage> sources,
 
 written_summary write_summary(std::span<const passage> sources, std::uint64_t max_tokens,
                               const model_call& model, const config& settings) {
-  if (!model) {
-    return {write_handover(sources, max_tokens, settings.tokens), summary_writer::built_in};
-  }
+  const auto counted = [&](std::string text, summary_writer writer) {
+    const auto tokens = count_tokens(settings.tokens, text);
+    return written_summary{std::move(text), writer, tokens};
+  };
+  auto writer = summary_writer::built_in;
   try {
-    if (auto text = summary_by_model(sources, max_tokens, model, settings, max_halvings)) {
-      return {repair_summary(*std::move(text), sources, max_tokens, settings)};
+    auto text =
+        model ? summary_by_model(sources, max_tokens, model, settings, max_halvings) : std::nullopt;
+    if (text) {
+      return counted(repair_summary(*std::move(text), sources, max_tokens, settings),
+                     summary_writer::model);
     }
   } catch (const failure& cause) {
     if (cause.problem().code != error_code::too_large) {
-      return {write_handover(sources, max_tokens, settings.tokens), summary_writer::stopgap};
+      writer = summary_writer::stopgap;
     }
   }
-  return {write_handover(sources, max_tokens, settings.tokens), summary_writer::built_in};
+  return counted(write_handover(sources, max_tokens, settings.tokens), writer);
 }
 
 model_prompt answer_prompt(std::string_view question, std::span<const passage> sources) {

@@ -27,6 +27,7 @@ enum class summary_writer : std::uint8_t {
 struct written_summary {
   std::string text;
   summary_writer writer = summary_writer::model;
+  std::uint32_t tokens = 0;
 };
 
 /// Asks the model for a hand-over, then for a terser one, and then writes one itself. It gives at

@@ -115,12 +115,12 @@ json::object arguments_of(const run_tool_request& request) {
   if (const auto* text = given.if_string()) {
     auto parsed = trimmed(*text).empty() ? json::value(json::object()) : parse_json(*text);
     if (!parsed) {
-      invalid("'arguments' is not JSON: {}", parsed.error().message);
+      invalid("{} is not JSON: {}", field_name{"arguments"}, parsed.error().message);
     }
     given = *std::move(parsed);
   }
   if (!given.is_object()) {
-    invalid("'arguments' must be an object");
+    invalid("{} must be an object", field_name{"arguments"});
   }
   return std::move(given.get_object());
 }

@@ -53,9 +53,6 @@ public:
   std::optional<std::vector<vector_match>> nearest(const reader& bank, std::span<const float> query,
                                                    bool from_model, std::size_t count) const;
 
-  /// Whether a background job is at work on them.
-  std::atomic<bool> tended = false;
-
 private:
   void take(const embedded_batch& batch, const std::function<bool(seq_t)>& wanted);
 

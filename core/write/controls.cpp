@@ -34,7 +34,7 @@ void note_in_cycle(transaction& writing, std::string_view type) {
 
 void mark_items(transaction& writing, record_type mark, const std::vector<std::string>& ids) {
   if (ids.empty()) {
-    invalid("'ids' must not be empty");
+    invalid("{} must not be empty", field_name{"ids"});
   }
   std::vector<seq_t> targets;
   for (const auto& id : ids) {
@@ -57,11 +57,11 @@ void bound_session(transaction& writing, record_type bound, const std::string& s
 
 void add_event(transaction& writing, const log_event_request& request) {
   if (!request.call.cycle) {
-    invalid("missing field 'cycle'");
+    invalid("missing field {}", field_name{"cycle"});
   }
   // A trail's total has to stay finite.
   if (request.elapsed_ms < 0 || request.elapsed_ms > static_cast<double>(max_whole_number)) {
-    invalid("'elapsed_ms' must be from 0 to {}", max_whole_number);
+    invalid("{} must be from 0 to {}", field_name{"elapsed_ms"}, max_whole_number);
   }
   const auto& state = writing.state();
   header head{.type = record_type::event,

@@ -8,7 +8,8 @@ namespace {
 item_draft draft_import(const imported_item& given, const config& settings) {
   if (given.kind == item_kind::fact) {
     if (!given.subject || !given.name || !given.value) {
-      invalid("a fact needs 'subject', 'name' and 'value'");
+      invalid("a fact needs {}, {} and {}", field_name{"subject"}, field_name{"name"},
+              field_name{"value"});
     }
     return draft_fact({.subject = *given.subject,
                        .name = *given.name,
@@ -19,11 +20,12 @@ item_draft draft_import(const imported_item& given, const config& settings) {
                       settings);
   }
   if (given.subject || given.name || given.value || given.valid_from || !given.links.empty()) {
-    invalid("'subject', 'name', 'value', 'valid_from' and 'links' belong to items of kind fact");
+    invalid("{}, {}, {}, {} and {} belong to items of kind fact", field_name{"subject"},
+            field_name{"name"}, field_name{"value"}, field_name{"valid_from"}, field_name{"links"});
   }
   if (given.kind == item_kind::message) {
     if (!given.message || !given.with.session) {
-      invalid("a message needs 'message' and 'session'");
+      invalid("a message needs {} and {}", field_name{"message"}, field_name{"session"});
     }
     const auto parsed =
         parse_message(given.format.value_or(message_format::openai), *given.message);
@@ -31,7 +33,8 @@ item_draft draft_import(const imported_item& given, const config& settings) {
                          given.system_prompt && parsed.role == message_role::system, settings);
   }
   if (given.message || given.format) {
-    invalid("'message' and 'format' belong to items of kind message");
+    invalid("{} and {} belong to items of kind message", field_name{"message"},
+            field_name{"format"});
   }
   auto draft = draft_note(given.content, given.with, settings);
   draft.type = static_cast<record_type>(given.kind);

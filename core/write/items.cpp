@@ -59,7 +59,7 @@ void place_summary(header& head, const bank_state& state) {
                             source.type == record_type::summary ? source.summary_depth() + 1 : 1);
   }
   if (head.refs.empty()) {
-    invalid("a summary needs 'derived_from'");
+    invalid("a summary needs {}", field_name{"derived_from"});
   }
 }
 
@@ -94,7 +94,7 @@ void check_item_size(std::size_t bytes, const config& settings) {
 item_draft draft_note(const item_content& content, const item_attributes& with,
                       const config& settings) {
   if (with.confidence < 0 || with.confidence > 1) {
-    invalid("'confidence' must be from 0 to 1, not {}", with.confidence);
+    invalid("{} must be from 0 to 1, not {}", field_name{"confidence"}, with.confidence);
   }
   auto metadata = with.metadata.empty() ? "" : write_json(with.metadata);
   auto bytes = content.text().size() + metadata.size() + with.vector.size() * sizeof(float);
@@ -129,7 +129,7 @@ std::string fact_text(std::string_view name, const json::value& value) {
 
 item_draft draft_fact(const set_fact_request& request, const config& settings) {
   if (request.value.is_null()) {
-    invalid("'value' must not be null");
+    invalid("{} must not be null", field_name{"value"});
   }
   auto draft = draft_note(fact_text(request.subject + '.' + request.name, request.value),
                           request.with, settings);

@@ -38,7 +38,8 @@ message parse_given(message_format format, const boost::json::array& given, std:
     refuse_other_formats(parsed);
     return parsed;
   } catch (const failure& cause) {
-    invalid("messages[{}]: {}", index, cause.what());
+    const auto path = fmt::format("messages[{}]", index);
+    throw failure({error_code::invalid_argument, path + ": " + cause.what(), path});
   }
 }
 

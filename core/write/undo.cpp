@@ -102,10 +102,12 @@ void check_selector(const forget_request& request) {
                          request.source.has_value(),     request.subject.has_value(),
                          request.call.cycle.has_value(), request.all};
   if (std::ranges::count(given, true) != 1) {
-    invalid("forget takes exactly one of 'ids', 'session', 'source', 'subject', 'cycle' and 'all'");
+    invalid("forget takes exactly one of {}, {}, {}, {}, {} and {}", field_name{"ids"},
+            field_name{"session"}, field_name{"source"}, field_name{"subject"}, field_name{"cycle"},
+            field_name{"all"});
   }
   if (request.ids && request.ids->empty()) {
-    invalid("'ids' must not be empty");
+    invalid("{} must not be empty", field_name{"ids"});
   }
 }
 

@@ -57,12 +57,11 @@ option required(given_by given, option plain) {
 }
 
 /// Its errors name the flags that were typed, and not the fields that those became.
-int run_with_flags(const json::object& fields, const field_spellings& spellings,
-                   const std::function<int()>& run) {
+int run_with_flags(const field_spellings& spellings, const std::function<int()>& run) {
   try {
     return run();
-  } catch (const refusal& refused) {
-    throw refusal(respelt(refused.cause(), spellings, fields));
+  } catch (const failure& refused) {
+    throw failure(respelt(refused.problem(), spellings));
   }
 }
 
@@ -73,7 +72,7 @@ command_form fields_command(std::vector<option> options, const json::object& sch
   flags->declare(options, schema, by_position, left_out);
   return {std::move(options), [flags, run = std::move(run)] {
             const auto fields = flags->given();
-            return run_with_flags(fields, flags->spellings(), [&] { return run(fields); });
+            return run_with_flags(flags->spellings(), [&] { return run(fields); });
           }};
 }
 
@@ -103,9 +102,9 @@ command_form append_command(const invocation& invoked, const operation& op) {
               spellings.merge(item_flags->spellings());
               spellings.merge(item_flags->spellings("items[0]."));
             } else if (!item.empty()) {
-              refuse("give either --items or one item's own fields");
+              invalid("give either --items or one item's own fields");
             }
-            return run_with_flags(fields, spellings, [&] {
+            return run_with_flags(spellings, [&] {
               return run_operation(invoked.open(), op, fields, invoked.style());
             });
           }};
@@ -150,13 +149,13 @@ command_form serve_command(invocation& invoked) {
   auto& routes = given->routes;
   const auto take_backup_folder = [&routes](const std::string& path) {
     if (std::error_code ignored; !std::filesystem::is_directory(path, ignored)) {
-      refuse("--backup-folder must be a folder that exists, and '{}' is not", path);
+      invalid("--backup-folder must be a folder that exists, and '{}' is not", path);
     }
     routes.backup_folder = path;
   };
   const auto take_key = [&tls = *given](const std::string& path) {
     if (!tls.tls_certificate) {
-      refuse("--tls-key needs --tls-cert");
+      invalid("--tls-key needs --tls-cert");
     }
     tls.tls_key = path;
   };
@@ -185,7 +184,7 @@ command_form serve_command(invocation& invoked) {
                               "The folder that 'memactor certificates' made")});
   std::ranges::move(mcp_flags(routes.mcp), std::back_inserter(options));
   return {std::move(options), [&invoked, given] {
-            return run_serve(must(runtime::open(invoked.settings())), *given, invoked.style());
+            return run_serve(unwrap(runtime::open(invoked.settings())), *given, invoked.style());
           }};
 }
 

@@ -26,9 +26,9 @@ int answer_lines(std::size_t limit, const json::value& if_too_long,
   text_input input(STDIN_FILENO, false);
   for (std::string line; input.read_line(line, limit);) {
     const bool fits = line.size() <= limit;
-    if (const auto reply = !fits                ? std::optional(if_too_long)
-                           : trim(line).empty() ? std::nullopt
-                                                : answer_line(line)) {
+    if (const auto reply = !fits                   ? std::optional(if_too_long)
+                           : trimmed(line).empty() ? std::nullopt
+                                                   : answer_line(line)) {
       print(write_json(*reply) + '\n');
     }
   }
@@ -39,7 +39,7 @@ int answer_lines(std::size_t limit, const json::value& if_too_long,
 
 int run_operation(const runtime& memory, const operation& op, const json::object& fields,
                   output_style style) {
-  const auto reply = must(op.run(memory, fields));
+  const auto reply = unwrap(op.run(memory, fields));
   print_reply(reply, style);
   const auto denies = [&](std::string_view field) {
     return reply.as_object().contains(field) && reply.at(field) == false;
@@ -110,7 +110,7 @@ int run_import(const runtime& memory, import_job job, output_style style) {
 
 int run_export(const runtime& memory, const json::object& fields, export_format format,
                const std::optional<std::string>& path) {
-  const auto request = must(from_json<list_request>(fields));
+  const auto request = unwrap(from_json<list_request>(fields));
   if (!path) {
     export_items(memory, request, [](std::string_view line) { put(stdout, line); }, format);
     print("");
@@ -118,11 +118,11 @@ int run_export(const runtime& memory, const json::object& fields, export_format 
   }
   std::error_code ignored;
   if (std::filesystem::equivalent(*path, memory.settings().store, ignored)) {
-    refuse("{} is the store itself", *path);
+    invalid("{} is the store itself", *path);
   }
   if (std::filesystem::exists(*path, ignored) &&
       !std::filesystem::is_regular_file(std::filesystem::symlink_status(*path, ignored))) {
-    refuse("{} is not a regular file; leave --output out, and redirect the output", *path);
+    invalid("{} is not a regular file; leave --output out, and redirect the output", *path);
   }
   // The file is private like the store, and replaces an older one only when it is whole.
   auto draft = *path + ".XXXXXX";
@@ -146,7 +146,7 @@ int run_export(const runtime& memory, const json::object& fields, export_format 
 }
 
 int run_migrate(const std::string& from, const std::string& to, output_style style) {
-  const auto report = must(migrate(from, to));
+  const auto report = unwrap(migrate(from, to));
   print_reply(
       json::object{{"banks", report.banks}, {"records", report.records}, {"tokens", report.tokens}},
       style);
@@ -156,7 +156,7 @@ int run_migrate(const std::string& from, const std::string& to, output_style sty
 int run_certificates(const std::string& folder, const std::vector<std::string>& hosts,
                      output_style style) {
   if (const auto problem = net::issue_certificates(folder, hosts)) {
-    throw refusal(*problem);
+    throw failure(*problem);
   }
   print_reply(json::object{{"for_each_node", json::array{"ca.pem", "node.pem", "node.key"}},
                            {"keep_apart", json::array(1, "ca.key")}},

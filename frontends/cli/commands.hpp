@@ -1,7 +1,7 @@
 #pragma once
 
 // What each subcommand does once its arguments are parsed. Each returns the exit status, or throws
-// `refusal`.
+// `failure`.
 
 #include "frontends/cli/terminal.hpp"
 #include "frontends/mcp/tools.hpp"

@@ -41,7 +41,7 @@ std::string text_of_file(const std::string& path) {
   for (std::string line; input.read_line(line, limit);) {
     text += line + '\n';
     if (text.size() > limit) {
-      throw refusal(too_long(path, limit));
+      throw failure(too_long(path, limit));
     }
   }
   return text;
@@ -51,7 +51,8 @@ std::string text_of_file(const std::string& path) {
 /// holds. An object of the user's own, such as `metadata`, is always taken as it is.
 json::value structure_from(std::string_view name, const json::value& schema,
                            const std::string& text) {
-  const auto parsed = must(parse_json(text.starts_with('@') ? text_of_file(text.substr(1)) : text));
+  const auto parsed =
+      unwrap(parse_json(text.starts_with('@') ? text_of_file(text.substr(1)) : text));
   const bool free_form =
       member(schema, "type") == "object" && member(schema, "properties").is_null();
   return free_form || member(parsed, name).is_null() ? parsed : member(parsed, name);
@@ -68,7 +69,7 @@ json::value scalar_from(const std::string& text, field_kind kind) {
 
 json::value time_from(const std::string& text) {
   return json::value(format_time(read_time(text, [&]() -> date_order {
-    refuse("'{}' could be day first or month first; write it as YYYY-MM-DD", text);
+    invalid("'{}' could be day first or month first; write it as YYYY-MM-DD", text);
   })));
 }
 
@@ -77,7 +78,7 @@ json::value field_from(std::string_view name, const json::value& schema,
   const auto& text = texts.back();
   switch (const auto kind = kind_of(schema)) {
   case field_kind::text: return json::value(text);
-  case field_kind::word: return json::value(lower(text));
+  case field_kind::word: return json::value(ascii_lower(text));
   case field_kind::time: return time_from(text);
   case field_kind::texts: return json::array(texts.begin(), texts.end());
   case field_kind::structure: return structure_from(name, schema, text);
@@ -144,8 +145,8 @@ json::object field_flags::given() const {
       if (!each.texts.empty()) {
         fields[each.name] = field_from(each.name, each.schema, each.texts);
       }
-    } catch (const refusal& refused) {
-      throw refusal({refused.cause().code, fmt::format("{}: {}", each.spelling, refused.what())});
+    } catch (const failure& refused) {
+      throw failure({refused.problem().code, fmt::format("{}: {}", each.spelling, refused.what())});
     }
   }
   return fields;

@@ -21,7 +21,7 @@ public:
   void declare(std::vector<option>& options, const boost::json::object& schema,
                const field_list& by_position = {}, const field_list& left_out = {});
 
-  /// The fields that were given. Throws `refusal`.
+  /// The fields that were given. Throws `failure`.
   boost::json::object given() const;
 
   /// What a message should call each field, whose path starts with `prefix`.

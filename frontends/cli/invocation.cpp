@@ -29,13 +29,13 @@ config invocation::settings() const {
   if (store_) {
     overrides.push_back("store=" + *store_);
   }
-  return must(load_config(config_file_, overrides));
+  return unwrap(load_config(config_file_, overrides));
 }
 
 runtime invocation::open() const {
   auto chosen = settings();
   chosen.cluster.listen.reset();
-  return must(runtime::open(std::move(chosen)));
+  return unwrap(runtime::open(std::move(chosen)));
 }
 
 } // namespace memactor::frontend

@@ -18,9 +18,9 @@ public:
 
   output_style style() const { return json_ ? output_style::json : output_style::readable; }
 
-  /// Throws `refusal`.
+  /// Throws `failure`.
   config settings() const;
-  /// Never as a node, since a command may share a node's configuration file. Throws `refusal`.
+  /// Never as a node, since a command may share a node's configuration file. Throws `failure`.
   runtime open() const;
 
 private:

@@ -83,7 +83,7 @@ public:
       mistake = fmt::format("{} needs a value{}", said.substr(0, said.find(':')), see_help(named_));
     } catch (const CLI::ParseError& problem) {
       mistake = problem.what() + see_help(named_);
-    } catch (const refusal& refused) {
+    } catch (const failure& refused) {
       mistake = refused.what() + see_help(named_);
     }
     if (mistake.empty() && run_) {
@@ -120,7 +120,7 @@ private:
   void hand_over_values() const {
     for (const auto& [declared, parsed] : options_) {
       if (declared.values == value_count::one && parsed->count() > 1) {
-        refuse("{} is given more than once", declared.spelling());
+        invalid("{} is given more than once", declared.spelling());
       }
       for (const auto& value : parsed->results()) {
         const bool is_switch = declared.values == value_count::none;
@@ -162,8 +162,8 @@ int main(int count, char** arguments) {
   invocation invoked;
   try {
     return parser(command_table(invoked)).parse(count, arguments)();
-  } catch (const refusal& refused) {
-    print_error(refused.cause(), invoked.style());
+  } catch (const failure& refused) {
+    print_error(refused.problem(), invoked.style());
   } catch (const std::exception& unexpected) {
     print_error({error_code::internal, unexpected.what()}, invoked.style());
   }

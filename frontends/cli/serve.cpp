@@ -1,6 +1,6 @@
 #include "frontends/cli/serve.hpp"
 
-#include "frontends/http/acceptor.hpp"
+#include "frontends/http/server.hpp"
 #include "frontends/support.hpp"
 
 #include <fcntl.h>
@@ -17,7 +17,7 @@ namespace {
 
 std::string variable_or(const char* name, const char* usual) {
   const char* given = std::getenv(name);
-  return std::string(given != nullptr && !trim(given).empty() ? trim(given) : usual);
+  return std::string(given != nullptr && !trimmed(given).empty() ? trimmed(given) : usual);
 }
 
 void open_in_browser(std::string url) {
@@ -49,18 +49,18 @@ bool is_stored_token(const runtime& memory, const std::string& token) {
   }
   const auto known = memory.identify({token});
   if (known ? known->grantee.has_value() : known.error().code == error_code::not_found) {
-    refuse("MEMACTOR_TOKEN holds an agent's token or a revoked one, and the server takes it for "
-           "the owner's; unset it");
+    invalid("MEMACTOR_TOKEN holds an agent's token or a revoked one, and the server takes it for "
+            "the owner's; unset it");
   }
-  return !must(known).grantee;
+  return !unwrap(known).grantee;
 }
 
-void check_exposure(const serve_options& options, const net::listener& listener) {
-  if (listener.on_loopback()) {
+void check_exposure(const serve_options& options, const web_server& server) {
+  if (server.on_loopback()) {
     return;
   }
   if (options.no_auth) {
-    refuse("--no-auth is only for loopback, and {} is not", options.listen);
+    invalid("--no-auth is only for loopback, and {} is not", options.listen);
   }
   if (!options.tls_certificate) {
     fmt::print(stderr,
@@ -73,20 +73,20 @@ void check_exposure(const serve_options& options, const net::listener& listener)
 int run_serve(const runtime& memory, serve_options options, output_style style) {
   const auto& settings = memory.settings();
   if (settings.store.starts_with("http://") || settings.store.starts_with("https://")) {
-    refuse("{} is a server already, and has the dashboard at that address", settings.store);
+    invalid("{} is a server already, and has the dashboard at that address", settings.store);
   }
   web_site site{{}, options.limits};
   site.limits.body_bytes = settings.limits.request_bytes;
   site.limits.buffered_bytes = settings.limits.pending_bytes;
   if (options.tls_certificate) {
-    site.tls = must(net::tls_identity::load(*options.tls_certificate,
-                                            options.tls_key.value_or(*options.tls_certificate)));
+    site.tls = unwrap(net::tls_identity::load(*options.tls_certificate,
+                                              options.tls_key.value_or(*options.tls_certificate)));
   }
-  const auto listener = must(net::listener::open(must(net::address::parse(options.listen))));
-  check_exposure(options, listener);
+  web_server server(site, unwrap(net::address::parse(options.listen)));
+  check_exposure(options, server);
 
   auto& guard = options.routes.guard;
-  guard.hosts.push_back(listener.bound().host);
+  guard.hosts.push_back(server.bound().host);
   const auto given_token = variable_or("MEMACTOR_TOKEN", "");
   if (!options.no_auth) {
     guard.owner_token = given_token.empty() || is_stored_token(memory, given_token)
@@ -97,23 +97,23 @@ int run_serve(const runtime& memory, serve_options options, output_style style) 
     options.routes.backup_folder = folder_of(settings.store);
   }
   web_routes routes(memory, options.routes, site);
-  site.route = [&routes](const web_request& head) { return routes.route(head); };
+  site.route = std::bind_front(&web_routes::route, &routes);
 
-  const auto url = (site.tls ? "https://" : "http://") + listener.bound().text();
+  const auto url = (site.tls ? "https://" : "http://") + server.bound().text();
   boost::json::object started{{"url", url}, {"dashboard", url + '/'}};
   if (guard.owner_token && given_token.empty()) {
     started["dashboard"] = url + "/#token=" + *guard.owner_token;
     started["token"] = *guard.owner_token;
   }
   if (settings.store.starts_with("postgresql://") || settings.store.starts_with("postgres://")) {
-    started["durability"] = must(memory.cluster({{.limit = 1}})).durability;
+    started["durability"] = unwrap(memory.cluster({{.limit = 1}})).durability;
   }
   stop_gently_on_signals();
   print_reply(started, style);
   if (options.open_browser) {
     open_in_browser(url + routes.sign_in_path());
   }
-  serve_clients(site, listener, stop_requested, options.drain_seconds);
+  server.run(stop_requested, options.drain_seconds);
   return 0;
 }
 

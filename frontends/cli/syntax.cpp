@@ -20,8 +20,8 @@ option number_option(std::string name, std::string help, Number& target, Number 
     const auto* end = text.data() + text.size();
     const auto read = std::from_chars(text.data(), end, target);
     if (read.ec != std::errc() || read.ptr != end || !(target >= least && target <= most)) {
-      refuse("{} must be a {}number from {} to {}, not '{}'", flag,
-             std::is_integral_v<Number> ? "whole " : "", least, most, text);
+      invalid("{} must be a {}number from {} to {}, not '{}'", flag,
+              std::is_integral_v<Number> ? "whole " : "", least, most, text);
     }
   };
   return made;
@@ -63,8 +63,8 @@ option one_of(std::vector<std::string> choices, option plain) {
   plain.choices = std::move(choices);
   plain.take = [unchecked = plain](const std::string& value) {
     if (std::ranges::count(unchecked.choices, value) == 0) {
-      refuse("{} must be one of {}, not '{}'", unchecked.spelling(),
-             fmt::join(unchecked.choices, ", "), value);
+      invalid("{} must be one of {}, not '{}'", unchecked.spelling(),
+              fmt::join(unchecked.choices, ", "), value);
     }
     unchecked.take(value);
   };

@@ -25,7 +25,7 @@ struct option {
   /// With hyphens between its words, and none before.
   std::string name;
   std::string help;
-  /// Gets each value in turn. A `refusal` that it throws is a mistake of usage.
+  /// Gets each value in turn. A `failure` that it throws is a mistake of usage.
   std::function<void(const std::string&)> take{};
   value_count values = value_count::one;
   given_by given = given_by::flag;
@@ -48,7 +48,7 @@ struct option {
 
 struct command_form {
   std::vector<option> options;
-  /// Runs once the options have their values. Returns the exit status, or throws `refusal`.
+  /// Runs once the options have their values. Returns the exit status, or throws `failure`.
   std::function<int()> run;
 };
 

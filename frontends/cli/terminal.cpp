@@ -37,7 +37,7 @@ void stop_gently_on_signals() {
 bool stop_requested() { return interrupted; }
 
 void cannot_write(std::string_view what) {
-  throw refusal({error_code::unavailable,
+  throw failure({error_code::unavailable,
                  fmt::format("cannot write {}: {}", what, std::generic_category().message(errno))});
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The program's output and signals. What cannot be written throws `refusal`.
+// The program's output and signals. What cannot be written throws `failure`.
 
 #include <memactor/result.hpp>
 

@@ -19,9 +19,9 @@ bool may_pass(error_code code) {
 
 /// For a cursor from before a break. The events up to it would be skipped without a word.
 changes_reply checked_page(const runtime& memory, const changes_request& request) {
-  auto page = must(memory.changes(request));
+  auto page = unwrap(memory.changes(request));
   if (request.page.cursor && is_beyond(page.cursor, end_of_log(memory, request))) {
-    throw refusal({error_code::conflict,
+    throw failure({error_code::conflict,
                    "the store's log ends before the place that this trace had reached, so it is "
                    "another store or a restored one; start a new trace"});
   }
@@ -32,7 +32,7 @@ changes_reply checked_page(const runtime& memory, const changes_request& request
 std::optional<changes_reply> page_after_break(const runtime& memory, const changes_request& request,
                                               const error& cause) {
   if (!may_pass(cause.code)) {
-    throw refusal(cause);
+    throw failure(cause);
   }
   fmt::print(stderr, "memactor: {}; trying again until the store answers\n",
              harmless(cause.message));
@@ -41,8 +41,8 @@ std::optional<changes_reply> page_after_break(const runtime& memory, const chang
       auto page = checked_page(memory, request);
       fmt::print(stderr, "memactor: the store answers again\n");
       return page;
-    } catch (const refusal& refused) {
-      if (!may_pass(refused.cause().code)) {
+    } catch (const failure& refused) {
+      if (!may_pass(refused.problem().code)) {
         throw;
       }
     }
@@ -65,7 +65,7 @@ void print_events(const changes_reply& page, const trace_options& options, outpu
 
 int run_trace(const runtime& memory, const boost::json::object& fields,
               const trace_options& options, output_style style) {
-  auto request = must(from_json<changes_request>(fields));
+  auto request = unwrap(from_json<changes_request>(fields));
   stop_gently_on_signals();
   // A signal is heeded one page later, so that what was committed before it is printed.
   bool stopping = false;
@@ -80,7 +80,7 @@ int run_trace(const runtime& memory, const boost::json::object& fields,
     request.page.cursor = page->cursor;
     stopping = stop_requested();
     auto next = memory.changes(request);
-    page = next || options.once ? must(std::move(next))
+    page = next || options.once ? unwrap(std::move(next))
                                 : page_after_break(memory, request, next.error());
   }
   return 0;

@@ -14,7 +14,7 @@ struct trace_options {
 };
 
 /// Prints commits until SIGINT or SIGTERM. Once the store has answered, it waits out any time in
-/// which it does not, and goes on from the same place. Throws `refusal`.
+/// which it does not, and goes on from the same place. Throws `failure`.
 int run_trace(const runtime& memory, const boost::json::object& fields,
               const trace_options& options, output_style style);
 

@@ -30,14 +30,18 @@ public:
       : memory_(std::move(memory)), options_(std::move(options)) {}
 
   /// Keeps out web pages of other sites, also those whose name was pointed at this machine.
-  /// Throws `refusal`.
+  /// Throws `failure`.
   void check_site(const web_request& head) const;
 
   /// The request's origin, if it is one of the other sites that are allowed.
   std::optional<std::string> foreign_origin(const web_request& head) const;
 
-  /// Nothing if the token is missing, unknown or revoked. Throws `refusal` if it cannot be told.
-  std::optional<caller> identify(const web_request& head) const;
+  /// Finds out whose an `Authorization` header is: nobody's, if the token is missing, unknown or
+  /// revoked. Calls `done` once, on any thread.
+  void identify(std::string_view authorization, completion<std::optional<caller>> done) const;
+
+  /// The same, but it waits. False too if the store cannot tell.
+  bool knows(std::string_view authorization) const;
 
 private:
   runtime memory_;

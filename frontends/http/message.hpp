@@ -26,17 +26,26 @@ struct web_request {
   }
 };
 
-/// Sends the next part of an endless reply. False once the client has gone or the server is
-/// stopping, which an empty part also finds out.
-using part_writer = std::function<bool(std::string_view)>;
+/// An empty part ends the reply.
+using part_handler = std::function<void(std::string part)>;
+
+/// The source of an endless reply. Thread-safe.
+class reply_stream {
+public:
+  virtual ~reply_stream() = default;
+  /// Calls `done` once, on any thread, when there is more to send.
+  virtual void next(part_handler done) = 0;
+  /// Makes the part that is awaited, or the next one, the last.
+  virtual void cancel() = 0;
+};
 
 struct web_reply {
   unsigned status = 200;
   std::string content_type{};
   std::string body{};
   std::vector<std::pair<std::string, std::string>> headers{};
-  /// In place of a body. The connection ends when it returns.
-  std::function<void(const part_writer&)> stream{};
+  /// In place of a body. The connection ends with it.
+  std::shared_ptr<reply_stream> stream{};
 };
 
 web_reply json_reply(unsigned status, const boost::json::value& body);
@@ -44,7 +53,19 @@ web_reply json_reply(unsigned status, const boost::json::value& body);
 /// The error's envelope, under the status that suits its code unless another is given.
 web_reply error_reply(const error& cause, unsigned status = 0);
 
-/// What a request's head leads to: a refusal, or the work to do once its body has been read.
-using web_action = std::variant<web_reply, std::function<web_reply(const web_request&)>>;
+using reply_handler = std::function<void(web_reply)>;
+
+/// What to do with a request once its body has been read.
+struct web_work {
+  /// Either throws, or calls `done` once, on any thread. The request and this work itself live
+  /// only until that call.
+  std::function<void(const web_request&, reply_handler done)> start;
+  /// Whether `start` waits for the store, and so needs a worker's thread.
+  bool blocks = false;
+};
+
+/// What a request's head leads to. A reply here leaves a large body unread.
+using web_action = std::variant<web_reply, web_work>;
+using action_handler = std::function<void(web_action)>;
 
 } // namespace memactor::frontend

@@ -117,7 +117,7 @@ json::object openapi_document() {
                           with_ok(op.reply_schema(), true), direction::reply)))}};
   }
   add_other_routes(paths);
-  auto failure =
+  auto refused =
       components.refer_to(with_ok({{"title", "failure"},
                                    {"type", "object"},
                                    {"properties", json::object{{"error", json_schema<error>()}}},
@@ -134,7 +134,7 @@ json::object openapi_document() {
                {"responses",
                 json::object{{"failure",
                               json::object{{"description", "The error, whose code sets the status"},
-                                           {"content", content_of(std::move(failure))}}}}},
+                                           {"content", content_of(std::move(refused))}}}}},
                {"securitySchemes",
                 json::object{{"bearer", json::object{{"type", "http"}, {"scheme", "bearer"}}}}}}}};
 }

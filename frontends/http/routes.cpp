@@ -5,6 +5,10 @@
 #include "frontends/http/openapi.hpp"
 #include "frontends/support.hpp"
 
+#include <boost/url/encode.hpp>
+#include <boost/url/grammar/alnum_chars.hpp>
+#include <boost/url/grammar/lut_chars.hpp>
+
 #include <filesystem>
 
 namespace memactor::frontend {
@@ -35,20 +39,50 @@ web_reply asset_reply(const dashboard_asset& asset) {
           {{"Content-Security-Policy", content_policy}, {"Referrer-Policy", "no-referrer"}}};
 }
 
-/// The token is the owner's choice of text, and goes into a header.
-std::string fragment_encoded(std::string_view text) {
-  std::string encoded;
-  for (const unsigned char c : text) {
-    encoded +=
-        std::isalnum(c) != 0 ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
+const dashboard_asset* asset_at(std::string_view path) {
+  constexpr std::string_view folder = "/assets/";
+  if (path == "/") {
+    return find_asset("index.html");
   }
-  return encoded;
+  return path.starts_with(folder) ? find_asset(path.substr(folder.size())) : nullptr;
 }
+
+web_reply unknown_caller_reply(const web_request& head) {
+  const bool has_token =
+      ascii_lower(head.header("authorization").value_or("")).starts_with("bearer ");
+  return error_reply({error_code::denied, has_token
+                                              ? "the bearer token is unknown or revoked"
+                                              : "give the header 'Authorization: Bearer TOKEN'; "
+                                                "a memactor client takes it from MEMACTOR_TOKEN"},
+                     401);
+}
+
+web_reply healthy_reply() { return json_reply(200, json::object{{"ok", true}}); }
 
 web_reply with_origin(web_reply reply, const std::string& origin) {
   reply.headers.emplace_back("Access-Control-Allow-Origin", origin);
   reply.headers.emplace_back("Vary", "Origin");
   return reply;
+}
+
+/// Lets a page of that origin read the reply, whenever it comes.
+web_action with_origin(web_action action, const std::string& origin) {
+  if (auto* reply = std::get_if<web_reply>(&action)) {
+    return with_origin(std::move(*reply), origin);
+  }
+  auto& work = std::get<web_work>(action);
+  work.start = [start = std::move(work.start), origin](const web_request& request,
+                                                       const reply_handler& done) {
+    const auto marked = [done, origin](web_reply reply) {
+      done(with_origin(std::move(reply), origin));
+    };
+    try {
+      start(request, marked);
+    } catch (const failure& refused) {
+      marked(error_reply(refused.problem()));
+    }
+  };
+  return action;
 }
 
 web_reply preflight_reply() {
@@ -65,44 +99,46 @@ web_routes::web_routes(const runtime& memory, route_options options, const web_s
     : memory_(memory), options_(std::move(options)), site_(site), guard_(memory, options_.guard),
       events_(memory, guard_) {}
 
-web_action web_routes::route(const web_request& head) {
+void web_routes::route(const web_request& head, const action_handler& done) {
   const auto origin = guard_.foreign_origin(head);
-  web_action action;
+  const auto answer = [origin, done](web_action action) {
+    done(origin ? with_origin(std::move(action), *origin) : std::move(action));
+  };
   try {
     guard_.check_site(head);
-    action = origin && head.method == "OPTIONS" ? preflight_reply() : route_open(head);
-  } catch (const refusal& refused) {
-    action = error_reply(refused.cause());
+  } catch (const failure& refused) {
+    answer(error_reply(refused.problem()));
+    return;
   }
-  if (!origin) {
-    return action;
+  if (origin && head.method == "OPTIONS") {
+    answer(preflight_reply());
+  } else if (auto action = route_open(head)) {
+    answer(*std::move(action));
+  } else {
+    route_by_caller(head, answer);
   }
-  if (auto* reply = std::get_if<web_reply>(&action)) {
-    return with_origin(std::move(*reply), *origin);
-  }
-  return [work = std::get<1>(std::move(action)), origin](const web_request& request) {
-    return with_origin(work(request), *origin);
-  };
 }
 
-web_action web_routes::route_open(const web_request& head) {
+void web_routes::route_by_caller(const web_request& head, const action_handler& done) {
+  guard_.identify(head.header("authorization").value_or(""),
+                  [this, &head, done](const result<std::optional<caller>>& who) {
+                    if (!who) {
+                      done(error_reply(who.error()));
+                    } else if (const auto& known = *who) {
+                      done(route_guarded(head, *known));
+                    } else {
+                      done(unknown_caller_reply(head));
+                    }
+                  });
+}
+
+std::optional<web_action> web_routes::route_open(const web_request& head) {
   const std::string_view path = head.path;
-  constexpr std::string_view assets = "/assets/";
-  const auto* asset = find_asset(path == "/"                ? "index.html"
-                                 : path.starts_with(assets) ? path.substr(assets.size())
-                                                            : "");
+  const auto* asset = asset_at(path);
   const bool describes = path == "/openapi.json" || path == "/v1/openapi.json";
-  if (asset == nullptr && !describes && path != "/healthz" && path != "/readyz" &&
-      !path.starts_with("/sign-in/")) {
-    const auto who = guard_.identify(head);
-    return who ? route_guarded(head, *who)
-               : error_reply(
-                     {error_code::denied,
-                      lower(head.header("authorization").value_or("")).starts_with("bearer ")
-                          ? "the bearer token is unknown or revoked"
-                          : "give the header 'Authorization: Bearer TOKEN'; "
-                            "a memactor client takes it from MEMACTOR_TOKEN"},
-                     401);
+  const bool signs_in = path.starts_with("/sign-in/");
+  if (asset == nullptr && !describes && !signs_in && path != "/healthz" && path != "/readyz") {
+    return std::nullopt;
   }
   if (!is_read(head)) {
     return wrong_method("GET");
@@ -114,114 +150,163 @@ web_action web_routes::route_open(const web_request& head) {
     static const auto document = json_reply(200, openapi_document());
     return document;
   }
-  if (path.starts_with("/sign-in/")) {
-    const auto& token = options_.guard.owner_token;
-    const bool admit = token && same_secret(path, sign_in_path()) && !signed_in_.exchange(true);
-    return web_reply{
-        .status = 303,
-        .headers = {{"Location", admit ? "/#token=" + fragment_encoded(*token) : "/"}}};
+  if (signs_in) {
+    return sign_in(path);
   }
-  if (path == "/readyz" &&
-      (site_.stopping ||
-       !memory_.banks({.page = {.limit = 1},
-                       .call = {.timeout_ms = readiness_timeout_ms, .traceparent = untraced}}))) {
-    return error_reply({error_code::unavailable,
-                        site_.stopping ? "the server is stopping" : "the store does not answer"});
+  if (path == "/readyz") {
+    return web_work{[this](const auto&, const auto& done) { check_readiness(done); }};
   }
-  return json_reply(200, json::object{{"ok", true}});
+  return healthy_reply();
+}
+
+web_reply web_routes::sign_in(std::string_view path) {
+  const auto& token = options_.guard.owner_token;
+  std::string location = "/";
+  if (token && same_secret(path, sign_in_path()) && !signed_in_.exchange(true)) {
+    // The token is the owner's choice of text, and goes into a header.
+    const boost::urls::grammar::lut_chars plain(boost::urls::grammar::alnum_chars);
+    location += "#token=" + boost::urls::encode(*token, plain);
+  }
+  return {.status = 303, .headers = {{"Location", location}}};
+}
+
+void web_routes::check_readiness(const reply_handler& done) const {
+  if (site_.stopping) {
+    done(error_reply({error_code::unavailable, "the server is stopping"}));
+    return;
+  }
+  const banks_request probe{.page = {.limit = 1},
+                            .call = {.timeout_ms = readiness_timeout_ms, .traceparent = untraced}};
+  memory_.banks(probe, [done](const result<banks_reply>& found) {
+    // Taking a busy server out of service would only make the others busier.
+    if (found || found.error().code == error_code::overloaded) {
+      done(healthy_reply());
+    } else {
+      done(error_reply({error_code::unavailable, "the store does not answer"}));
+    }
+  });
+}
+
+void web_routes::report_metrics(const reply_handler& done) const {
+  const auto load = unwrap(memory_.load({{.traceparent = untraced}}));
+  done({200, "text/plain; version=0.0.4; charset=utf-8",
+        metrics_.exposition(load, site_.connections)});
 }
 
 web_action web_routes::route_guarded(const web_request& head, const caller& who) {
   constexpr std::string_view api = "/v1/";
+  const bool is_get_only = head.path == "/v1/events" || head.path == "/metrics";
+  if (is_get_only && !is_read(head)) {
+    return wrong_method("GET");
+  }
   if (head.path == "/v1/events") {
-    return is_read(head) ? events_.open(head, who) : wrong_method("GET");
+    const auto open = [this, who](const auto& request, const auto& done) {
+      done(events_.open(request, who));
+    };
+    return web_work{.start = open, .blocks = true};
   }
   if (head.path == "/metrics") {
-    return is_read(head)
-               ? web_reply{200, "text/plain; version=0.0.4; charset=utf-8",
-                           metrics_.exposition(must(memory_.load({{.traceparent = untraced}})),
-                                               site_.connections)}
-               : wrong_method("GET");
+    const auto report = [this](const auto&, const auto& done) { report_metrics(done); };
+    return web_work{.start = report, .blocks = true};
   }
-  if (head.path != "/mcp" && !head.path.starts_with(api)) {
+  web_work work;
+  if (head.path == "/mcp") {
+    work.start = [this, who](const auto& request, const auto& done) {
+      done(call_tool(request, who));
+    };
+    work.blocks = true;
+  } else if (!head.path.starts_with(api)) {
     return error_reply({error_code::not_found, "there is no such path; /openapi.json lists them"});
-  }
-  const operation* op = nullptr;
-  try {
-    op = head.path == "/mcp" ? nullptr
-                             : &find_operation(std::string_view(head.path).substr(api.size()));
-  } catch (const refusal& unknown) {
-    return error_reply(unknown.cause(), 404);
+  } else {
+    try {
+      const auto* op = &find_operation(std::string_view(head.path).substr(api.size()));
+      work.start = [this, op, who](const auto& request, const auto& done) {
+        call(*op, request, who, done);
+      };
+    } catch (const failure& unknown) {
+      return error_reply(unknown.problem(), 404);
+    }
   }
   if (head.method != "POST") {
     return wrong_method("POST");
   }
-  if (op != nullptr) {
-    return [this, op, who](const web_request& request) { return call(*op, request, who); };
-  }
-  return [this, who](const web_request& request) {
-    auto offered = options_.mcp;
-    offered.agent = who.agent;
-    return answer_mcp_post(
-        {offered, [&](const operation& tool,
-                      json::object fields) { return run(tool, std::move(fields), who); }},
-        request);
-  };
+  return work;
 }
 
-web_reply web_routes::call(const operation& op, const web_request& request, const caller& who) {
+web_reply web_routes::call_tool(const web_request& request, const caller& who) const {
+  auto offered = options_.mcp;
+  offered.agent = who.agent;
+  const auto run_and_wait = [&](const operation& tool, json::object fields) {
+    const auto promise = std::make_shared<std::promise<result<json::value>>>();
+    auto answer = promise->get_future();
+    run(tool, std::move(fields), who,
+        [promise](result<json::value> outcome) { promise->set_value(std::move(outcome)); });
+    return answer.get();
+  };
+  return answer_mcp_post({offered, run_and_wait}, request);
+}
+
+void web_routes::call(const operation& op, const web_request& request, const caller& who,
+                      const reply_handler& done) const {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  const auto body =
-      trim(std::string_view(request.body)
-               .substr(request.body.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
-  auto parsed = parse_json(body.empty() ? "{}" : body);
-  if (!parsed || !parsed->is_object()) {
-    return error_reply(parsed
-                           ? error{error_code::invalid_argument, "the body must be a JSON object"}
-                           : parsed.error());
+  std::string_view body = request.body;
+  if (body.starts_with(byte_order_mark)) {
+    body.remove_prefix(byte_order_mark.size());
   }
-  auto& fields = parsed->get_object();
-  if (member(*parsed, "op") == json::value(op.name)) {
+  body = trimmed(body);
+  auto parsed = unwrap(parse_json(body.empty() ? "{}" : body));
+  if (!parsed.is_object()) {
+    invalid("the body must be a JSON object");
+  }
+  auto& fields = parsed.get_object();
+  if (member(parsed, "op") == json::value(op.name)) {
     fields.erase("op");
   }
   if (const auto context = request.header("traceparent"); context && is_plain_ascii(*context)) {
     fields.emplace("traceparent", *context);
   }
-  const bool own_deadline = !member(*parsed, "timeout_ms").is_null();
-  auto outcome = run(op, std::move(fields), who);
-  if (!outcome) {
-    // A deadline that the caller chose is no fault of the server's.
-    return error_reply(outcome.error(),
-                       own_deadline && outcome.error().code == error_code::timeout ? 408 : 0);
-  }
-  return json_reply(200, envelope(std::move(outcome)));
+  const bool own_deadline = !member(parsed, "timeout_ms").is_null();
+  run(op, std::move(fields), who, [done, own_deadline](result<json::value> outcome) {
+    if (outcome) {
+      done(json_reply(200, envelope(std::move(outcome))));
+    } else if (own_deadline && outcome.error().code == error_code::timeout) {
+      // A deadline that the caller chose is no fault of the server's.
+      done(error_reply(outcome.error(), 408));
+    } else {
+      done(error_reply(outcome.error()));
+    }
+  });
 }
 
-result<json::value> web_routes::run(const operation& op, json::object fields,
-                                    const caller& who) const {
+void web_routes::run(const operation& op, json::object fields, const caller& who,
+                     completion<json::value> done) const {
   const auto began = std::chrono::steady_clock::now();
-  auto promise = std::make_shared<std::promise<result<json::value>>>();
-  auto answer = promise->get_future();
+  const auto counted = [this, &op, began, done = std::move(done)](result<json::value> outcome) {
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
+    metrics_.count(op.name, outcome ? "ok" : to_string(outcome.error().code), taken.count());
+    done(std::move(outcome));
+  };
   try {
-    if (auto& agent = fields["agent"];
-        who.agent && !agent.is_null() && agent != json::value(*who.agent)) {
-      throw refusal({error_code::denied, "an agent's token cannot act as another agent"});
-    }
-    if (who.agent) {
-      fields["agent"] = *who.agent;
-    } else if (auto* to = op.name == "backup" ? fields.if_contains("to") : nullptr;
-               to != nullptr && to->is_string()) {
-      *to = backup_path(to->get_string());
-    }
-    op.start(memory_, json::value(std::move(fields)),
-             [promise](result<json::value> outcome) { promise->set_value(std::move(outcome)); });
-  } catch (const refusal& refused) {
-    promise->set_value(refused.cause());
+    limit_to_rights(op, fields, who);
+  } catch (const failure& refused) {
+    counted(refused.problem());
+    return;
   }
-  auto outcome = answer.get();
-  metrics_.count(op.name, outcome ? "ok" : to_string(outcome.error().code),
-                 std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count());
-  return outcome;
+  op.start(memory_, json::value(std::move(fields)), counted);
+}
+
+void web_routes::limit_to_rights(const operation& op, json::object& fields,
+                                 const caller& who) const {
+  if (who.agent) {
+    auto& agent = fields["agent"];
+    if (!agent.is_null() && agent != json::value(*who.agent)) {
+      fail(error_code::denied, "an agent's token cannot act as another agent");
+    }
+    agent = *who.agent;
+  } else if (auto* to = fields.if_contains("to");
+             op.name == "backup" && to != nullptr && to->is_string()) {
+    *to = backup_path(to->get_string());
+  }
 }
 
 std::string web_routes::backup_path(const json::string& given) const {
@@ -233,7 +318,7 @@ std::string web_routes::backup_path(const json::string& given) const {
   const auto side_files = fs::weakly_canonical(memory_.settings().store, ignored).string() + '-';
   if (options_.backup_folder.empty() || inside.empty() || inside == "." ||
       *inside.begin() == ".." || !path.has_filename() || path.string().starts_with(side_files)) {
-    throw refusal({error_code::denied, "over HTTP, 'to' must be a new file within the server's "
+    throw failure({error_code::denied, "over HTTP, 'to' must be a new file within the server's "
                                        "--backup-folder, which defaults to the store's"});
   }
   return path;

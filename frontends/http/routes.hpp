@@ -1,8 +1,8 @@
 #pragma once
 
-#include "frontends/http/connection.hpp"
 #include "frontends/http/events.hpp"
 #include "frontends/http/metrics.hpp"
+#include "frontends/http/site.hpp"
 #include "frontends/mcp/tools.hpp"
 #include "frontends/operations.hpp"
 
@@ -20,18 +20,28 @@ class web_routes {
 public:
   web_routes(const runtime& memory, route_options options, const web_site& site);
 
-  web_action route(const web_request& head);
+  /// Never blocks. Calls `done` once, on any thread, and `head` must live until then.
+  void route(const web_request& head, const action_handler& done);
 
   /// A path that signs a browser in as the owner, once. A command line can be read by other users,
   /// so the token itself must not be on the browser's.
   std::string sign_in_path() const { return "/sign-in/" + sign_in_code_; }
 
 private:
-  web_action route_open(const web_request& head);
+  void route_by_caller(const web_request& head, const action_handler& done);
+  /// Nothing if the path needs a token.
+  std::optional<web_action> route_open(const web_request& head);
   web_action route_guarded(const web_request& head, const caller& who);
-  web_reply call(const operation& op, const web_request& request, const caller& who);
-  result<boost::json::value> run(const operation& op, boost::json::object fields,
-                                 const caller& who) const;
+  web_reply sign_in(std::string_view path);
+  void check_readiness(const reply_handler& done) const;
+  void report_metrics(const reply_handler& done) const;
+  web_reply call_tool(const web_request& request, const caller& who) const;
+  void call(const operation& op, const web_request& request, const caller& who,
+            const reply_handler& done) const;
+  /// Calls an operation with the caller's rights, and counts the call.
+  void run(const operation& op, boost::json::object fields, const caller& who,
+           completion<boost::json::value> done) const;
+  void limit_to_rights(const operation& op, boost::json::object& fields, const caller& who) const;
   std::string backup_path(const boost::json::string& given) const;
 
   runtime memory_;

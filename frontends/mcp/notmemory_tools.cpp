@@ -22,7 +22,7 @@ struct notmemory_call {
     return tools.run(op, std::move(fields));
   }
   json::value run(std::string_view op, json::object fields) const {
-    return must(attempt(op, std::move(fields)));
+    return unwrap(attempt(op, std::move(fields)));
   }
 };
 
@@ -92,7 +92,7 @@ json::object roll_back(const notmemory_call& call) {
     }
     cursor = page.at("cursor");
   } while (!cursor.is_null());
-  throw refusal(last);
+  throw failure(last);
 }
 
 json::object forget_entries(const notmemory_call& call) {
@@ -143,7 +143,7 @@ constexpr std::array notmemory_table{
 json::array notmemory_definitions() {
   json::array all;
   for (const auto& each : notmemory_table) {
-    auto schema = must(parse_json(each.schema)).as_object();
+    auto schema = unwrap(parse_json(each.schema)).as_object();
     schema["type"] = "object";
     // An object is taken too, but not every SDK converts a list of types.
     if (auto* content = schema.at("properties").as_object().if_contains("content")) {
@@ -162,18 +162,18 @@ bool is_notmemory_tool(std::string_view name) {
 json::value call_notmemory_tool(const mcp_tools& tools, std::string_view name,
                                 const json::object& given, const json::object& context) {
   const auto& chosen = *std::ranges::find(notmemory_table, name, &notmemory_tool::name);
-  const auto schema = must(parse_json(chosen.schema));
+  const auto schema = unwrap(parse_json(chosen.schema));
   const auto arguments =
       understood_arguments(schema.as_object(), given, chosen.does == tool_effect::removes);
   const notmemory_call call{tools, arguments, context};
   for (const auto& each : arguments) {
     if (!schema.at("properties").as_object().contains(each.key())) {
-      refuse("unknown field '{}'", std::string_view(each.key()));
+      invalid("unknown field '{}'", std::string_view(each.key()));
     }
   }
   for (const auto& needed : schema.at("required").as_array()) {
     if (call[needed.as_string()].is_null()) {
-      refuse("missing field '{}'", needed.as_string().c_str());
+      invalid("missing field '{}'", needed.as_string().c_str());
     }
   }
   static const field_spellings theirs{{"bank", "'bank_id'"},
@@ -186,8 +186,8 @@ json::value call_notmemory_tool(const mcp_tools& tools, std::string_view name,
                                       {"items[0].confidence", "'confidence'"}};
   try {
     return chosen.answer(call);
-  } catch (const refusal& refused) {
-    throw refusal(respelt(refused.cause(), theirs, call.arguments));
+  } catch (const failure& refused) {
+    throw failure(respelt(refused.problem(), theirs));
   }
 }
 

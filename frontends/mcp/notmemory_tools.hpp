@@ -9,7 +9,7 @@ namespace memactor::frontend {
 boost::json::array notmemory_definitions();
 bool is_notmemory_tool(std::string_view name);
 
-/// Throws `refusal`.
+/// Throws `failure`.
 boost::json::value call_notmemory_tool(const mcp_tools& tools, std::string_view name,
                                        const boost::json::object& arguments,
                                        const boost::json::object& context);

@@ -62,7 +62,7 @@ void halve_largest(json::value& reply) {
     }
   });
   if (largest == nullptr) {
-    throw refusal({error_code::too_large, "the reply is too large for a tool, and cannot be cut"});
+    throw failure({error_code::too_large, "the reply is too large for a tool, and cannot be cut"});
   }
   if (auto* list = largest->if_array()) {
     list->resize(list->size() / 2);

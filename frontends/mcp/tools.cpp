@@ -157,10 +157,10 @@ result<tool_reply> mcp_tools::call(std::string_view name, json::object arguments
     arguments.insert(context.begin(), context.end());
     reply =
         run_within_cap(find_operation(chosen.op), std::move(arguments), [&](json::object fields) {
-          return must(run(chosen.op, std::move(fields)));
+          return unwrap(run(chosen.op, std::move(fields)));
         });
-  } catch (const refusal& refused) {
-    return refused.cause();
+  } catch (const failure& refused) {
+    return refused.problem();
   }
   return tool_reply{write_json(reply), std::move(reply)};
 }

@@ -10,7 +10,7 @@ constexpr std::string_view delimiters = ",;\t|";
 constexpr int max_title_lines = 50;
 
 bool is_empty(const cells& row) {
-  return std::ranges::all_of(row, [](const std::string& cell) { return trim(cell).empty(); });
+  return std::ranges::all_of(row, [](const std::string& cell) { return trimmed(cell).empty(); });
 }
 
 bool ends_line(int c) { return c == '\n' || c == '\r' || c == text_input::end; }
@@ -28,7 +28,7 @@ public:
     while (input_.peek() != text_input::end) {
       const auto row = read_cells();
       // A table pasted from a chat ends with its code fence.
-      if (!is_empty(row) && !repeats_header(row) && (row.size() > 1 || trim(row[0]) != "```")) {
+      if (!is_empty(row) && !repeats_header(row) && (row.size() > 1 || trimmed(row[0]) != "```")) {
         return to_row(row);
       }
     }
@@ -45,14 +45,14 @@ private:
         header_ = read_cells();
         return true;
       }
-      const auto rest_of_line = trim(rest.substr(0, rest.find_first_of("\r\n")));
+      const auto rest_of_line = trimmed(rest.substr(0, rest.find_first_of("\r\n")));
       blank = blank && rest_of_line.empty();
       tried += rest_of_line.empty() ? 0 : 1;
       while (!ends_line(input_.get())) {
       }
     }
     if (!blank) {
-      refuse("this is neither JSON, nor CSV with a header row that has a 'content' column");
+      invalid("this is neither JSON, nor CSV with a header row that has a 'content' column");
     }
     return false;
   }
@@ -65,7 +65,7 @@ private:
       bool heads = false;
       for (std::size_t start = 0; start <= line.size(); ++count) {
         const auto end = std::min(line.find(delimiter, start), line.size());
-        heads = heads || is_heading_(trim(line.substr(start, end - start), " \t\""));
+        heads = heads || is_heading_(trimmed(line.substr(start, end - start), " \t\""));
         start = end + 1;
       }
       if (heads && count > most) {
@@ -84,7 +84,7 @@ private:
       // With one column, nothing tells what the delimiter is, and a comma is likely just text.
       if (c == delimiter_ && header_.size() != 1) {
         row.emplace_back();
-      } else if (c == '"' && trim(row.back()).empty()) {
+      } else if (c == '"' && trimmed(row.back()).empty()) {
         row.back() = read_quoted();
         while (input_.peek() == ' ') {
           take();
@@ -101,12 +101,12 @@ private:
     for (;;) {
       const int c = take();
       if (c == text_input::end) {
-        refuse("a quoted cell is never closed");
+        invalid("a quoted cell is never closed");
       }
       if (c == '"' && input_.peek() != '"') {
         if (const int after = input_.peek();
             !ends_line(after) && after != delimiter_ && after != ' ' && after != '\x1A') {
-          refuse(
+          invalid(
               "a quoted cell goes on after its closing quote; write a quote inside a cell as two");
         }
         return cell;
@@ -120,32 +120,32 @@ private:
 
   int take() {
     if (++bytes_ > max_row_bytes_) {
-      throw refusal(too_long("the row", max_row_bytes_));
+      throw failure(too_long("the row", max_row_bytes_));
     }
     return input_.get();
   }
 
   bool repeats_header(const cells& row) const {
     // Where two files were joined, the second header may still have its byte order mark.
-    const auto bare = [](const std::string& cell) { return trim(cell, " \t\"\xEF\xBB\xBF"); };
+    const auto bare = [](const std::string& cell) { return trimmed(cell, " \t\"\xEF\xBB\xBF"); };
     return header_.size() > 1 && std::ranges::equal(row, header_, {}, bare, bare);
   }
 
   raw_row to_row(const cells& row) const {
     raw_row made{{}, bytes_};
     for (std::size_t column = 0; column < row.size(); ++column) {
-      if (trim(row[column]).empty()) {
+      if (trimmed(row[column]).empty()) {
         continue;
       }
-      if (column >= header_.size() || (column > 0 && trim(header_[column]).empty())) {
-        refuse("cell {} has no heading; put quotes around a cell that holds a '{}'", column + 1,
-               delimiter_);
+      if (column >= header_.size() || (column > 0 && trimmed(header_[column]).empty())) {
+        invalid("cell {} has no heading; put quotes around a cell that holds a '{}'", column + 1,
+                delimiter_);
       }
       // A first column without a heading is the row number that data tools add.
-      const auto heading = trim(header_[column]);
+      const auto heading = trimmed(header_[column]);
       if (!heading.empty() &&
           !made.fields.emplace(heading, boost::json::string_view(row[column])).second) {
-        refuse("two columns are headed '{}'", heading);
+        invalid("two columns are headed '{}'", heading);
       }
       // A request spells out the heading of each cell, with the quotes and marks of JSON.
       made.bytes += heading.size() + std::string_view(R"("":"")").size();

@@ -68,8 +68,8 @@ std::optional<civil_date> take_date(std::string& text, std::string_view whole,
       word == "." || date.day == date.month ? date_order::day_first : order_shown_by(whole);
   known = known == date_order::unknown ? order() : known;
   if (known == date_order::unknown) {
-    refuse("'{}' could be day first or month first; give --date-order dmy or --date-order mdy",
-           whole);
+    invalid("'{}' could be day first or month first; give --date-order dmy or --date-order mdy",
+            whole);
   }
   if (known == date_order::month_first) {
     std::swap(date.day, date.month);
@@ -131,10 +131,10 @@ std::optional<timestamp> from_number(std::string_view text) {
     return timestamp(chrono::seconds(std::llround((number - unix_epoch_serial) * 86'400)));
   }
   if (number > 0 && number < 1e8) {
-    refuse("'{}' is too small for Unix seconds; write the date out", text);
+    invalid("'{}' is too small for Unix seconds; write the date out", text);
   }
   constexpr double first_in_milliseconds = 1e11;
-  return must(
+  return unwrap(
       parse_time(fmt::format("{}", number >= first_in_milliseconds ? number / 1000 : number)));
 }
 
@@ -153,9 +153,9 @@ date_order order_shown_by(std::string_view text) {
 
 timestamp read_time(std::string_view text, const std::function<date_order()>& order) {
   constexpr std::size_t max_bytes = 100;
-  text = trim(text);
+  text = trimmed(text);
   if (text.size() > max_bytes) {
-    refuse("this is too long to be a time");
+    invalid("this is too long to be a time");
   }
   if (const auto time = from_number(text)) {
     return *time;
@@ -168,22 +168,22 @@ timestamp read_time(std::string_view text, const std::function<date_order()>& or
   static const RE2 spaces(R"([\s\x{A0}\x{202F}]+)");
   static const RE2 filler(
       R"(\b(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?|at|on|the)\b)");
-  auto rest = lower(text);
+  auto rest = ascii_lower(text);
   RE2::Replace(&rest, compact_clock, R"(\1 \2:\3:\4)");
   RE2::Replace(&rest, joint, R"(\1 \2)");
   RE2::GlobalReplace(&rest, filler, " ");
   RE2::GlobalReplace(&rest, spaces, " ");
   const auto clock = take_clock(rest);
   const auto date = take_date(rest, text, order);
-  if (clock && date && trim(rest, " ,.-").empty()) {
+  if (clock && date && trimmed(rest, " ,.-").empty()) {
     if (const auto time = parse_time(
             fmt::format("{:04}-{:02}-{:02}T{}", date->year, date->month, date->day, *clock))) {
       return *time;
     }
   }
-  refuse("'{}' is not a time that can be read; write it as 2025-07-25 14:30 or "
-         "2025-07-25T14:30:00+02:00",
-         text);
+  invalid("'{}' is not a time that can be read; write it as 2025-07-25 14:30 or "
+          "2025-07-25T14:30:00+02:00",
+          text);
 }
 
 } // namespace memactor::frontend

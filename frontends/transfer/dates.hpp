@@ -14,7 +14,7 @@ enum class date_order : std::uint8_t { unknown, day_first, month_first };
 date_order order_shown_by(std::string_view text);
 
 /// A time without a zone is UTC. `order` is asked only for a date that can be read both ways.
-/// Throws `refusal`.
+/// Throws `failure`.
 timestamp read_time(std::string_view text, const std::function<date_order()>& order);
 
 } // namespace memactor::frontend

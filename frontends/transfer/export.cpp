@@ -10,9 +10,9 @@ namespace memactor::frontend {
 void export_items(const runtime& memory, list_request request,
                   const std::function<void(std::string_view)>& write, export_format format) {
   const auto status =
-      must(memory.status({.bank = request.bank, .call = {.agent = request.call.agent}}));
+      unwrap(memory.status({.bank = request.bank, .call = {.agent = request.call.agent}}));
   if (status.seq == 0) {
-    throw refusal({error_code::not_found, fmt::format("there is no bank '{}'", request.bank)});
+    throw failure({error_code::not_found, fmt::format("there is no bank '{}'", request.bank)});
   }
   auto& filter = request.filter;
   filter.at = filter.at.value_or(status.seq);
@@ -22,13 +22,12 @@ void export_items(const runtime& memory, list_request request,
   // Without the erased or expired value that replaced it, an old value would come back as current.
   const auto would_revive = [&](const item& each) {
     const auto& clock = memory.settings().clock;
-    return each.superseded.value_or(false) &&
-           each.valid_from <= (clock ? clock() : system_time()) &&
-           must(memory.facts({.bank = request.bank,
-                              .subject = each.subject,
-                              .name = each.name,
-                              .filter = filter,
-                              .call = {.agent = request.call.agent}}))
+    return each.superseded.value_or(false) && each.valid_from <= (clock ? clock() : system_now()) &&
+           unwrap(memory.facts({.bank = request.bank,
+                                .subject = each.subject,
+                                .name = each.name,
+                                .filter = filter,
+                                .call = {.agent = request.call.agent}}))
                .facts.empty();
   };
   // A reference to something that the export leaves out could never be imported.
@@ -36,7 +35,7 @@ void export_items(const runtime& memory, list_request request,
     const auto found = memory.get(
         {.bank = request.bank, .id = id, .filter = filter, .call = {.agent = request.call.agent}});
     if (!found && found.error().code != error_code::not_found) {
-      throw refusal(found.error());
+      throw failure(found.error());
     }
     return !found || found->item.redaction_text || would_revive(found->item);
   };
@@ -47,7 +46,7 @@ void export_items(const runtime& memory, list_request request,
                                         : write_json(each) + '\n');
   };
   do {
-    auto page = must(memory.list(request));
+    auto page = unwrap(memory.list(request));
     std::unordered_set<std::string> on_page;
     for (auto& each : page.items) {
       if (!each.redaction_text && !would_revive(each)) {

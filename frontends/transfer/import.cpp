@@ -102,7 +102,7 @@ private:
       RE2::Replace(&cause.message, place, "");
       file_.refuse_at(places_[index], cause);
     }
-    throw refusal({cause.code, file_.name() + ": " + cause.message});
+    throw failure({cause.code, file_.name() + ": " + cause.message});
   }
 
   const runtime& memory_;
@@ -127,7 +127,7 @@ public:
     std::map<std::string, std::size_t> names;
     for (const auto& path : job.paths) {
       if (path == "-" && !job.bank) {
-        refuse("give --bank to import from standard input");
+        invalid("give --bank to import from standard input");
       }
       const auto& file = *files_.emplace_back(open_source(path, options));
       total_bytes_ += file.size();
@@ -152,7 +152,7 @@ public:
       run_pass(pass::write);
     }
     if (problem_) {
-      throw refusal({problem_->code, problem_->message + undo()});
+      throw failure({problem_->code, problem_->message + undo()});
     }
     return std::move(reports_);
   }
@@ -167,8 +167,8 @@ private:
         for (auto index = next++; index < files_.size() && !stopped_; index = next++) {
           try {
             send_file(index, mode);
-          } catch (const refusal& refused) {
-            stop(refused.cause());
+          } catch (const failure& refused) {
+            stop(refused.problem());
           } catch (const std::exception& unexpected) {
             stop({error_code::internal, unexpected.what()});
           }
@@ -195,7 +195,7 @@ private:
         const auto done = done_bytes_ += bytes_read - std::exchange(counted, bytes_read);
         if (stopped_ || (job_.progress && !job_.progress(static_cast<double>(done) /
                                                          static_cast<double>(total_bytes_)))) {
-          throw refusal({error_code::unavailable, "the import was interrupted"});
+          throw failure({error_code::unavailable, "the import was interrupted"});
         }
       }
     });

@@ -35,7 +35,7 @@ struct imported_file {
 
 /// Imports the files concurrently, all or none. One small file is one transaction. Anything more
 /// is checked in full first, then written in parts, which are rolled back if a later one fails.
-/// Throws `refusal`.
+/// Throws `failure`.
 std::vector<imported_file> import_files(const runtime& memory, const import_job& job);
 
 } // namespace memactor::frontend

@@ -6,6 +6,7 @@
 #include "frontends/transfer/transcripts.hpp"
 
 #include <sys/stat.h>
+#include <utf8proc.h>
 
 #include <filesystem>
 #include <set>
@@ -31,26 +32,26 @@ item_file::item_file(const std::string& path, file_options options)
   try {
     text_input input(::fileno(file_.get()), true, options_.encoding);
     if (input.buffered().starts_with("PK\x03\x04") || input.buffered().starts_with("\x1F\x8B")) {
-      refuse("this is a workbook or an archive; save or unpack it as CSV or JSON Lines");
+      invalid("this is a workbook or an archive; save or unpack it as CSV or JSON Lines");
     }
     if (input.buffered().starts_with(sqlite_signature)) {
-      refuse("this is a SQLite database; give its path, since it cannot be read from a pipe");
+      invalid("this is a SQLite database; give its path, since it cannot be read from a pipe");
     }
     while (std::string_view(" \t\r\n").find(static_cast<char>(input.peek())) !=
            std::string_view::npos) {
       input.get();
     }
-    const auto extension = lower(std::filesystem::path(path).extension().string());
+    const auto extension = ascii_lower(std::filesystem::path(path).extension().string());
     const bool json = input.peek() == '{' || (input.peek() == '[' && extension != ".csv") ||
                       extension.starts_with(".json");
     syntax_ = json ? row_syntax::json : row_syntax::csv;
-  } catch (const refusal& refused) {
-    refuse_at("1", refused.cause());
+  } catch (const failure& refused) {
+    refuse_at("1", refused.problem());
   }
   try {
     guessed_ = syntax_ == row_syntax::csv && options_.encoding.empty() &&
                looks_like_windows_1252(::fileno(file_.get()));
-  } catch (const refusal&) {
+  } catch (const failure&) {
     // Reading the rows meets the same fault, and can name its line.
     guessed_ = false;
   }
@@ -85,8 +86,8 @@ notice_counts item_file::read(const item_taker& take) {
       } else {
         items.push_back(normalise_row(std::move(row->fields), syntax_, order));
       }
-    } catch (const refusal& refused) {
-      refuse_at(std::to_string(rows->line()), refused.cause());
+    } catch (const failure& refused) {
+      refuse_at(std::to_string(rows->line()), refused.problem());
     }
     for (auto& each : items) {
       take({std::move(each), std::to_string(rows->line()), row->bytes / items.size()},
@@ -110,7 +111,7 @@ date_order item_file::order_in_file() {
         }
       }
     }
-  } catch (const refusal&) {
+  } catch (const failure&) {
     // That row is reported in its turn. The rows before it may settle the order.
     shown.insert(date_order::unknown);
   }
@@ -119,12 +120,29 @@ date_order item_file::order_in_file() {
 }
 
 void item_file::refuse_at(std::string_view place, const error& cause) const {
-  const bool encoding = cause.message.find("UTF-8") != std::string::npos;
-  throw refusal(
-      {cause.code,
-       fmt::format("{}:{}: {}{}", name(), place, cause.message,
-                   encoding ? "; save the file as UTF-8, or name its encoding with --encoding"
-                            : "")});
+  auto explained = cause;
+  if (cause.code == error_code::invalid_argument && !reads_as_utf8()) {
+    explained.message += "; save the file as UTF-8, or name its encoding with --encoding";
+  }
+  item_source::refuse_at(place, explained);
+}
+
+bool item_file::reads_as_utf8() const {
+  try {
+    text_input input(::fileno(file_.get()), true, options_.encoding);
+    for (std::string line; input.read_line(line, options_.max_row_bytes);) {
+      const auto* bytes = reinterpret_cast<const utf8proc_uint8_t*>(line.data());
+      const auto size = static_cast<utf8proc_ssize_t>(line.size());
+      const bool whole = line.size() <= options_.max_row_bytes;
+      if (whole && utf8proc_decompose(bytes, size, nullptr, 0, UTF8PROC_STABLE) < 0) {
+        return false;
+      }
+    }
+  } catch (const failure&) {
+    // The file is in another encoding that it names itself, and the error says so already.
+    return true;
+  }
+  return true;
 }
 
 } // namespace memactor::frontend

@@ -9,7 +9,7 @@ namespace memactor::frontend {
 /// A text file of items. A pipe is first copied to an unnamed file.
 class item_file final : public item_source {
 public:
-  /// `-` is standard input. Throws `refusal`.
+  /// `-` is standard input. Throws `failure`.
   item_file(const std::string& path, file_options options);
 
   std::uint64_t size() const override { return size_; }
@@ -20,6 +20,7 @@ public:
   [[noreturn]] void refuse_at(std::string_view place, const error& cause) const override;
 
 private:
+  bool reads_as_utf8() const;
   std::unique_ptr<row_reader> rows_of(text_input& input) const;
   date_order order_in_file();
 

@@ -7,7 +7,7 @@
 namespace memactor::frontend {
 
 void item_source::refuse_at(std::string_view place, const error& cause) const {
-  throw refusal({cause.code, fmt::format("{}:{}: {}", name_, place, cause.message)});
+  throw failure({cause.code, fmt::format("{}:{}: {}", name_, place, cause.message)});
 }
 
 std::unique_ptr<item_source> open_source(const std::string& path, const file_options& options) {

@@ -47,7 +47,7 @@ public:
   /// Whether the encoding was taken to be Windows-1252 without being told.
   virtual bool guessed_encoding() const { return false; }
 
-  /// Streams the items. Throws `refusal`, naming the file and the place, at a bad one.
+  /// Streams the items. Throws `failure`, naming the file and the place, at a bad one.
   virtual notice_counts read(const item_taker& take) = 0;
 
   [[noreturn]] virtual void refuse_at(std::string_view place, const error& cause) const;
@@ -59,7 +59,7 @@ private:
   std::string name_;
 };
 
-/// Tells the kind of file by its content. `-` is standard input. Throws `refusal`.
+/// Tells the kind of file by its content. `-` is standard input. Throws `failure`.
 std::unique_ptr<item_source> open_source(const std::string& path, const file_options& options);
 
 } // namespace memactor::frontend

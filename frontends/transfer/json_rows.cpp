@@ -14,7 +14,7 @@ public:
       return std::nullopt;
     }
     const auto text = read_object();
-    return raw_row{std::move(must(parse_json(text)).as_object()), text.size()};
+    return raw_row{std::move(unwrap(parse_json(text)).as_object()), text.size()};
   }
 
 private:
@@ -28,12 +28,12 @@ private:
         return c == '{';
       }
       if (c == text_input::end) {
-        refuse("the file ends before its array is closed");
+        invalid("the file ends before its array is closed");
       }
       if (c == (in_array_ ? ']' : '[')) {
         in_array_ = !in_array_;
       } else if (between_rows.find(static_cast<char>(c)) == std::string_view::npos) {
-        refuse(R"(expected a JSON object, such as {{"content": "..."}})");
+        invalid(R"(expected a JSON object, such as {{"content": "..."}})");
       }
     }
   }
@@ -48,7 +48,7 @@ private:
     for (int c = input_.get(); c != text_input::end; c = input_.get()) {
       text += static_cast<char>(c);
       if (text.size() > max_row_bytes_) {
-        throw refusal(too_long("the row", max_row_bytes_));
+        throw failure(too_long("the row", max_row_bytes_));
       }
       if (in_string) {
         in_string = escaped || c != '"';

@@ -37,13 +37,13 @@ bool is_exported_only(std::string_view field) {
 json::value read_flag(std::string_view text) {
   static const std::set<std::string> yes{"true", "yes", "y", "1", "x", "wahr", "vrai", "verdadero"};
   static const std::set<std::string> no{"false", "no", "n", "0", "falsch", "faux", "falso"};
-  const auto word = lower(text);
+  const auto word = ascii_lower(text);
   return yes.contains(word) || no.contains(word) ? json::value(yes.contains(word))
                                                  : json::value(text);
 }
 
 json::value read_share(std::string_view text) {
-  const auto digits = replaced(std::string(trim(text, "%+ \xC2\xA0")), ',', '.');
+  const auto digits = replaced(std::string(trimmed(text, "%+ \xC2\xA0")), ',', '.');
   double number = 0;
   const auto [end, status] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
   if (status != std::errc() || end != digits.data() + digits.size()) {
@@ -58,11 +58,11 @@ json::value read_list(std::string_view text) {
   }
   // Python writes a list as ['a', 'b'].
   const bool bracketed = text.starts_with('[') && text.ends_with(']');
-  text = bracketed ? trim(text, "[]") : text;
+  text = bracketed ? trimmed(text, "[]") : text;
   json::array list;
   for (std::size_t start = 0; start < text.size();) {
     const auto end = std::min(text.find_first_of(",;|", start), text.size());
-    if (const auto element = trim(text.substr(start, end - start), bracketed ? " '" : " ");
+    if (const auto element = trimmed(text.substr(start, end - start), bracketed ? " '" : " ");
         !element.empty()) {
       list.emplace_back(element);
     }
@@ -74,12 +74,12 @@ json::value read_list(std::string_view text) {
 bool means_nothing(std::string_view text) {
   static const std::set<std::string> words{"",    "null", "none", "nan", "nat",
                                            "n/a", "#n/a", "na",   "-",   "\\n"};
-  return text.size() <= 4 && words.contains(lower(text));
+  return text.size() <= 4 && words.contains(ascii_lower(text));
 }
 
 json::value normalise_text(std::string_view field, std::string_view given, row_syntax syntax,
                            const std::function<date_order()>& order) {
-  const auto text = trim(given);
+  const auto text = trimmed(given);
   const bool csv = syntax == row_syntax::csv;
   if (field == "content" || field == "value") {
     return json::value(csv ? text : given);
@@ -102,9 +102,9 @@ json::value normalise_text(std::string_view field, std::string_view given, row_s
     return read_list(text);
   }
   if (field == "metadata" || field == "vector" || field == "message") {
-    return must(parse_json(text));
+    return unwrap(parse_json(text));
   }
-  return json::value(lower(text));
+  return json::value(ascii_lower(text));
 }
 
 json::value normalise_value(std::string_view field, json::value given, row_syntax syntax,
@@ -114,8 +114,8 @@ json::value normalise_value(std::string_view field, json::value given, row_synta
     if (given.is_string()) {
       return normalise_text(field, given.get_string(), syntax, order);
     }
-  } catch (const refusal& refused) {
-    refuse("'{}': {}", field, refused.what());
+  } catch (const failure& refused) {
+    invalid("'{}': {}", field, refused.what());
   }
   if (given.is_int64() && is_time_field(field) && given.get_int64() >= 19'000'101 &&
       given.get_int64() < 22'000'000) {
@@ -141,7 +141,8 @@ std::string field_for(std::string_view heading) {
       {"created_at", "time"},    {"trust_level", "trust"},
       {"session_id", "session"}, {"expires", "expires_at"},
       {"tag", "tags"},           {"sensitivity_level", "sensitivity"}};
-  const auto name = replaced(replaced(lower(trim(heading, " \t\xC2\xA0")), ' ', '_'), '-', '_');
+  const auto name =
+      replaced(replaced(ascii_lower(trimmed(heading, " \t\xC2\xA0")), ' ', '_'), '-', '_');
   const auto found = synonyms.find(name);
   return found == synonyms.end() ? name : found->second;
 }
@@ -170,15 +171,15 @@ imported_item normalise_row(json::object row, row_syntax syntax,
                            ? closest_word(field, importable_fields())
                            : std::nullopt;
     if (field == "redaction_text") {
-      refuse("this is a redacted placeholder, not an item");
+      invalid("this is a redacted placeholder, not an item");
     }
     if (is_importable(field) && !(syntax == row_syntax::csv && fact_only && !has_column("value"))) {
       if (!fields.emplace(field, normalise_value(field, std::move(member.value()), syntax, order))
                .second) {
-        refuse("two fields give '{}'", field);
+        invalid("two fields give '{}'", field);
       }
     } else if (syntax == row_syntax::csv && (!meant || has_column(*meant) || *meant == "links")) {
-      extras[member.key()] = trim(member.value().as_string());
+      extras[member.key()] = trimmed(member.value().as_string());
     } else if (!is_exported_only(field)) {
       fields[member.key()] = std::move(member.value());
     }
@@ -190,9 +191,9 @@ imported_item normalise_row(json::object row, row_syntax syntax,
   if (!has("kind") && (has("value") || has("message"))) {
     fields["kind"] = has("value") ? "fact" : "message";
   }
-  auto normalised = must(from_json<imported_item>(json::value(std::move(fields))));
+  auto normalised = unwrap(from_json<imported_item>(json::value(std::move(fields))));
   if (!complete) {
-    refuse("missing field 'content'");
+    invalid("missing field 'content'");
   }
   normalised.with.metadata.insert(extras.begin(), extras.end());
   return normalised;

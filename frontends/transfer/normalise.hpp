@@ -20,7 +20,7 @@ bool is_main_heading(std::string_view heading);
 bool is_time_field(std::string_view field);
 
 /// An unknown field is an error in JSON. In CSV it goes into `metadata`, unless it looks misspelt.
-/// Throws `refusal`.
+/// Throws `failure`.
 imported_item normalise_row(boost::json::object row, row_syntax syntax,
                             const std::function<date_order()>& order);
 

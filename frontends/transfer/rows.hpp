@@ -20,7 +20,7 @@ struct raw_row {
 class row_reader {
 public:
   virtual ~row_reader() = default;
-  /// Nothing at the end. Throws `refusal` on a row that cannot be read.
+  /// Nothing at the end. Throws `failure` on a row that cannot be read.
   virtual std::optional<raw_row> next() = 0;
   /// Where the row last begun starts.
   std::uint64_t line() const { return line_; }

@@ -34,7 +34,7 @@ std::string_view encoding_shown_by(std::string_view start) {
 
 file_ptr owned(std::FILE* opened, const std::string& name) {
   if (opened == nullptr) {
-    throw refusal(
+    throw failure(
         {errno == ENOENT ? error_code::not_found : error_code::unavailable,
          fmt::format("cannot open {}: {}", name, std::generic_category().message(errno))});
   }
@@ -52,7 +52,7 @@ file_ptr spooled(std::FILE* pipe, const std::string& name) {
     std::fwrite(buffer.data(), 1, got, copy.get());
   }
   if (std::ferror(pipe) != 0 || std::fflush(copy.get()) != 0 || std::ferror(copy.get()) != 0) {
-    refuse("cannot read {}: {}", name, std::generic_category().message(errno));
+    invalid("cannot read {}: {}", name, std::generic_category().message(errno));
   }
   return copy;
 }
@@ -93,7 +93,7 @@ bool text_input::read_more() {
                   : ::read(descriptor_, &raw_[before], read_bytes);
   } while (got < 0 && errno == EINTR);
   if (got < 0) {
-    refuse("cannot read: {}", std::generic_category().message(errno));
+    invalid("cannot read: {}", std::generic_category().message(errno));
   }
   raw_.resize(before + static_cast<std::size_t>(got));
   offset_ += static_cast<std::uint64_t>(got);
@@ -106,10 +106,10 @@ void text_input::choose_encoding() {
   if (const auto shown = encoding_shown_by(raw_); !shown.empty()) {
     encoding_ = shown;
   }
-  if (!encoding_.empty() && lower(encoding_) != "utf-8") {
+  if (!encoding_.empty() && ascii_lower(encoding_) != "utf-8") {
     auto* opened = ::iconv_open("UTF-8", encoding_.c_str());
     if (reinterpret_cast<std::intptr_t>(opened) == -1) {
-      refuse("unknown encoding '{}'", encoding_);
+      invalid("unknown encoding '{}'", encoding_);
     }
     converter_.reset(opened, ::iconv_close);
   }
@@ -129,7 +129,7 @@ void text_input::convert() {
       ::iconv(converter_.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1);
   // What came before a bad character is read first, so that the error names the right line.
   if (stopped && errno == EILSEQ && out == text_.data()) {
-    refuse("this is not valid {}", encoding_);
+    invalid("this is not valid {}", encoding_);
   }
   text_.resize(text_.size() - out_left);
   raw_.erase(0, raw_.size() - in_left);
@@ -144,7 +144,7 @@ bool text_input::fill() {
   for (convert(); text_.empty(); convert()) {
     if (!read_more()) {
       if (!raw_.empty()) {
-        refuse("the file ends in the middle of a {} character", encoding_);
+        invalid("the file ends in the middle of a {} character", encoding_);
       }
       return false;
     }

@@ -1,5 +1,9 @@
 #pragma once
 
+// The two guesses at an encoding here are frozen: add no case to them. They stay because the
+// libraries misread small files that import today. ICU takes short UTF-8 for Latin-1, and uchardet
+// does not know UTF-16 without a byte order mark.
+
 #include <cstdint>
 #include <cstdio>
 #include <memory>
@@ -9,10 +13,10 @@ namespace memactor::frontend {
 
 using file_ptr = std::shared_ptr<std::FILE>;
 
-/// For reading. Throws `refusal`.
+/// For reading. Throws `failure`.
 file_ptr open_file(const std::string& path);
 
-/// A copy of what is left of a pipe, in an unnamed file that can be read again. Throws `refusal`.
+/// A copy of what is left of a pipe, in an unnamed file that can be read again. Throws `failure`.
 file_ptr spooled(std::FILE* pipe, const std::string& name);
 
 /// Streams a descriptor as UTF-8. It knows UTF-16 and UTF-32 by their first bytes, drops byte order

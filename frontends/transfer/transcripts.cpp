@@ -59,7 +59,7 @@ std::vector<imported_item> transcript_reader::read(const json::object& row, std:
       named != nullptr
           ? *named
           : json::value(session_.value_or(usual_name ? stem_ : fmt::format("{}:{}", stem_, line)));
-  const auto blank = must(from_json<imported_item>(json::value(std::move(fields))));
+  const auto blank = unwrap(from_json<imported_item>(json::value(std::move(fields))));
 
   std::vector<imported_item> items;
   const auto add = [&](const json::value& message, bool is_system) {

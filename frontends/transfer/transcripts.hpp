@@ -14,7 +14,7 @@ public:
                     std::optional<std::string> format)
       : stem_(std::move(file_stem)), session_(std::move(session)), format_(std::move(format)) {}
 
-  /// Throws `refusal`.
+  /// Throws `failure`.
   std::vector<imported_item> read(const boost::json::object& row, std::uint64_t line);
 
 private:

@@ -126,3 +126,8 @@ struct audit_reply {
 };
 
 } // namespace memactor
+
+// clang-format off
+#define MEMACTOR_AUDIT_OPERATIONS(X) \
+  X(verify) X(checkpoint) X(log_event) X(audit)
+// clang-format on

@@ -364,3 +364,9 @@ struct run_tool_reply {
 };
 
 } // namespace memactor
+
+// clang-format off
+#define MEMACTOR_CONVERSATION_OPERATIONS(X) \
+  X(context) X(add_messages) X(history) X(sync) X(compact) X(describe) X(expand) X(ask) \
+  X(extract_facts) X(shorten) X(tools) X(pressure) X(run_tool)
+// clang-format on

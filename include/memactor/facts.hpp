@@ -97,3 +97,8 @@ struct subjects_reply {
 };
 
 } // namespace memactor
+
+// clang-format off
+#define MEMACTOR_FACTS_OPERATIONS(X) \
+  X(set_fact) X(facts) X(subjects)
+// clang-format on

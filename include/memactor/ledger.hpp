@@ -231,3 +231,9 @@ struct clear_working_request {
 using clear_working_reply = receipt_reply;
 
 } // namespace memactor
+
+// clang-format off
+#define MEMACTOR_LEDGER_OPERATIONS(X) \
+  X(append) X(import_items) X(get) X(list) X(status) X(banks) X(sessions) X(pin) X(unpin) \
+  X(promote) X(close_session) X(clear_working) X(save_note)
+// clang-format on

@@ -14,12 +14,32 @@
 // clang-format off
 /// Calls `X(name)` for every operation. Each has a `name_request` and a `name_reply`.
 #define MEMACTOR_OPERATIONS(X) \
-  X(append) X(import_items) X(get) X(list) X(recall) X(grep) X(status) X(banks) X(sessions) \
-  X(pin) X(unpin) X(promote) X(close_session) X(clear_working) X(context) X(add_messages) \
-  X(history) X(sync) X(compact) X(describe) X(expand) X(ask) X(extract_facts) X(shorten) \
-  X(tools) X(set_fact) X(facts) X(lineage) X(copy) X(rollback) X(forget) X(forget_status) \
-  X(verify) X(checkpoint) X(log_event) X(audit) X(changes) X(grant) X(revoke) X(grants) \
-  X(conflicts) X(sweep) X(backup) X(vacuum) X(doctor) X(reindex) X(pressure) X(load) \
-  X(create_token) X(list_tokens) X(revoke_token) X(identify) X(cluster) X(run_tool) \
-  X(save_note) X(subjects)
+  MEMACTOR_LEDGER_OPERATIONS(X) MEMACTOR_SEARCH_OPERATIONS(X) \
+  MEMACTOR_CONVERSATION_OPERATIONS(X) MEMACTOR_FACTS_OPERATIONS(X) MEMACTOR_UNDO_OPERATIONS(X) \
+  MEMACTOR_AUDIT_OPERATIONS(X) MEMACTOR_TRACE_OPERATIONS(X) MEMACTOR_RIGHTS_OPERATIONS(X) \
+  MEMACTOR_UPKEEP_OPERATIONS(X) MEMACTOR_SERVICE_OPERATIONS(X)
 // clang-format on
+
+namespace memactor {
+
+/// The least that a caller of an operation needs: nothing, a role on the bank, or to be the store's
+/// owner. A request's declaration says where it may need more.
+enum class caller_role { none, read, write, admin, owner };
+
+/// Whether a call that got no answer may be sent again.
+enum class repeat_safety { always, with_key, never };
+
+struct operation_info {
+  std::string_view name;
+  std::string_view summary;
+  caller_role role = caller_role::none;
+  repeat_safety repeat = repeat_safety::never;
+};
+
+std::string_view to_string(caller_role role);
+std::string_view to_string(repeat_safety safety);
+
+/// Null if there is no operation of this name. What it points to lives as long as the program.
+const operation_info* find_operation_info(std::string_view name);
+
+} // namespace memactor

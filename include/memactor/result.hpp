@@ -2,10 +2,12 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <variant>
+#include <vector>
 
 namespace memactor {
 
@@ -26,7 +28,12 @@ std::string_view to_string(error_code code);
 
 struct error {
   error_code code = error_code::internal;
+  /// For people. Its words may change between releases.
   std::string message{};
+  /// The path of the request's field that is at fault, as in `items[0].trust`, if there is one.
+  std::optional<std::string> field{};
+  /// Any other fields that the message names. It has each path in single quotes.
+  std::vector<std::string> other_fields{};
 };
 
 namespace detail {

@@ -60,3 +60,8 @@ struct grants_reply {
 };
 
 } // namespace memactor
+
+// clang-format off
+#define MEMACTOR_RIGHTS_OPERATIONS(X) \
+  X(grant) X(revoke) X(grants)
+// clang-format on

@@ -123,3 +123,8 @@ struct grep_reply {
 };
 
 } // namespace memactor
+
+// clang-format off
+#define MEMACTOR_SEARCH_OPERATIONS(X) \
+  X(recall) X(grep) X(reindex)
+// clang-format on

@@ -120,3 +120,8 @@ struct cluster_reply {
 };
 
 } // namespace memactor
+
+// clang-format off
+#define MEMACTOR_SERVICE_OPERATIONS(X) \
+  X(load) X(create_token) X(list_tokens) X(revoke_token) X(identify) X(cluster)
+// clang-format on

@@ -96,3 +96,8 @@ struct changes_reply {
 };
 
 } // namespace memactor
+
+// clang-format off
+#define MEMACTOR_TRACE_OPERATIONS(X) \
+  X(changes)
+// clang-format on

@@ -119,3 +119,8 @@ struct forget_status_reply {
 };
 
 } // namespace memactor
+
+// clang-format off
+#define MEMACTOR_UNDO_OPERATIONS(X) \
+  X(lineage) X(copy) X(rollback) X(forget) X(forget_status)
+// clang-format on

@@ -94,3 +94,8 @@ struct doctor_reply {
 };
 
 } // namespace memactor
+
+// clang-format off
+#define MEMACTOR_UPKEEP_OPERATIONS(X) \
+  X(conflicts) X(sweep) X(backup) X(vacuum) X(doctor)
+// clang-format on

@@ -1,6 +1,6 @@
 #include "persistence/postgres/connection.hpp"
 
-#include "core/base/split.hpp"
+#include "core/base/ascii.hpp"
 #include "core/base/text.hpp"
 
 #include <libpq-fe.h>

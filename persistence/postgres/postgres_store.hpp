@@ -36,6 +36,7 @@ public:
   std::vector<health_check> examine() override;
   health_check durability() override;
   std::optional<error> outage() override { return pool_.outage(); }
+  bool is_remote() const override { return true; }
   node_registry* registry() override { return this; }
   void close() override;
 

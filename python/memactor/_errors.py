@@ -7,6 +7,8 @@ class Error(Exception):
     """What every operation raises. `code` is the word that the other surfaces use."""
 
     code: ClassVar[str] = "internal"
+    field: str | None = None
+    """The path of the request's field that is at fault, as in `items[0].trust`, if any."""
 
 
 class InvalidArgument(Error):

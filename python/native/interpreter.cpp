@@ -68,7 +68,11 @@ nb::object exception_for(const error& problem) {
   };
   const nb::object classes = nb::module_::import_("memactor._errors").attr("BY_CODE");
   const nb::object type = classes[text(to_string(problem.code))];
-  return type(text(problem.message));
+  nb::object exception = type(text(problem.message));
+  if (problem.field) {
+    exception.attr("field") = text(*problem.field);
+  }
+  return exception;
 }
 
 void raise(const error& problem) {

@@ -69,8 +69,8 @@ runtime open_runtime(nb::handle file, const nb::list& overrides, const nb::dict&
 const frontend::operation& operation_named(std::string_view name) {
   try {
     return frontend::find_operation(name);
-  } catch (const frontend::refusal& refused) {
-    raise(refused.cause());
+  } catch (const frontend::failure& refused) {
+    raise(refused.problem());
   }
 }
 
@@ -118,6 +118,8 @@ nb::object describe_operations() {
   for (const auto& op : frontend::operations()) {
     table.push_back(json::object{{"name", op.name},
                                  {"summary", op.summary},
+                                 {"role", to_string(op.role)},
+                                 {"repeat", to_string(op.repeat)},
                                  {"request", op.request_schema()},
                                  {"reply", op.reply_schema()}});
   }

@@ -234,8 +234,9 @@ CAF_TEST(shorten keeps whole sentences) {
             .at("text"));
     CAF_CHECK(!text.empty() && text.size() < 50);
     for (const auto& sentence : sentences) {
-      text = text.starts_with(sentence) ? std::string(frontend::trim(text.substr(sentence.size())))
-                                        : text;
+      text = text.starts_with(sentence)
+                 ? std::string(frontend::trimmed(text.substr(sentence.size())))
+                 : text;
     }
     CAF_CHECK_EQUAL(text, "");
   }

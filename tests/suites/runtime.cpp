@@ -1,7 +1,7 @@
 #define CAF_SUITE runtime
 
-#include "actors/engine.hpp"
 #include "persistence/sqlite/sqlite_store.hpp"
+#include "runtime/engine.hpp"
 #include "tests/support/recorder.hpp"
 
 #include <memactor/actors.hpp>
@@ -129,7 +129,7 @@ CAF_TEST(an unknown outcome is safe to retry with its key) {
   CHECK_JSON(listed(), R"(["once"])");
 }
 
-CAF_TEST(a crashed ledger fails its callers and is rebuilt) {
+CAF_TEST(a crashed log reader fails its callers and is replaced) {
   auto& store = open_faulty();
   recorder traces(memory(), {.types = {trace_type::restart}});
   note("kept");

@@ -76,7 +76,7 @@ CAF_TEST(forgetting reaches summaries two levels up) {
   restart();
   compact(3000);
   CAF_CHECK_EQUAL(originals(prompt(3000)).size(), 119U);
-  CHECK_LACKS(frontend::lower(folder.all_bytes()), "zqx7741");
+  CHECK_LACKS(frontend::ascii_lower(folder.all_bytes()), "zqx7741");
   CAF_CHECK(verifies());
 }
 

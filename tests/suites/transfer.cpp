@@ -26,7 +26,7 @@ struct files : fixture {
     try {
       import_files(memory(), job);
       return "ok";
-    } catch (const refusal& refused) {
+    } catch (const failure& refused) {
       return refused.what();
     }
   }
@@ -207,7 +207,7 @@ CAF_TEST(a failed import says what may have been stored) {
       import_files(must(runtime::open(remote)),
                    {.paths = {folder.write("b", "content\nx\n")}, .call = options});
       return "ok";
-    } catch (const refusal& refused) {
+    } catch (const failure& refused) {
       return refused.what();
     }
   };

@@ -13,7 +13,11 @@
 namespace json = boost::json;
 using namespace memactor;
 using namespace std::chrono_literals;
-using memactor::frontend::must;
+/// The value of a call that must have succeeded.
+template <class T>
+T must(memactor::result<T> outcome) {
+  return memactor::frontend::unwrap(std::move(outcome));
+}
 using strings = std::vector<std::string>;
 
 /// The two sides of a check, which last until the end of its statement.

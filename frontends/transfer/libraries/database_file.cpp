@@ -22,8 +22,8 @@ database_reader reader_for(const sqlite_input& database) {
       database.has_column("summary_nodes", "source_ids")) {
     return read_openlcm_database;
   }
-  refuse("this SQLite database is not one of pyagent-context, OpenLCM or notmemory; "
-         "to read a memactor store, export from it");
+  invalid("this SQLite database is not one of pyagent-context, OpenLCM or notmemory; "
+          "to read a memactor store, export from it");
 }
 
 class database_file final : public item_source {
@@ -50,12 +50,12 @@ public:
     try {
       reader_(reading);
       database_.check_undisturbed();
-    } catch (const refusal& refused) {
+    } catch (const failure& refused) {
       // The taker's errors already say which item they are about.
       if (taking) {
         throw;
       }
-      refuse_at(reading.place, refused.cause());
+      refuse_at(reading.place, refused.problem());
     }
     return std::move(reading.notices);
   }
@@ -79,8 +79,8 @@ bool is_sqlite_file(const std::string& path) {
 std::unique_ptr<item_source> open_database_file(const std::string& path) {
   try {
     return std::make_unique<database_file>(path);
-  } catch (const refusal& refused) {
-    throw refusal({refused.cause().code, fmt::format("{}: {}", path, refused.what())});
+  } catch (const failure& refused) {
+    throw failure({refused.problem().code, fmt::format("{}: {}", path, refused.what())});
   }
 }
 

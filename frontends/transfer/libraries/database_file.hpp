@@ -11,7 +11,7 @@ inline constexpr std::string_view sqlite_signature{"SQLite format 3\0", 16};
 /// False for a pipe, which it leaves unread.
 bool is_sqlite_file(const std::string& path);
 
-/// Tells whose database it is by its tables. Throws `refusal`.
+/// Tells whose database it is by its tables. Throws `failure`.
 std::unique_ptr<item_source> open_database_file(const std::string& path);
 
 } // namespace memactor::frontend

@@ -13,7 +13,7 @@ trust_level trust_for(const std::string& level) {
                                                        {"validated", trust_level::verified}};
   const auto found = ours.find(level);
   if (found == ours.end()) {
-    refuse("'trust_level' must be hypothesis, active, validated or deprecated, not '{}'", level);
+    invalid("'trust_level' must be hypothesis, active, validated or deprecated, not '{}'", level);
   }
   return found->second;
 }

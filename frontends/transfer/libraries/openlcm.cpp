@@ -62,7 +62,7 @@ void read_conversations(database_reading& reading) {
 std::vector<std::string> words_in(const json::object& row, std::string_view column) {
   const auto listed = parse_json(row.contains(column) ? text_in(row, column) : "[]");
   if (!listed || !listed->is_array()) {
-    refuse("'{}' must be a JSON array", column);
+    invalid("'{}' must be a JSON array", column);
   }
   std::vector<std::string> words;
   for (const auto& each : listed->get_array()) {

@@ -19,7 +19,7 @@ void openlcm_graph::add_message(const std::string& id, const std::string& sessio
 std::vector<std::string> openlcm_graph::named_sources(const boost::json::object& row) const {
   const auto listed = parse_json(text_in(row, "source_ids"));
   if (!listed || !listed->is_array()) {
-    refuse("'source_ids' must be a JSON array");
+    invalid("'source_ids' must be a JSON array");
   }
   const bool over_nodes = text_in(row, "source_type") == "nodes";
   std::vector<std::string> ids;

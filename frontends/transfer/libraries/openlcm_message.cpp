@@ -82,7 +82,7 @@ json::object provider_message(const json::object& row, database_reading& reading
   json::object message{{"role", text_in(row, "role")},
                        {"content", blocks_or_text(std::move(content))}};
   if (const auto calls = text_in(row, "tool_calls"); !calls.empty()) {
-    restore_large_outputs(message["tool_calls"] = must(parse_json(calls)), session, reading);
+    restore_large_outputs(message["tool_calls"] = unwrap(parse_json(calls)), session, reading);
   } else if (message.at("role") == "assistant") {
     unpack_calls(message);
   }

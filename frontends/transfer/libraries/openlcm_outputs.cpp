@@ -32,7 +32,7 @@ std::optional<std::string> payload_in(const fs::path& file, const std::string& s
   text << std::ifstream(file, std::ios::binary).rdbuf();
   const auto parsed = parse_json(text.view());
   if (!parsed || !parsed->is_object() || !parsed->get_object().contains("content")) {
-    refuse("the large output {} is damaged or unreadable", file.string());
+    invalid("the large output {} is damaged or unreadable", file.string());
   }
   // Anyone who writes a message can write a placeholder.
   const auto owner = text_in(parsed->get_object(), "session_id");

@@ -42,8 +42,8 @@ std::vector<imported_item> pyagent_reader::read(const json::object& row,
   for (std::size_t index = 0; index < snapshot->size(); ++index) {
     try {
       add((*snapshot)[index], session, items);
-    } catch (const refusal& refused) {
-      refuse("items[{}]: {}", index, refused.what());
+    } catch (const failure& refused) {
+      invalid("items[{}]: {}", index, refused.what());
     }
   }
   return items;
@@ -52,7 +52,7 @@ std::vector<imported_item> pyagent_reader::read(const json::object& row,
 void pyagent_reader::add(const json::value& given, const std::optional<std::string>& session,
                          std::vector<imported_item>& items) {
   if (!given.is_object()) {
-    refuse("an item must be a JSON object");
+    invalid("an item must be a JSON object");
   }
   auto fields = given.get_object();
   if (const auto* estimate = member_for(fields, "token_estimate")) {
@@ -60,7 +60,7 @@ void pyagent_reader::add(const json::value& given, const std::optional<std::stri
   }
   auto item = normalise_row(std::move(fields), row_syntax::json, order_);
   auto& with = item.with;
-  if (with.expires_at && *with.expires_at <= system_time()) {
+  if (with.expires_at && *with.expires_at <= system_now()) {
     ++notices_["expired items were left out"];
     return;
   }
@@ -90,9 +90,9 @@ void read_pyagent_database(database_reading& reading) {
                OVER (PARTITION BY session_id ORDER BY rowid), rowid)";
   pyagent_reader items(reading.notices, [] { return date_order::unknown; });
   reading.each_row("context_items", "item_id", query, [&](const json::object& row) {
-    const auto data = must(parse_json(text_in(row, "data")));
+    const auto data = unwrap(parse_json(text_in(row, "data")));
     if (!data.is_object()) {
-      refuse("'data' must be a JSON object");
+      invalid("'data' must be a JSON object");
     }
     for (auto& item : items.read(data.get_object(), std::nullopt, text_in(row, "session_id"))) {
       reading.give(std::move(item), std::nullopt);

@@ -11,7 +11,7 @@ namespace memactor::frontend {
 /// Whether it is a ledger's snapshot, or one item.
 bool is_pyagent_row(const boost::json::object& row);
 
-/// Reads the rows of one file, in order. Throws `refusal`.
+/// Reads the rows of one file, in order. Throws `failure`.
 class pyagent_reader {
 public:
   pyagent_reader(notice_counts& notices, std::function<date_order()> order)

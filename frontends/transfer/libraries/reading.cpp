@@ -26,8 +26,8 @@ timestamp time_in(const boost::json::object& row, std::string_view column) {
   const auto exact = parse_time(text);
   try {
     return exact ? *exact : read_time(text, [] { return date_order::unknown; });
-  } catch (const refusal& refused) {
-    refuse("'{}': {}", column, refused.what());
+  } catch (const failure& refused) {
+    invalid("'{}': {}", column, refused.what());
   }
 }
 

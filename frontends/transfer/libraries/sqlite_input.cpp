@@ -98,14 +98,14 @@ void sqlite_input::each_row(const std::string& query,
 
 void sqlite_input::check_undisturbed() const {
   if (written_at_ && fs::last_write_time(path_) != *written_at_) {
-    throw refusal({error_code::conflict, "the database changed while it was read; try again"});
+    throw failure({error_code::conflict, "the database changed while it was read; try again"});
   }
 }
 
 void sqlite_input::refuse_with_reason() const {
   const int code = sqlite3_errcode(connection_.get());
   const bool bad_file = code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR;
-  throw refusal({bad_file ? error_code::invalid_argument : error_code::unavailable,
+  throw failure({bad_file ? error_code::invalid_argument : error_code::unavailable,
                  fmt::format("cannot read the database: {}", sqlite3_errmsg(connection_.get()))});
 }
 
@@ -120,7 +120,7 @@ std::string text_in(const json::object& row, std::string_view column) {
 double number_in(const json::object& row, std::string_view column) {
   const auto* found = row.if_contains(column);
   if (found != nullptr && !found->is_number()) {
-    refuse("'{}' must be a number", column);
+    invalid("'{}' must be a number", column);
   }
   return found != nullptr ? found->to_number<double>() : 0;
 }

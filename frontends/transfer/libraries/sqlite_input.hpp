@@ -12,7 +12,7 @@ struct sqlite3;
 namespace memactor::frontend {
 
 /// Another program's SQLite database, as of one moment. It is never written to. Every member
-/// throws `refusal`.
+/// throws `failure`.
 class sqlite_input {
 public:
   explicit sqlite_input(const std::string& path);

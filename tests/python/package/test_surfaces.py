@@ -120,3 +120,21 @@ def test_a_url_needs_its_token_and_delivers_events(serve, monkeypatch):
         stored = asyncio.run(memory.aio.append("team", items=NOTES))
         assert events.get(timeout=60).ids == stored.ids
         assert server.call("status", bank="team")["items"] == len(NOTES)
+
+
+def test_an_error_names_its_field_on_every_surface(serve):
+    server = serve()
+    fields = {"bank": "b", "items": [{"content": "x"}, {"content": "y", "trust": "high"}]}
+    error = json.loads(server.request("/v1/append", fields)[2])["error"]
+    assert error["field"] == "items[1].trust"
+    with (
+        memactor.open(server.store) as local,
+        memactor.open(server.url, token=server.token) as remote,
+    ):
+        for memory in (local, remote):
+            with pytest.raises(memactor.InvalidArgument) as refused:
+                memory.append(**fields)
+            assert refused.value.field == "items[1].trust"
+            with pytest.raises(memactor.InvalidArgument) as refused:
+                memory.recall(bank="b", query="x", k=0)
+            assert refused.value.field == "k"

@@ -3,6 +3,8 @@
 import fcntl
 import http.client
 import json
+import os
+import resource
 import signal
 import socket
 import time
@@ -92,6 +94,36 @@ def test_one_connection_too_many_is_told_so(serve):
         assert server.request("/v1/banks", {}, token=None)[0] == 429
         assert server.request("/healthz")[0] == 200
     eventually(lambda: server.request("/v1/banks", {}, token=None)[0] == 200)
+
+
+def test_thousands_of_connections_and_streams_take_no_more_threads(serve):
+    server = serve("--no-auth", "--max-connections", "6100", "--client-timeout", "600")
+    hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard_limit, 8192), hard_limit))
+
+    def open_streams(count):
+        clients = [connect(server, b"GET /v1/events HTTP/1.1\r\n\r\n") for _ in range(count)]
+        streams = [stack.enter_context(stack.enter_context(c).makefile("rb")) for c in clients]
+        assert all(b" 200 " in stream.readline() for stream in streams)
+        return streams
+
+    def threads_after_a_write_reaches(streams):
+        [added] = server.call("append", token=None, **NOTE)["ids"]
+        for stream in streams:
+            assert any(added.encode() in line for line in stream)
+        return len(os.listdir(f"/proc/{server.process.pid}/task"))
+
+    with ExitStack() as stack:
+        streams = open_streams(100)
+        threads_with_few = threads_after_a_write_reaches(streams)
+        idle = [stack.enter_context(connect(server)) for _ in range(5000)]
+        streams += open_streams(900)
+        # The runtime starts its readers, of which it has a fixed number, as it needs them.
+        assert threads_after_a_write_reaches(streams) <= threads_with_few + 3 * os.cpu_count()
+        assert b"memactor_connections 600" in server.request("/metrics", token=None)[2]
+        for client in idle:
+            client.sendall(b"GET /healthz HTTP/1.1\r\n\r\n")
+            assert status_on(client) == 200
 
 
 def test_overload_answers_429_and_loses_nothing(serve):

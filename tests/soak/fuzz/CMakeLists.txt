@@ -3,7 +3,7 @@ option(MEMACTOR_LIBFUZZER "Let libFuzzer drive the fuzz targets; needs Clang" OF
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(fuzz ${sources})
 memactor_unite(fuzz ${sources})
-target_link_libraries(fuzz PRIVATE memactor_frontends SQLite::SQLite3)
+target_link_libraries(fuzz PRIVATE memactor_frontends memactor_internals SQLite::SQLite3)
 target_compile_definitions(fuzz PRIVATE FUZZ_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
 if(MEMACTOR_LIBFUZZER)
   set_source_files_properties(main.cpp PROPERTIES HEADER_FILE_ONLY ON)

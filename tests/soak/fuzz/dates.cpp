@@ -28,7 +28,7 @@ bool dates(std::string_view input) {
       const auto time = frontend::read_time(input, [order] { return order; });
       require(!detail::is_writable(time) || reads_back(time), "an imported time reads back");
       taken = true;
-    } catch (const frontend::refusal&) {
+    } catch (const frontend::failure&) {
       continue;
     }
   }

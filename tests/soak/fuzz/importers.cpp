@@ -19,8 +19,8 @@ bool imports(const std::string& path) {
       require(!item.place.empty(), "an item has a place for its errors to name");
     });
     return true;
-  } catch (const frontend::refusal& refused) {
-    require(refused.cause().message.starts_with(path), "a refusal names the file");
+  } catch (const frontend::failure& refused) {
+    require(refused.problem().message.starts_with(path), "a refusal names the file");
     return false;
   }
 }

@@ -47,7 +47,7 @@ bool mcp(std::string_view input) {
       if (!lines.read_line(line, max_line_bytes)) {
         return all_taken;
       }
-    } catch (const frontend::refusal&) {
+    } catch (const frontend::failure&) {
       return false;
     }
     require(line.size() <= max_line_bytes + 1, "a long line is not kept");

@@ -62,7 +62,7 @@ void change_one(boost::json::value& whole, std::mt19937& random) {
 std::optional<std::string> mutate_json(std::string_view input, std::mt19937& random) {
   auto part = input;
   auto parsed = parse_json(part);
-  if (const auto lines = frontend::split(input, '\n'); !parsed && lines.size() > 1) {
+  if (const auto lines = frontend::split_list(input, '\n'); !parsed && lines.size() > 1) {
     part = *any_of(lines, random);
     parsed = parse_json(part);
   }

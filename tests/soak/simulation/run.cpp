@@ -61,7 +61,7 @@ public:
     check_reads_are_private();
     check_replay();
     for (auto& each : nodes_) {
-      each.actors.dismiss([this](const caf::actor&) { stage_.settle(); });
+      each.actors.stop([this](const caf::actor&) { stage_.settle(); });
     }
     seen_.require(stage_.running() == 0, 0, "an actor does not stop");
     return {seen_.breaches, fingerprint_};
@@ -144,7 +144,7 @@ private:
         retries_.emplace_back([=, this] { send(op, request, then); });
       }
     });
-    seen_.require(server.env.gate->pending().first <= pending_limit, 8, "too many are admitted");
+    seen_.require(server.gate()->pending().first <= pending_limit, 8, "too many are admitted");
   }
 
   json::value ask(node& server, std::string_view op, const json::object& request) {
@@ -278,7 +278,7 @@ private:
       stage_.stalled.insert(any_node().actors.writer().id());
     } else if (roll < 7) {
       ++counts_["hanging summarisers"];
-      stage_.stalled.insert(any_node().actors.consultant(0).id());
+      stage_.stalled.insert(any_node().actors.model_worker(0).id());
     } else if (roll < 19) {
       stage_.stalled.clear();
     } else if (roll < 23) {

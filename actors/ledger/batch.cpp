@@ -1,0 +1,120 @@
+#include "actors/ledger/batch.hpp"
+
+#include "actors/ledger/commands.hpp"
+#include "core/ledger/ids.hpp"
+#include "trace/events.hpp"
+
+namespace memactor::detail {
+namespace {
+
+constexpr std::size_t max_batch_bytes = 4U << 20U;
+constexpr std::size_t max_batch_commands = 1024;
+
+} // namespace
+
+command_batch::command_batch(services& shared, const std::string& bank, bank_state committed,
+                             grant_table wildcard)
+    : shared_(shared), wildcard_(std::move(wildcard)), tentative_(std::move(committed)) {
+  if (tentative_.id == 0) {
+    append_->salted_name = random_bytes(salt_bytes) + bank;
+    tentative_.id = new_bank_id();
+    tentative_.hash = genesis_hash(tentative_.id, append_->salted_name);
+  }
+  append_->expected = {tentative_.id, tentative_.head(), tentative_.hash};
+}
+
+void command_batch::fill(std::deque<queued_write>& queue, arrival_number last,
+                         const std::set<record_address>& erased_originals) {
+  const auto is_full = [&] {
+    return tentative_.erased || bytes_ >= max_batch_bytes || commands_.size() >= max_batch_commands;
+  };
+  while (!queue.empty() && queue.front().arrival <= last && !is_full()) {
+    auto write = std::move(queue.front());
+    queue.pop_front();
+    until_ = std::min(until_, write.request.from.until);
+    auto outcome = decide(write.request, erased_originals);
+    commands_.push_back({std::move(write), std::move(outcome)});
+  }
+  state_ = std::make_shared<bank_state>(std::move(tentative_));
+}
+
+result<commit> command_batch::decide(const write_request& request,
+                                     const std::set<record_address>& erased_originals) {
+  const auto& call = request.from.options;
+  commit done;
+  std::optional<transaction> writing;
+  try {
+    done.rights = authorize(request.bank, tentative_.grants, wildcard_, call.agent, request.needs);
+    if (call.key) {
+      done.first = tentative_.keys[make_request_key(tentative_.id, call.agent, *call.key)];
+    }
+    if (done.first != 0) {
+      done.last = tentative_.transaction_end(done.first) - 1;
+      done.repeated = true;
+      return done;
+    }
+    writing.emplace(tentative_, call, done.rights, shared_.now());
+    done.outdated = !apply_command(*writing, request.what, shared_.settings);
+    for (const auto& added : writing->records()) {
+      if (const auto& original = added->head.copied_from; erased_originals.contains(original)) {
+        no_such_item(item_id(original.bank, original.seq));
+      }
+    }
+  } catch (...) {
+    return current_error();
+  }
+
+  done.first = writing->empty() ? 0 : tentative_.head() + 1;
+  const auto before = records_.size();
+  tentative_ = std::move(*writing).finish(request.from.request, records_, append_->records);
+  for (const auto& added : std::span(records_).subspan(before)) {
+    bytes_ += added->head.payload_size;
+    if (added->head.copied_from.bank != 0) {
+      append_->copies.emplace_back(added->head.seq, added->head.copied_from);
+    }
+    if (is_erasure(added->head.type)) {
+      append_->erasures.push_back(added->head);
+    }
+  }
+  done.last = tentative_.head();
+  done.hash = tentative_.hash;
+  return done;
+}
+
+std::vector<decided_write> command_batch::take_outcomes() {
+  for (auto& [write, outcome] : commands_) {
+    if (outcome) {
+      outcome->state = state_;
+      trace(write.request, *outcome);
+    }
+  }
+  return std::exchange(commands_, {});
+}
+
+std::deque<queued_write> command_batch::take_writes() {
+  std::deque<queued_write> writes;
+  for (auto& each : std::exchange(commands_, {})) {
+    writes.push_back(std::move(each.write));
+  }
+  return writes;
+}
+
+void command_batch::trace(const write_request& request, const commit& done) const {
+  if (done.first == 0 || done.repeated) {
+    return;
+  }
+  const auto added = std::span(records_).subspan(done.first - records_.front()->head.seq,
+                                                 done.last - done.first + 1);
+  if (!shared_.trace->wants(type_of(added.front()->head))) {
+    return;
+  }
+  trace_event event{
+      .bank = request.bank, .agent = request.from.options.agent, .op = request.from.op};
+  for (const auto& each : added) {
+    add_to_event(event, state_->id, each->head,
+                 [&](seq_t seq) { return has_lineage(state_->at(seq).type); });
+  }
+  shared_.trace->publish(std::move(event));
+}
+
+} // namespace memactor::detail

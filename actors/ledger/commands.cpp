@@ -1,0 +1,92 @@
+// One handler for each command. The rules themselves are in `core`.
+
+#include "actors/ledger/commands.hpp"
+
+#include "core/write/controls.hpp"
+#include "core/write/imports.hpp"
+#include "core/write/undo.hpp"
+
+namespace memactor::detail {
+namespace {
+
+struct command_handler {
+  transaction& writing;
+  const config& settings;
+  bool outdated = false;
+
+  void consume(const add_items& what) {
+    for (const auto& draft : what.drafts) {
+      add_item(writing, draft);
+    }
+  }
+
+  void consume(const import_drafts& what) { add_imports(writing, what.request, what.drafts); }
+
+  void consume(const add_fact& what) {
+    check_fact_version(writing, what.request);
+    add_item(writing, what.draft);
+  }
+
+  void consume(const add_marks& what) { mark_items(writing, what.mark, what.ids); }
+
+  void consume(const add_session_bound& what) { bound_session(writing, what.bound, what.session); }
+
+  void consume(const update_session& what) {
+    outdated = !accept_update(writing, what.session, what.update, what.mode);
+  }
+
+  void consume(const record_prompt& what) {
+    outdated = writing.state().id != what.bank;
+    if (!outdated) {
+      writing.add({.type = record_type::prompt, .session = what.session}, {.detail = what.detail});
+    }
+  }
+
+  void consume(const log_reads& what) {
+    for (const auto& read : what.reads) {
+      add_read_event(writing, read.op, read.agent, read.ids);
+    }
+  }
+
+  static void consume(const refuse_unless_repeated& what) { throw failure(what.cause); }
+
+  void consume(const log_event_request& what) { add_event(writing, what); }
+  void consume(const grant_request& what) { add_grant(writing, what); }
+  void consume(const revoke_request& what) { add_revocation(writing, what); }
+  void consume(const rollback_request& what) { add_rollback(writing, what); }
+  void consume(const forget_request& what) { add_forget(writing, what); }
+  void consume(const compaction_plan& what) { accept_summaries(writing, what, settings); }
+  void consume(const sweep_proposal& what) { accept_sweep(writing, what); }
+  void consume(const extraction_proposal& what) { accept_extraction(writing, what); }
+};
+
+} // namespace
+
+bool apply_command(transaction& writing, const command& what, const config& settings) {
+  command_handler handler{writing, settings};
+  std::visit([&](const auto& each) { handler.consume(each); }, what);
+  return !handler.outdated;
+}
+
+bool changes_rights(const command& what) {
+  return std::holds_alternative<grant_request>(what) ||
+         std::holds_alternative<revoke_request>(what);
+}
+
+bool is_for_bank_owner(const write_request& request) {
+  return request.from.is_background && (std::holds_alternative<compaction_plan>(request.what) ||
+                                        std::holds_alternative<sweep_proposal>(request.what));
+}
+
+bool ignores_past(const write_request& request) {
+  const auto* adding = std::get_if<add_items>(&request.what);
+  if (adding == nullptr || request.from.options.agent || request.from.options.key) {
+    return false;
+  }
+  return std::ranges::all_of(adding->drafts, [](const item_draft& draft) {
+    return draft.type == record_type::note && draft.body.session.empty() &&
+           draft.derived_from.empty() && draft.copied_from.bank == 0;
+  });
+}
+
+} // namespace memactor::detail

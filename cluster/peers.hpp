@@ -1,0 +1,48 @@
+#pragma once
+
+#include "cluster/peer_link.hpp"
+#include "cluster/thread_pool.hpp"
+
+#include <set>
+
+namespace memactor::detail {
+
+/// Keeps a link to each of a changing set of nodes. Thread-safe.
+class peer_set {
+public:
+  using link_ptr = std::shared_ptr<peer_link>;
+
+  explicit peer_set(
+      tunnel_options options,
+      std::function<void(const std::string&)> on_event = [](const std::string&) {});
+
+  /// Drops the links that are broken or no longer wanted, and dials the missing ones in the
+  /// background.
+  void keep(const std::vector<std::string>& addresses);
+  /// Waits for those dials to end, and gives the last one's failure.
+  std::optional<error> settle(deadline until);
+
+  /// Null unless it has an open link there.
+  link_ptr find(const std::string& address);
+  std::vector<link_ptr> open_links();
+
+private:
+  void dial(const std::string& address);
+
+  const tunnel_options options_;
+  const std::function<void(const std::string&)> on_event_;
+  const std::string id_ = to_hex(random_bytes(8));
+  dialling_system system_;
+  /// Carries every link.
+  const std::shared_ptr<net::loop_thread> loop_;
+  std::mutex mutex_;
+  std::condition_variable dialled_;
+  std::map<std::string, link_ptr> links_;
+  /// Those no longer wanted, until their last replies have come.
+  std::vector<link_ptr> parting_;
+  std::set<std::string> dialling_;
+  std::optional<error> last_failure_;
+  thread_pool diallers_;
+};
+
+} // namespace memactor::detail

@@ -1,0 +1,86 @@
+#include "core/prompt/prompt_cache.hpp"
+
+namespace memactor::detail {
+namespace {
+
+/// Roughly how much memory it takes.
+std::size_t bytes_in(const boost::json::value& value) {
+  std::size_t bytes = sizeof(boost::json::key_value_pair);
+  if (const auto* text = value.if_string()) {
+    bytes += text->size();
+  } else if (const auto* list = value.if_array()) {
+    for (const auto& element : *list) {
+      bytes += bytes_in(element);
+    }
+  } else if (const auto* object = value.if_object()) {
+    for (const auto& member : *object) {
+      bytes += member.key().size() + bytes_in(member.value());
+    }
+  }
+  return bytes;
+}
+
+std::size_t bytes_in(const part& piece) {
+  auto bytes = sizeof(part) + piece.text.size() + bytes_in(piece.raw);
+  for (const auto& inner : piece.inner) {
+    bytes += bytes_in(inner);
+  }
+  return bytes;
+}
+
+} // namespace
+
+const priced_unit* prompt_cache::unit(const std::string& key) {
+  const auto found = units_.find(key);
+  if (found == units_.end()) {
+    return nullptr;
+  }
+  found->second.is_used = true;
+  return &found->second.value;
+}
+
+void prompt_cache::keep_unit(std::string key, priced_unit made) {
+  std::size_t bytes = key.size();
+  for (const auto& each : made.messages) {
+    bytes += bytes_in(each.parsed.original);
+    for (const auto& piece : each.parsed.parts) {
+      bytes += bytes_in(piece);
+    }
+  }
+  if (units_.try_emplace(std::move(key), slot<priced_unit>{std::move(made), bytes}).second) {
+    bytes_ += bytes;
+  }
+}
+
+std::optional<std::string>
+prompt_cache::handover(const std::string& key,
+                       const std::function<std::optional<std::string>()>& write) {
+  if (const auto found = handovers_.find(key); found != handovers_.end()) {
+    found->second.is_used = true;
+    return found->second.value;
+  }
+  auto text = write();
+  if (text) {
+    const auto bytes = key.size() + text->size();
+    handovers_.emplace(key, slot<std::string>{*text, bytes});
+    bytes_ += bytes;
+  }
+  return text;
+}
+
+void prompt_cache::end_prompt() {
+  const auto sweep = [&](auto& slots) {
+    for (auto each = slots.begin(); each != slots.end();) {
+      if (std::exchange(each->second.is_used, false)) {
+        ++each;
+      } else {
+        bytes_ -= each->second.bytes;
+        each = slots.erase(each);
+      }
+    }
+  };
+  sweep(units_);
+  sweep(handovers_);
+}
+
+} // namespace memactor::detail

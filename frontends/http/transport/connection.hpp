@@ -1,0 +1,41 @@
+#pragma once
+
+#include "frontends/http/site.hpp"
+#include "frontends/http/transport/callback.hpp"
+#include "net/stream.hpp"
+
+#include <boost/asio/thread_pool.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+
+namespace memactor::frontend {
+
+/// Speaks HTTP/1.1 to one client. It lives on the event loop's thread.
+class web_connection {
+public:
+  /// One that is `surplus` answers its first request with 429.
+  web_connection(web_site& site, asio::thread_pool& workers, net::stream_ptr peer, bool surplus);
+
+  awaitable<void> serve();
+
+  /// Since when it has been waiting for a request. The far future while it serves one.
+  net::deadline idle_since() const { return idle_since_; }
+  /// Brings an endless reply, if it is sending one, to a proper end.
+  void end_stream();
+  void close();
+
+private:
+  class exchange;
+
+  web_site& site_;
+  asio::thread_pool& workers_;
+  const net::stream_ptr stream_;
+  const bool surplus_;
+  /// Bytes that have arrived and are not parsed yet.
+  boost::beast::flat_buffer unread_;
+  std::shared_ptr<reply_stream> endless_reply_;
+  net::deadline idle_since_ = net::deadline::clock::now();
+};
+
+using connection_ptr = std::shared_ptr<web_connection>;
+
+} // namespace memactor::frontend

@@ -1,0 +1,27 @@
+#pragma once
+
+// The indexer's protocol. It has the embedder give each item a vector, and links the vectors'
+// graphs.
+
+#include "messages/common.hpp"
+
+#include <memactor/search.hpp>
+
+namespace memactor::detail {
+
+/// The bank has items without a vector, or vectors that are not linked. If the embedder fails, the
+/// work waits for the next such message.
+struct index_bank {
+  std::string bank;
+};
+
+/// Embeds all of a bank, after dropping another model's vectors. Fails with `invalid_argument`
+/// without an embedder, and with `unavailable` if it does not answer.
+struct reindex_bank_request {
+  using reply = reindex_reply;
+
+  caller from;
+  std::string bank;
+};
+
+} // namespace memactor::detail

@@ -1,0 +1,123 @@
+#pragma once
+
+// The ledger's protocol. A bank has one ledger, which checks rights and orders its writes.
+
+#include "core/lifecycle/extraction.hpp"
+#include "core/lifecycle/sweep.hpp"
+#include "core/prompt/align.hpp"
+#include "core/summary/plan.hpp"
+#include "messages/common.hpp"
+
+#include <memactor/audit.hpp>
+#include <memactor/rights.hpp>
+#include <memactor/undo.hpp>
+
+namespace memactor::detail {
+
+/// Stores notes or copies.
+struct add_items {
+  std::vector<item_draft> drafts;
+};
+
+/// Stores the items of an import, which may refer to each other.
+struct import_drafts {
+  import_items_request request;
+  std::vector<item_draft> drafts;
+};
+
+/// Stores a fact's new version. Fails with `conflict` if the request expects another one.
+struct add_fact {
+  set_fact_request request;
+  item_draft draft;
+};
+
+/// Pins, unpins or promotes.
+struct add_marks {
+  record_type mark;
+  std::vector<std::string> ids;
+};
+
+/// Closes a session or clears its working window.
+struct add_session_bound {
+  record_type bound;
+  std::string session;
+};
+
+/// Stores a conversation's new messages, unless the session has changed since they were aligned.
+struct update_session {
+  std::string session;
+  session_update update;
+  alignment mode;
+};
+
+/// Notes how a prompt was cut, so that the next one can start in the same way.
+struct record_prompt {
+  bank_id bank;
+  seq_t session;
+  std::string detail;
+};
+
+struct logged_read {
+  std::optional<std::string> agent;
+  std::string op;
+  std::vector<std::string> ids;
+};
+
+/// Adds reads to the audit trail.
+struct log_reads {
+  std::vector<logged_read> reads;
+};
+
+/// Fails with `cause`, unless the call's key shows it to be a repeat. A repeat must get its receipt
+/// even if it could not be prepared again.
+struct refuse_unless_repeated {
+  error cause;
+};
+
+/// What a ledger can write. Of a plan or a proposal it takes the parts that still apply.
+using command = std::variant<add_items, import_drafts, add_fact, add_marks, add_session_bound,
+                             update_session, record_prompt, log_reads, refuse_unless_repeated,
+                             log_event_request, grant_request, revoke_request, rollback_request,
+                             forget_request, compaction_plan, sweep_proposal, extraction_proposal>;
+
+/// A command's transaction.
+struct commit {
+  /// Some state that includes it.
+  state_ptr state;
+  access rights;
+  /// 0 if there was nothing to write.
+  seq_t first = 0;
+  seq_t last = 0;
+  digest hash{};
+  /// The call's key was used before. This is that transaction, and `hash` is not set.
+  bool repeated = false;
+  /// The command was prepared on a view that no longer holds, so nothing was written.
+  bool outdated = false;
+  /// A view that includes it, if one was asked for and the bank could give it.
+  std::optional<bank_snapshot> snapshot{};
+};
+
+/// Answered once the command is durable. Fails with the command's own error, or with `denied`,
+/// `timeout`, `corrupt` or `unavailable`. After `unavailable` it may have been stored.
+struct write_request {
+  using reply = commit;
+
+  caller from;
+  std::string bank;
+  agent_role needs;
+  command what;
+  /// Spares a caller that reads next a second visit.
+  bool wants_snapshot = false;
+};
+
+/// Answered with a view that holds every write which any process acknowledged before the request.
+/// Fails with `denied`, `timeout`, `corrupt` or `unavailable`.
+struct view_request {
+  using reply = bank_snapshot;
+
+  caller from;
+  std::string bank;
+  agent_role needs;
+};
+
+} // namespace memactor::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "actors/support/messenger.hpp"
+#include "runtime/admission.hpp"
+
+#include <memactor/operations.hpp>
+
+namespace memactor::detail {
+
+/// One call's way to the actors. An operation gets at a bank only through its ledger, which checks
+/// that the caller has the operation's role.
+class call_context : public messenger {
+public:
+  call_context(services& shared, admission& gate, caller_role role, caller from);
+
+  const config& settings() const { return shared().settings; }
+  admission& gate() const { return gate_; }
+
+  /// With the `read` role.
+  task<std::vector<bank_snapshot>> view_all(std::vector<std::string> banks) const;
+
+  /// Whether `report_read` would do anything.
+  bool reports_reads() const;
+  /// Traces what a read returned, and logs it if the call names a cycle or all reads are logged.
+  task<nothing> report_read(const bank_snapshot& snapshot, std::vector<std::string> ids,
+                            std::vector<double> scores = std::vector<double>()) const;
+
+  /// Fails with `denied` if the caller is an agent.
+  void require_owner() const;
+
+  trace_event event(trace_type type, const std::string& bank) const;
+
+private:
+  admission& gate_;
+};
+
+} // namespace memactor::detail

@@ -1,0 +1,121 @@
+// Operations that look across all the banks that a caller may read.
+
+#include "core/read/listing.hpp"
+#include "runtime/operations/operation.hpp"
+
+namespace memactor::detail {
+namespace {
+
+task<std::vector<bank_row>> banks_after(const call_context& context, std::uint64_t position) {
+  return context.retrieve(named_banks_query{position});
+}
+
+/// Nothing if the caller has no grant on the bank.
+task<std::optional<bank_snapshot>> view_if_allowed(const call_context& context, std::string bank) {
+  auto snapshot = co_await outcome_of(context.view(bank));
+  if (!snapshot && snapshot.error().code == error_code::denied) {
+    co_return std::nullopt;
+  }
+  co_return unwrap(std::move(snapshot));
+}
+
+task<status_reply> count_bank(const call_context& context, const status_request& request,
+                              const bank_snapshot& bank, status_reply so_far) {
+  return context.retrieve(status_query{request.session, std::move(so_far)}, bank);
+}
+
+} // namespace
+
+task<banks_reply> perform(call_context& context, banks_request request) {
+  banks_reply reply;
+  auto rows = co_await banks_after(context, page_position(request.page).value_or(0));
+  while (!rows.empty()) {
+    for (const auto& row : rows) {
+      if (request.call.agent) {
+        const auto snapshot = co_await view_if_allowed(context, row.name());
+        if (!snapshot) {
+          continue;
+        }
+      }
+      if (reply.banks.size() == request.page.limit) {
+        reply.cursor = std::to_string(row.position - 1);
+        co_return reply;
+      }
+      reply.banks.push_back({row.name(), row.head.seq, to_hex(row.head.hash)});
+    }
+    rows = co_await banks_after(context, rows.back().position);
+  }
+  co_return reply;
+}
+
+FIELDS(bank_info, NEED(name, "The bank's name"), NEED(seq, "The number of the bank's last record"),
+       NEED(hash, "The chain's hash at seq"))
+FIELDS(banks_reply, NEED(banks, "The banks, each with its head"), MAY(cursor))
+OPERATION(banks, "List the banks", read, always, FLAT(page), FLAT(call))
+
+task<status_reply> perform(call_context& context, status_request request) {
+  status_reply reply;
+  if (request.bank) {
+    const auto snapshot = co_await context.view(*request.bank);
+    reply = co_await count_bank(context, request, snapshot, reply);
+    if (reply.seq > 0) {
+      reply.hash = to_hex(snapshot.view->state->hash);
+    }
+  } else {
+    auto rows = co_await banks_after(context, 0);
+    while (!rows.empty()) {
+      for (const auto& row : rows) {
+        const auto snapshot = co_await view_if_allowed(context, row.name());
+        if (snapshot) {
+          reply = co_await count_bank(context, request, *snapshot, reply);
+        }
+      }
+      rows = co_await banks_after(context, rows.back().position);
+    }
+  }
+  finish_status(reply);
+  co_return reply;
+}
+
+FIELDS(tier_usage, NEED(items, "How many items it holds"), NEED(tokens, "Its size in tokens"),
+       NEED(utilisation))
+FIELDS(tier_usages, NEED(working, "The working tier"), NEED(session, "The session tier"),
+       NEED(semantic, "The semantic tier"))
+FIELDS(status_reply, NEED(items, "How many items there are"), NEED(tokens, "Their size in tokens"),
+       NEED(seq, "The number of the bank's last record"),
+       MAY(hash, "The head's hash. There is none without bank"),
+       NEED(banks, "How many banks were counted"), NEED(tiers))
+OPERATION(status, "Count items and tokens in each tier", read, always, RARE(bank), RARE(session),
+          FLAT(call))
+
+task<changes_reply> perform(call_context& context, changes_request request) {
+  if (request.bank && request.call.agent) {
+    co_await context.view(*request.bank);
+  }
+  change_page_query paging{request};
+  auto page = co_await context.retrieve(std::move(paging));
+  // An agent's views are taken after the page, so that they hold all of it.
+  std::vector<bank_snapshot> views;
+  for (const auto& each : page.names) {
+    const auto& name = each.second;
+    const bool is_wanted =
+        !name.empty() && name != every_bank && name == request.bank.value_or(name);
+    if (request.call.agent && is_wanted) {
+      auto snapshot = co_await view_if_allowed(context, name);
+      // The name may have passed to a new bank.
+      if (snapshot && snapshot->view->state->id == each.first) {
+        views.push_back(*std::move(snapshot));
+      }
+    }
+  }
+  change_events_query events{std::move(request), std::move(page)};
+  co_return co_await context.retrieve(std::move(events), std::move(views));
+}
+
+FIELDS(changes_reply, NEED(events), NEED(cursor, "Where to go on from. It is never null"),
+       NEED(more, "Whether more changes were already waiting"))
+OPERATION(changes, "Read every process's writes as trace events", read, always,
+          RARE(bank, "Without it, every bank that the caller may read"),
+          MAY(from_start, "Begin with the store's first record"), FLAT(page), FLAT(call))
+
+} // namespace memactor::detail

@@ -1,0 +1,90 @@
+// Operations that add items to a bank.
+
+#include "runtime/operations/writes.hpp"
+
+#include "core/write/imports.hpp"
+
+namespace memactor::detail {
+
+task<append_reply> perform(call_context& context, append_request request) {
+  require_some(request.items, "items");
+  add_items adding;
+  adding.drafts.reserve(request.items.size());
+  for (const auto& each : request.items) {
+    adding.drafts.push_back(draft_note(each.content, each.with, context.settings()));
+  }
+  const auto done = co_await context.write(request.bank, std::move(adding));
+  co_return append_reply{ids_added(done), receipt_of(done)};
+}
+
+FIELDS(new_item, NEED(content), FLAT(with))
+OPERATION(append, "Store notes, as one transaction", write, with_key, NEED(bank), ITEMS(items),
+          FLAT(call))
+
+task<save_note_reply> perform(call_context& context, save_note_request request) {
+  return perform(context,
+                 append_request{request.bank, {{request.content, request.with}}, request.call});
+}
+
+OPERATION(save_note, "Store one note", write, with_key, NEED(bank), NEED(content), FLAT(with),
+          FLAT(call))
+
+task<import_items_reply> perform(call_context& context, import_items_request request) {
+  require_some(request.items, "items");
+  const auto bank = request.bank;
+  auto drafts = draft_imports(request, context.settings());
+  if (request.dry_run) {
+    const auto snapshot = co_await context.view(bank);
+    import_trial trial{std::move(request), std::move(drafts)};
+    co_await context.retrieve(std::move(trial), snapshot);
+    co_return import_items_reply{{}, head_receipt(*snapshot.view->state)};
+  }
+  import_drafts importing{std::move(request), std::move(drafts)};
+  const auto done = co_await context.write(bank, std::move(importing));
+  co_return import_items_reply{ids_added(done), receipt_of(done)};
+}
+
+FIELDS(imported_item, MAY(content), FLAT(with), RARE(id), MAY(kind),
+       RARE(author, "Kept only when the store's owner imports"), RARE(tier), RARE(subject),
+       RARE(name, "A fact's name"), RARE(value), RARE(valid_from), RARE(links), RARE(format),
+       RARE(message, "A message's original JSON"),
+       MAY(system_prompt, "Whether a message is part of the system prompt"))
+OPERATION(import_items, "Store items of any kind, as export writes them", write, with_key,
+          NEED(bank), ITEMS(items), MAY(dry_run), FLAT(call))
+
+task<set_fact_reply> perform(call_context& context, set_fact_request request) {
+  add_fact adding{request, draft_fact(request, context.settings())};
+  const auto done = co_await context.write(request.bank, std::move(adding));
+  co_return set_fact_reply{item_id(done.state->id, done.first),
+                           done.state->at(done.first).fact_version(), receipt_of(done)};
+}
+
+FIELDS(set_fact_reply, NEED(id), NEED(version, "The new version's number"), FLAT(receipt))
+OPERATION(set_fact, "Give a subject's fact a new value", write, with_key, NEED(bank), NEED(subject),
+          NEED(name), NEED(value), RARE(valid_from),
+          RARE(expected_version, "Write only if this is the current version; 0 means none"),
+          RARE(links), FLAT(with), FLAT(call))
+
+task<copy_reply> perform(call_context& context, copy_request request) {
+  require_some(request.ids, "ids");
+  if (request.to == request.bank) {
+    invalid("{} must name another bank", field_name{"to"});
+  }
+  const auto source = co_await context.view(request.bank, agent_role::read);
+  copy_query drafting{request};
+  auto drafts = co_await outcome_of(context.retrieve(std::move(drafting), source));
+  command copying;
+  if (drafts) {
+    copying = add_items{*std::move(drafts)};
+  } else {
+    copying = refuse_unless_repeated{drafts.error()};
+  }
+  const auto done = co_await context.write(request.to, std::move(copying));
+  co_await context.report_read(source, request.ids);
+  co_return copy_reply{ids_added(done), receipt_of(done)};
+}
+
+OPERATION(copy, "Copy items to another bank", write, with_key, NEED(bank), ITEMS(ids),
+          NEED(to, "The bank to copy to"), FLAT(call))
+
+} // namespace memactor::detail
