@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-PAGE = (Path(__file__).parents[3] / "docs/adapters.md").read_text()
+PAGE = (Path(__file__).parents[3] / "docs/reference/adapters.md").read_text()
 OPENING, *EXAMPLES = re.findall(r"```python\n(.*?)```", PAGE, re.DOTALL)
 
 

@@ -186,7 +186,7 @@ def test_a_deleted_record_leaves_no_version_in_the_file(storage, tmp_path):
 
 
 def test_the_example_in_the_manual_runs(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[3] / "docs/adapters.md").read_text()
+    page = (Path(__file__).parents[3] / "docs/reference/adapters.md").read_text()
     blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     (example,) = [each for each in blocks if "adapters.crewai" in each]
     monkeypatch.chdir(tmp_path)

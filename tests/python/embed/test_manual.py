@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-PAGE = Path(__file__).resolve().parents[3] / "docs/python.md"
+PAGE = Path(__file__).resolve().parents[3] / "docs/reference/python.md"
 
 
 def test_every_example_runs(tmp_path):

@@ -1,4 +1,4 @@
-"""Each limit in docs/configuration.md at its default: at the edge, and far beyond it."""
+"""Each limit in docs/reference/configuration.md at its default: at the edge, and far beyond it."""
 
 import json
 import socket

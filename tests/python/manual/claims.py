@@ -10,19 +10,19 @@ from pages import BLOCKS
 
 # The suites that run every block of these languages on these pages.
 OTHER_SUITES = {
-    ("docs/adapters.md", "python"): "adapters/test_manual.py",
-    ("docs/migrating.md", "sh"): "migration/test_migrating_page.py",
-    ("docs/mirrors.md", "python"): "mirrors/test_mirrors_page.py",
-    ("docs/python.md", "python"): "embed/test_manual.py",
+    ("docs/reference/adapters.md", "python"): "adapters/test_manual.py",
+    ("docs/reference/migrating.md", "sh"): "migration/test_migrating_page.py",
+    ("docs/reference/mirrors.md", "python"): "mirrors/test_mirrors_page.py",
+    ("docs/reference/python.md", "python"): "embed/test_manual.py",
 }
 
 # Mathematics, by its first word.
 FORMULAS = {
-    ("docs/cluster.md", "database_cores"),
-    ("docs/format.md", "hash[0]"),
-    ("docs/recall.md", "score"),
-    ("docs/trust.md", "current_confidence"),
-    ("docs/trust.md", "health"),
+    ("docs/reference/cluster.md", "database_cores"),
+    ("docs/reference/format.md", "hash[0]"),
+    ("docs/reference/recall.md", "score"),
+    ("docs/reference/trust.md", "current_confidence"),
+    ("docs/reference/trust.md", "health"),
 }
 
 # This compiles the whole project again. The C++ test `package` installs the existing build instead.

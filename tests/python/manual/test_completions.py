@@ -13,7 +13,7 @@ SETUP = {
     shell: (file, line)
     for shell, file, line in re.findall(
         r"^\| (bash|zsh|fish) \| `~/(.+?)`.*? \| `(.+)` \|$",
-        (ROOT / "docs/cli.md").read_text().replace(r"\|", "|"),
+        (ROOT / "docs/reference/cli.md").read_text().replace(r"\|", "|"),
         re.M,
     )
 }

@@ -15,7 +15,7 @@ FRAGMENT = """int {name}() {{
 }}
 """
 
-PRINTS = {"README.md": "The launch moved to May\n", "docs/traces.md": '{"type":"write"'}
+PRINTS = {"README.md": "The launch moved to May\n", "docs/reference/traces.md": '{"type":"write"'}
 
 
 def name_of(block):

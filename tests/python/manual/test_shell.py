@@ -20,18 +20,24 @@ TEAM = 'memactor append --bank team "Acme renewal: revenue is up" --source analy
 
 PAGES = {
     "README.md": Page(prints=("25.2B", "valid: true", "token: memactor_")),
-    "docs/cluster.md": Page(prints=("lease_seconds_left", "The launch moved to May", "banks: 1")),
-    "docs/conversations.md": Page(prints=("text: Booking ZFA04Y must not be refunded.\n",)),
-    "docs/mcp.md": Page(
+    "docs/reference/cluster.md": Page(
+        prints=("lease_seconds_left", "The launch moved to May", "banks: 1")
+    ),
+    "docs/reference/conversations.md": Page(
+        prints=("text: Booking ZFA04Y must not be refunded.\n",)
+    ),
+    "docs/reference/mcp.md": Page(
         before="export MEMACTOR_TOKEN=$(openssl rand -hex 24); memactor serve --store team.db",
         prints=("Ada prefers tea",),
     ),
-    "docs/recall.md": Page(before=TEAM, prints=("Acme renewal",)),
-    "docs/server.md": Page(prints=("The launch moved to May", "memactor_requests_total{")),
-    "docs/traces.md": Page(
+    "docs/reference/recall.md": Page(before=TEAM, prints=("Acme renewal",)),
+    "docs/reference/server.md": Page(
+        prints=("The launch moved to May", "memactor_requests_total{")
+    ),
+    "docs/reference/traces.md": Page(
         fails=("memactor get --bank team no-such-id",), exports="0af7651916cd43dd8448eb211c80319c"
     ),
-    "docs/trust.md": Page(prints=("valid: true", "tool_run")),
+    "docs/reference/trust.md": Page(prints=("valid: true", "tool_run")),
 }
 
 

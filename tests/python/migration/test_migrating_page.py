@@ -8,7 +8,7 @@ from pathlib import Path
 from notmemory import AgentMemory
 from pyagent_context import ContextItem, ContextLedger, SessionMemory
 
-PAGE = (Path(__file__).parents[3] / "docs" / "migrating.md").read_text()
+PAGE = (Path(__file__).parents[3] / "docs/reference/migrating.md").read_text()
 
 
 def test_the_commands_run(cli, openlcm, tmp_path, monkeypatch):

@@ -5,7 +5,7 @@ import loopback
 import mem0
 import services
 
-PAGE = Path(__file__).parents[3] / "docs" / "mirrors.md"
+PAGE = Path(__file__).parents[3] / "docs/reference/mirrors.md"
 
 
 def test_the_snippets_run_in_order(tmp_path, monkeypatch, capsys):
