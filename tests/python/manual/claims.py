@@ -1,7 +1,9 @@
 """Which test answers for each block of the manual.
 
 A new `sh`, `cpp` or `yaml` block is run with no change here, and a bare block after an `sh` one is
-compared with what that prints. If a page's commands need something first, see `test_shell.py`.
+compared with what that prints. A `cpp` block must print what its `// prints:` comments say, and one
+that uses CAF must be part of an example. If a page's commands need something first, see
+`test_shell.py`.
 """
 
 import re
@@ -46,6 +48,8 @@ def claim(block):
             return "release build"
         case "sh":
             return "shell"
+        case "cpp" if "caf::" in block.text:
+            return "actor"
         case "cpp" | "cmake" | "yaml":
             return block.language
         case "python" if block.page == "README.md":

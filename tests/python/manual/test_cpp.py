@@ -50,6 +50,14 @@ def test_a_block_compiles_and_runs(block, snippets, newcomer):
     ran = subprocess.run([snippets, name_of(block)], **newcomer, capture_output=True, timeout=60)
     assert (ran.returncode, ran.stderr) == (0, "")
     assert ran.stdout.startswith(PRINTS.get(block.page, ""))
+    if promised := re.findall(r"// prints: (.*)", block.text):
+        assert [line for line in ran.stdout.splitlines() if line] == promised
+
+
+@pytest.mark.parametrize("block", claimed("actor"), ids=str)
+def test_an_actor_block_is_part_of_the_example_that_the_package_test_runs(block):
+    example = (ROOT / "examples/own_actors.cpp").read_text()
+    assert " ".join(block.text.split()) in " ".join(example.split())
 
 
 @pytest.mark.parametrize("block", claimed("cmake"), ids=str)

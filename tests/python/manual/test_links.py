@@ -35,6 +35,12 @@ def test_named_source_files_exist(page):
     assert [path for path in ours if not (ROOT / path).exists()] == []
 
 
-def test_the_readme_leads_to_every_page():
-    linked = {urlsplit(link).path for link in links_of((ROOT / "README.md").read_text())}
-    assert set(PAGES) - linked == {"README.md"}
+def pages_linked_from(page):
+    links = links_of((ROOT / page).read_text())
+    return {((ROOT / page).parent / urlsplit(link).path).resolve() for link in links}
+
+
+def test_the_readme_leads_to_the_contents_and_those_to_every_page():
+    assert ROOT / "docs/README.md" in pages_linked_from("README.md")
+    listed = pages_linked_from("docs/README.md")
+    assert {page for page in PAGES if ROOT / page not in listed} == {"README.md", "docs/README.md"}
