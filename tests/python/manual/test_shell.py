@@ -20,7 +20,7 @@ TEAM = 'memactor append --bank team "Acme renewal: revenue is up" --source analy
 
 PAGES = {
     "README.md": Page(prints=("25.2B", "valid: true", "token: memactor_")),
-    "docs/guide.md": Page(prints=("A forum mentions a merger", "author: scout")),
+    "docs/guide.md": Page(prints=("scout…A forum mentions a merger",)),
     "docs/reference/cluster.md": Page(
         prints=("lease_seconds_left", "The launch moved to May", "banks: 1")
     ),
