@@ -52,6 +52,8 @@ def claim(block):
             return "actor"
         case "cpp" | "cmake" | "yaml":
             return block.language
+        case "mermaid":
+            return "diagram"
         case "python" if block.page == "README.md":
             return "python"
         case "json" if block.text.startswith('{"mcpServers"'):
