@@ -1,7 +1,9 @@
 """Which test answers for each block of the manual.
 
 A new `sh`, `cpp` or `yaml` block is run with no change here, and a bare block after an `sh` one is
-compared with what that prints. If a page's commands need something first, see `test_shell.py`.
+compared with what that prints. A `cpp` block must print what its `// prints:` comments say, and one
+that uses CAF must be part of an example. If a page's commands need something first, see
+`test_shell.py`.
 """
 
 import re
@@ -10,19 +12,19 @@ from pages import BLOCKS
 
 # The suites that run every block of these languages on these pages.
 OTHER_SUITES = {
-    ("docs/adapters.md", "python"): "adapters/test_manual.py",
-    ("docs/migrating.md", "sh"): "migration/test_migrating_page.py",
-    ("docs/mirrors.md", "python"): "mirrors/test_mirrors_page.py",
-    ("docs/python.md", "python"): "embed/test_manual.py",
+    ("docs/reference/adapters.md", "python"): "adapters/test_manual.py",
+    ("docs/reference/migrating.md", "sh"): "migration/test_migrating_page.py",
+    ("docs/reference/mirrors.md", "python"): "mirrors/test_mirrors_page.py",
+    ("docs/reference/python.md", "python"): "embed/test_manual.py",
 }
 
 # Mathematics, by its first word.
 FORMULAS = {
-    ("docs/cluster.md", "database_cores"),
-    ("docs/format.md", "hash[0]"),
-    ("docs/recall.md", "score"),
-    ("docs/trust.md", "current_confidence"),
-    ("docs/trust.md", "health"),
+    ("docs/reference/cluster.md", "database_cores"),
+    ("docs/reference/format.md", "hash[0]"),
+    ("docs/reference/recall.md", "score"),
+    ("docs/reference/trust.md", "current_confidence"),
+    ("docs/reference/trust.md", "health"),
 }
 
 # This compiles the whole project again. The C++ test `package` installs the existing build instead.
@@ -46,8 +48,12 @@ def claim(block):
             return "release build"
         case "sh":
             return "shell"
+        case "cpp" if "caf::" in block.text:
+            return "actor"
         case "cpp" | "cmake" | "yaml":
             return block.language
+        case "mermaid":
+            return "diagram"
         case "python" if block.page == "README.md":
             return "python"
         case "json" if block.text.startswith('{"mcpServers"'):
