@@ -62,27 +62,6 @@ class List(_Filters, total=False):
     cursor: str | None
 
 
-class Recall(_Filters, total=False):
-    banks: Sequence[str] | None
-    query: str | None
-    k: int | None
-    budget: int | None
-    min_score: float | None
-    weights: _Object | None
-    vector: _Vector | None
-    now: _Time | None
-    surrounding: int | None
-    without: Sequence[str] | None
-
-
-class Grep(_Filters, total=False):
-    pattern: Required[str]
-    regex: bool | None
-    case_sensitive: bool | None
-    limit: int | None
-    cursor: str | None
-
-
 class Status(_Call, total=False):
     session: str | None
 
@@ -115,6 +94,47 @@ class CloseSession(_Call, total=False):
 
 class ClearWorking(_Call, total=False):
     session: Required[str]
+
+
+class SaveNote(_Call, total=False):
+    content: Required[str]
+    source: str | None
+    trust: str | None
+    sensitivity: str | None
+    time: _Time | None
+    expires_at: _Time | None
+    confidence: float | None
+    derived_from: Sequence[str] | None
+    session: str | None
+    tags: Sequence[str] | None
+    metadata: _Object | None
+    pinned: bool | None
+    vector: _Vector | None
+
+
+class Recall(_Filters, total=False):
+    banks: Sequence[str] | None
+    query: str | None
+    k: int | None
+    budget: int | None
+    min_score: float | None
+    weights: _Object | None
+    vector: _Vector | None
+    now: _Time | None
+    surrounding: int | None
+    without: Sequence[str] | None
+
+
+class Grep(_Filters, total=False):
+    pattern: Required[str]
+    regex: bool | None
+    case_sensitive: bool | None
+    limit: int | None
+    cursor: str | None
+
+
+class Reindex(_Call, total=False):
+    pass
 
 
 class Context(_Filters, total=False):
@@ -206,6 +226,18 @@ class Tools(_Call, total=False):
     format: str | None
 
 
+class Pressure(_Call, total=False):
+    session: Required[str]
+    points: int | None
+
+
+class RunTool(_Call, total=False):
+    name: Required[str]
+    arguments: Any
+    session: str | None
+    max_tokens: int | None
+
+
 class SetFact(_Call, total=False):
     subject: Required[str]
     name: Required[str]
@@ -232,6 +264,11 @@ class Facts(_Filters, total=False):
     name: str | None
     as_of: _Time | None
     history: bool | None
+    limit: int | None
+    cursor: str | None
+
+
+class Subjects(_Filters, total=False):
     limit: int | None
     cursor: str | None
 
@@ -332,15 +369,6 @@ class Doctor(_Call, total=False):
     pass
 
 
-class Reindex(_Call, total=False):
-    pass
-
-
-class Pressure(_Call, total=False):
-    session: Required[str]
-    points: int | None
-
-
 class Load(_Call, total=False):
     pass
 
@@ -368,34 +396,6 @@ class Cluster(_Call, total=False):
     cursor: str | None
 
 
-class RunTool(_Call, total=False):
-    name: Required[str]
-    arguments: Any
-    session: str | None
-    max_tokens: int | None
-
-
-class SaveNote(_Call, total=False):
-    content: Required[str]
-    source: str | None
-    trust: str | None
-    sensitivity: str | None
-    time: _Time | None
-    expires_at: _Time | None
-    confidence: float | None
-    derived_from: Sequence[str] | None
-    session: str | None
-    tags: Sequence[str] | None
-    metadata: _Object | None
-    pinned: bool | None
-    vector: _Vector | None
-
-
-class Subjects(_Filters, total=False):
-    limit: int | None
-    cursor: str | None
-
-
 class Operations:
     def _run(self, op: str, bank: _Bank, fields: Any) -> dict[str, Any]:
         raise NotImplementedError
@@ -415,14 +415,6 @@ class Operations:
     def list(self, bank: _Bank = None, **fields: Unpack[List]) -> r.ListReply:
         """List a bank's items in order."""
         return r.ListReply(self._run("list", bank, fields))
-
-    def recall(self, bank: _Bank = None, **fields: Unpack[Recall]) -> r.RecallReply:
-        """Find the items that best match a query."""
-        return r.RecallReply(self._run("recall", bank, fields))
-
-    def grep(self, bank: _Bank = None, **fields: Unpack[Grep]) -> r.GrepReply:
-        """Find exact text or a regular expression."""
-        return r.GrepReply(self._run("grep", bank, fields))
 
     def status(self, bank: _Bank = None, **fields: Unpack[Status]) -> r.StatusReply:
         """Count items and tokens in each tier."""
@@ -455,6 +447,22 @@ class Operations:
     def clear_working(self, bank: _Bank = None, **fields: Unpack[ClearWorking]) -> r.ClearWorkingReply:
         """Empty a session's working window."""
         return r.ClearWorkingReply(self._run("clear_working", bank, fields))
+
+    def save_note(self, bank: _Bank = None, **fields: Unpack[SaveNote]) -> r.SaveNoteReply:
+        """Store one note."""
+        return r.SaveNoteReply(self._run("save_note", bank, fields))
+
+    def recall(self, bank: _Bank = None, **fields: Unpack[Recall]) -> r.RecallReply:
+        """Find the items that best match a query."""
+        return r.RecallReply(self._run("recall", bank, fields))
+
+    def grep(self, bank: _Bank = None, **fields: Unpack[Grep]) -> r.GrepReply:
+        """Find exact text or a regular expression."""
+        return r.GrepReply(self._run("grep", bank, fields))
+
+    def reindex(self, bank: _Bank = None, **fields: Unpack[Reindex]) -> r.ReindexReply:
+        """Embed every item with the configured model."""
+        return r.ReindexReply(self._run("reindex", bank, fields))
 
     def context(self, bank: _Bank = None, **fields: Unpack[Context]) -> r.ContextReply:
         """Build a prompt that fits a budget."""
@@ -500,6 +508,14 @@ class Operations:
         """Get tool definitions that let an agent reach its own past."""
         return r.ToolsReply(self._run("tools", None, fields))
 
+    def pressure(self, bank: _Bank = None, **fields: Unpack[Pressure]) -> r.PressureReply:
+        """Show how a session's tokens grew and were folded."""
+        return r.PressureReply(self._run("pressure", bank, fields))
+
+    def run_tool(self, bank: _Bank = None, **fields: Unpack[RunTool]) -> r.RunToolReply:
+        """Run one of those tools, and give short text for the model."""
+        return r.RunToolReply(self._run("run_tool", bank, fields))
+
     def set_fact(self, bank: _Bank = None, **fields: Unpack[SetFact]) -> r.SetFactReply:
         """Give a subject's fact a new value."""
         return r.SetFactReply(self._run("set_fact", bank, fields))
@@ -507,6 +523,10 @@ class Operations:
     def facts(self, bank: _Bank = None, **fields: Unpack[Facts]) -> r.FactsReply:
         """Read facts, now or in the past."""
         return r.FactsReply(self._run("facts", bank, fields))
+
+    def subjects(self, bank: _Bank = None, **fields: Unpack[Subjects]) -> r.SubjectsReply:
+        """List the subjects that have facts."""
+        return r.SubjectsReply(self._run("subjects", bank, fields))
 
     def lineage(self, bank: _Bank = None, **fields: Unpack[Lineage]) -> r.LineageReply:
         """Show what an item came from and what came of it."""
@@ -580,14 +600,6 @@ class Operations:
         """Check the store's file, chains and pending erasures."""
         return r.DoctorReply(self._run("doctor", None, fields))
 
-    def reindex(self, bank: _Bank = None, **fields: Unpack[Reindex]) -> r.ReindexReply:
-        """Embed every item with the configured model."""
-        return r.ReindexReply(self._run("reindex", bank, fields))
-
-    def pressure(self, bank: _Bank = None, **fields: Unpack[Pressure]) -> r.PressureReply:
-        """Show how a session's tokens grew and were folded."""
-        return r.PressureReply(self._run("pressure", bank, fields))
-
     def load(self, **fields: Unpack[Load]) -> r.LoadReply:
         """Show this runtime's queue depths and memory."""
         return r.LoadReply(self._run("load", None, fields))
@@ -612,18 +624,6 @@ class Operations:
         """Show the nodes, their leases and their banks."""
         return r.ClusterReply(self._run("cluster", None, fields))
 
-    def run_tool(self, bank: _Bank = None, **fields: Unpack[RunTool]) -> r.RunToolReply:
-        """Run one of those tools, and give short text for the model."""
-        return r.RunToolReply(self._run("run_tool", bank, fields))
-
-    def save_note(self, bank: _Bank = None, **fields: Unpack[SaveNote]) -> r.SaveNoteReply:
-        """Store one note."""
-        return r.SaveNoteReply(self._run("save_note", bank, fields))
-
-    def subjects(self, bank: _Bank = None, **fields: Unpack[Subjects]) -> r.SubjectsReply:
-        """List the subjects that have facts."""
-        return r.SubjectsReply(self._run("subjects", bank, fields))
-
 
 class AsyncOperations:
     async def _run(self, op: str, bank: _Bank, fields: Any) -> dict[str, Any]:
@@ -644,14 +644,6 @@ class AsyncOperations:
     async def list(self, bank: _Bank = None, **fields: Unpack[List]) -> r.ListReply:
         """List a bank's items in order."""
         return r.ListReply(await self._run("list", bank, fields))
-
-    async def recall(self, bank: _Bank = None, **fields: Unpack[Recall]) -> r.RecallReply:
-        """Find the items that best match a query."""
-        return r.RecallReply(await self._run("recall", bank, fields))
-
-    async def grep(self, bank: _Bank = None, **fields: Unpack[Grep]) -> r.GrepReply:
-        """Find exact text or a regular expression."""
-        return r.GrepReply(await self._run("grep", bank, fields))
 
     async def status(self, bank: _Bank = None, **fields: Unpack[Status]) -> r.StatusReply:
         """Count items and tokens in each tier."""
@@ -684,6 +676,22 @@ class AsyncOperations:
     async def clear_working(self, bank: _Bank = None, **fields: Unpack[ClearWorking]) -> r.ClearWorkingReply:
         """Empty a session's working window."""
         return r.ClearWorkingReply(await self._run("clear_working", bank, fields))
+
+    async def save_note(self, bank: _Bank = None, **fields: Unpack[SaveNote]) -> r.SaveNoteReply:
+        """Store one note."""
+        return r.SaveNoteReply(await self._run("save_note", bank, fields))
+
+    async def recall(self, bank: _Bank = None, **fields: Unpack[Recall]) -> r.RecallReply:
+        """Find the items that best match a query."""
+        return r.RecallReply(await self._run("recall", bank, fields))
+
+    async def grep(self, bank: _Bank = None, **fields: Unpack[Grep]) -> r.GrepReply:
+        """Find exact text or a regular expression."""
+        return r.GrepReply(await self._run("grep", bank, fields))
+
+    async def reindex(self, bank: _Bank = None, **fields: Unpack[Reindex]) -> r.ReindexReply:
+        """Embed every item with the configured model."""
+        return r.ReindexReply(await self._run("reindex", bank, fields))
 
     async def context(self, bank: _Bank = None, **fields: Unpack[Context]) -> r.ContextReply:
         """Build a prompt that fits a budget."""
@@ -729,6 +737,14 @@ class AsyncOperations:
         """Get tool definitions that let an agent reach its own past."""
         return r.ToolsReply(await self._run("tools", None, fields))
 
+    async def pressure(self, bank: _Bank = None, **fields: Unpack[Pressure]) -> r.PressureReply:
+        """Show how a session's tokens grew and were folded."""
+        return r.PressureReply(await self._run("pressure", bank, fields))
+
+    async def run_tool(self, bank: _Bank = None, **fields: Unpack[RunTool]) -> r.RunToolReply:
+        """Run one of those tools, and give short text for the model."""
+        return r.RunToolReply(await self._run("run_tool", bank, fields))
+
     async def set_fact(self, bank: _Bank = None, **fields: Unpack[SetFact]) -> r.SetFactReply:
         """Give a subject's fact a new value."""
         return r.SetFactReply(await self._run("set_fact", bank, fields))
@@ -736,6 +752,10 @@ class AsyncOperations:
     async def facts(self, bank: _Bank = None, **fields: Unpack[Facts]) -> r.FactsReply:
         """Read facts, now or in the past."""
         return r.FactsReply(await self._run("facts", bank, fields))
+
+    async def subjects(self, bank: _Bank = None, **fields: Unpack[Subjects]) -> r.SubjectsReply:
+        """List the subjects that have facts."""
+        return r.SubjectsReply(await self._run("subjects", bank, fields))
 
     async def lineage(self, bank: _Bank = None, **fields: Unpack[Lineage]) -> r.LineageReply:
         """Show what an item came from and what came of it."""
@@ -809,14 +829,6 @@ class AsyncOperations:
         """Check the store's file, chains and pending erasures."""
         return r.DoctorReply(await self._run("doctor", None, fields))
 
-    async def reindex(self, bank: _Bank = None, **fields: Unpack[Reindex]) -> r.ReindexReply:
-        """Embed every item with the configured model."""
-        return r.ReindexReply(await self._run("reindex", bank, fields))
-
-    async def pressure(self, bank: _Bank = None, **fields: Unpack[Pressure]) -> r.PressureReply:
-        """Show how a session's tokens grew and were folded."""
-        return r.PressureReply(await self._run("pressure", bank, fields))
-
     async def load(self, **fields: Unpack[Load]) -> r.LoadReply:
         """Show this runtime's queue depths and memory."""
         return r.LoadReply(await self._run("load", None, fields))
@@ -840,15 +852,3 @@ class AsyncOperations:
     async def cluster(self, **fields: Unpack[Cluster]) -> r.ClusterReply:
         """Show the nodes, their leases and their banks."""
         return r.ClusterReply(await self._run("cluster", None, fields))
-
-    async def run_tool(self, bank: _Bank = None, **fields: Unpack[RunTool]) -> r.RunToolReply:
-        """Run one of those tools, and give short text for the model."""
-        return r.RunToolReply(await self._run("run_tool", bank, fields))
-
-    async def save_note(self, bank: _Bank = None, **fields: Unpack[SaveNote]) -> r.SaveNoteReply:
-        """Store one note."""
-        return r.SaveNoteReply(await self._run("save_note", bank, fields))
-
-    async def subjects(self, bank: _Bank = None, **fields: Unpack[Subjects]) -> r.SubjectsReply:
-        """List the subjects that have facts."""
-        return r.SubjectsReply(await self._run("subjects", bank, fields))

@@ -66,35 +66,6 @@ class ListReply(Result):
     cursor: str | None
 
 
-class RecallHit(Result):
-    item: Item
-    bank: str
-    score: float
-    relevance: float
-    trust: float
-    recency: float
-    tier: str
-    signals: dict[str, Any]
-    before: list[Item]
-    after: list[Item]
-
-
-class RecallReply(Result):
-    hits: list[RecallHit]
-    warnings: list[str]
-
-
-class GrepHit(Result):
-    item: Item
-    snippet: str
-    summary: str | None
-
-
-class GrepReply(Result):
-    hits: list[GrepHit]
-    cursor: str | None
-
-
 class TierUsage(Result):
     items: int
     tokens: int
@@ -169,6 +140,48 @@ class ClearWorkingReply(Result):
     transaction: str | None
     seq: int
     hash: str
+
+
+class SaveNoteReply(Result):
+    ids: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class RecallHit(Result):
+    item: Item
+    bank: str
+    score: float
+    relevance: float
+    trust: float
+    recency: float
+    tier: str
+    signals: dict[str, Any]
+    before: list[Item]
+    after: list[Item]
+
+
+class RecallReply(Result):
+    hits: list[RecallHit]
+    warnings: list[str]
+
+
+class GrepHit(Result):
+    item: Item
+    snippet: str
+    summary: str | None
+
+
+class GrepReply(Result):
+    hits: list[GrepHit]
+    cursor: str | None
+
+
+class ReindexReply(Result):
+    model: str
+    width: int
+    embedded: int
 
 
 class ContextReply(Result):
@@ -280,6 +293,24 @@ class ToolsReply(Result):
     tools: list[dict[str, Any]]
 
 
+class PressurePoint(Result):
+    seq: int
+    time: str
+    stored_tokens: int
+    live_tokens: int
+    budget: int | None
+
+
+class PressureReply(Result):
+    points: list[PressurePoint]
+    roots: list[str]
+    root_count: int
+
+
+class RunToolReply(Result):
+    text: str
+
+
 class SetFactReply(Result):
     id: str
     version: int
@@ -291,6 +322,16 @@ class SetFactReply(Result):
 class FactsReply(Result):
     facts: list[Fact]
     text: str
+    cursor: str | None
+
+
+class SubjectInfo(Result):
+    subject: str
+    facts: int
+
+
+class SubjectsReply(Result):
+    subjects: list[SubjectInfo]
     cursor: str | None
 
 
@@ -478,26 +519,6 @@ class DoctorReply(Result):
     checks: list[HealthCheck]
 
 
-class ReindexReply(Result):
-    model: str
-    width: int
-    embedded: int
-
-
-class PressurePoint(Result):
-    seq: int
-    time: str
-    stored_tokens: int
-    live_tokens: int
-    budget: int | None
-
-
-class PressureReply(Result):
-    points: list[PressurePoint]
-    roots: list[str]
-    root_count: int
-
-
 class LoadReply(Result):
     pending_requests: int
     max_pending_requests: int
@@ -562,25 +583,4 @@ class ClusterReply(Result):
     durability: str
     nodes: list[NodeInfo]
     banks: list[BankOwner]
-    cursor: str | None
-
-
-class RunToolReply(Result):
-    text: str
-
-
-class SaveNoteReply(Result):
-    ids: list[str]
-    transaction: str | None
-    seq: int
-    hash: str
-
-
-class SubjectInfo(Result):
-    subject: str
-    facts: int
-
-
-class SubjectsReply(Result):
-    subjects: list[SubjectInfo]
     cursor: str | None

@@ -48,11 +48,17 @@ struct actors_fixture : test_coordinator_fixture<> {
       const auto* next = sched.next_job<caf::scheduled_actor>().peek_at_next_mailbox_element();
       if (next != nullptr && !next->mid.is_response() && next->content().type(0).first == 0) {
         const auto name = boost::core::demangle(next->content().type(0).second->name());
-        names.push_back(name.substr(name.rfind(':') + 1));
+        const auto plain = name.substr(0, name.find('<'));
+        names.push_back(plain.substr(plain.rfind(':') + 1));
       }
       sched.run_once();
     }
     std::erase(names, "process_queue");
+    // The three tiers get one each.
+    const auto is_publication = [](const auto& one, const auto& next) {
+      return one == "publish_request" && next == one;
+    };
+    names.erase(std::unique(names.begin(), names.end(), is_publication), names.end());
     return fmt::format("{}", fmt::join(names, " "));
   }
 
@@ -85,6 +91,12 @@ struct actors_fixture : test_coordinator_fixture<> {
   std::string note(std::string_view content) {
     const auto added = call("append", R"({"bank":"b","items":[{"content":$}]})", content);
     return text_of(added.at("ids").at(0));
+  }
+
+  void let_a_note_expire() {
+    call("append", R"({"bank":"b","items":[{"content":"brief","expires_at":$},{"content":"x"}]})",
+         format_time(now + 5s));
+    now += 10s;
   }
 
   void talk(int turns) {
@@ -136,10 +148,10 @@ fold_request fold_of_session(fold_urgency urgency = fold_urgency::awaited) {
 
 CAF_TEST_FIXTURE_SCOPE(protocols, actors_fixture)
 
-CAF_TEST(an append is two messages) {
+CAF_TEST(an append goes to the ledger and the writer and then the tiers) {
   note("the bank is awake");
   note("second");
-  CAF_CHECK_EQUAL(delivered, "write_request commit_request");
+  CAF_CHECK_EQUAL(delivered, "write_request commit_request publish_request");
 }
 
 CAF_TEST(a crashed ledger fails its callers and is rebuilt) {
@@ -200,7 +212,7 @@ CAF_TEST(the compressor plans on a view and proposes to the ledger) {
   talk(30);
   const auto done = must(ask(fold_of_session()));
   CAF_CHECK_EQUAL(delivered,
-                  "fold_request view_request query_request write_request commit_request");
+                  "fold_request view_request head_request query_request write_request commit_request publish_request");
   CAF_CHECK_NOT_EQUAL(done.first, 0U);
   CAF_CHECK_EQUAL(std::ranges::count(events, trace_type::compaction, &trace_event::type), 1);
 }
@@ -208,7 +220,7 @@ CAF_TEST(the compressor plans on a view and proposes to the ledger) {
 CAF_TEST(the compressor writes nothing for a session that fits) {
   talk(2);
   CAF_CHECK_EQUAL(must(ask(fold_of_session())).first, 0U);
-  CAF_CHECK_EQUAL(delivered, "fold_request view_request query_request");
+  CAF_CHECK_EQUAL(delivered, "fold_request view_request head_request query_request");
 }
 
 CAF_TEST(the compressor makes one fold of a session at a time) {
@@ -226,8 +238,8 @@ CAF_TEST(the compressor claims the session before it has a model write) {
   settings.language_model = [](const model_prompt&) { return "Cranes lifted crates."; };
   talk(30);
   must(ask(fold_of_session()));
-  CAF_CHECK_EQUAL(delivered, "fold_request view_request upkeep_request view_request query_request "
-                             "query_request summarise_request write_request commit_request "
+  CAF_CHECK_EQUAL(delivered, "fold_request view_request head_request upkeep_request view_request head_request query_request "
+                             "query_request summarise_request write_request commit_request publish_request "
                              "upkeep_request");
 }
 
@@ -241,11 +253,10 @@ CAF_TEST(a compressor that crashes answers its caller and is replaced) {
 }
 
 CAF_TEST(the sweeper marks what has expired through the ledger) {
-  call("append", R"({"bank":"b","items":[{"content":"brief","ttl_seconds":5},{"content":"x"}]})");
-  now += 10s;
+  let_a_note_expire();
   const auto swept = must(ask(sweep_bank_request{owner(), "b"}));
   CAF_CHECK_EQUAL(delivered,
-                  "sweep_bank_request view_request query_request write_request commit_request");
+                  "sweep_bank_request view_request head_request query_request write_request commit_request publish_request");
   CAF_CHECK_EQUAL(swept.expired.size(), 1U);
 }
 
@@ -254,21 +265,19 @@ CAF_TEST(the sweeper has only the rights of its caller) {
   auto stranger = owner();
   stranger.options.agent = "stranger";
   CAF_CHECK_EQUAL(code_of(ask(sweep_bank_request{stranger, "b"})), "denied");
-  CAF_CHECK_EQUAL(delivered, "sweep_bank_request view_request");
+  CAF_CHECK_EQUAL(delivered, "sweep_bank_request view_request head_request");
 }
 
 CAF_TEST(a tick sweeps the live banks when a sweep is due) {
   settings.lifecycle.sweep_interval_seconds = 1e-9;
-  call("append", R"({"bank":"b","items":[{"content":"brief","ttl_seconds":5}]})");
-  now += 10s;
+  let_a_note_expire();
   tick();
   CAF_CHECK(delivered.starts_with("tick live_banks_request"));
   CAF_CHECK_EQUAL(std::ranges::count(events, trace_type::sweep, &trace_event::type), 1);
 }
 
 CAF_TEST(a tick writes nothing when sweeps are off) {
-  call("append", R"({"bank":"b","items":[{"content":"brief","ttl_seconds":5}]})");
-  now += 10s;
+  let_a_note_expire();
   tick();
   CHECK_LACKS(delivered, "write_request");
 }
@@ -318,7 +327,7 @@ CAF_TEST(a turn visits the ledger for a view and for its write) {
   messages.push_back(json::object{{"role", "assistant"}, {"content", "At berth four."}});
   messages.push_back(json::object{{"role", "user"}, {"content", "Move it."}});
   call("sync", turn, messages);
-  CAF_CHECK_EQUAL(delivered, "turn_request view_request write_request commit_request");
+  CAF_CHECK_EQUAL(delivered, "turn_request view_request head_request write_request commit_request publish_request");
 }
 
 CAF_TEST(an erasure reaches the conversations) {

@@ -60,7 +60,7 @@ void change_one(boost::json::value& whole, std::mt19937& random) {
 } // namespace
 
 std::optional<std::string> mutate_json(std::string_view input, std::mt19937& random) {
-  auto part = input;
+  std::string part(input);
   auto parsed = parse_json(part);
   if (const auto lines = frontend::split_list(input, '\n'); !parsed && lines.size() > 1) {
     part = *any_of(lines, random);
@@ -70,7 +70,7 @@ std::optional<std::string> mutate_json(std::string_view input, std::mt19937& ran
     return std::nullopt;
   }
   change_one(*parsed, random);
-  return std::string(input).replace(part.data() - input.data(), part.size(), write_json(*parsed));
+  return std::string(input).replace(input.find(part), part.size(), write_json(*parsed));
 }
 
 } // namespace memactor::fuzz

@@ -30,7 +30,7 @@ class live_bank {
 public:
   live_bank(log_store& store, record_cache& cache, const std::string& name)
       : store_(store), cache_(cache), salted_name_(random_bytes(salt_bytes) + name),
-        tiers_(wake_bank(store, {}, {}, {})) {
+        tiers_(empty_bank({})) {
     const auto id = new_bank_id();
     tiers_.state =
         std::make_shared<bank_state>(bank_state{.id = id, .hash = genesis_hash(id, salted_name_)});
