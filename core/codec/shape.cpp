@@ -22,8 +22,9 @@ bool skips_unknown(const field_path& path) {
 
 void check_length(const field& list, std::size_t length, const field_path& path) {
   if (list.use == presence::required_items && length > max_request_items) {
-    fail(error_code::too_large, "{} has {} elements; the limit for one request is {}",
-         field_name{path.spelt()}, length, max_request_items);
+    // The limit is the whole request's, so the error has no `field`.
+    fail(error_code::too_large, "'{}' has {} elements; the limit for one request is {}",
+         path.spelt(), length, max_request_items);
   }
 }
 

@@ -21,7 +21,7 @@ def test_every_field_has_a_meaning():
 
 def test_words_for_a_field_that_is_gone_are_noticed():
     table = _native.operations()
-    (backup,) = (op for op in table if op["name"] == "backup")
-    del backup["reply"]["properties"]["bytes"]
-    with pytest.raises(ValueError, match=r"backup_reply\.bytes"):
+    (status,) = (op for op in table if op["name"] == "status")
+    del status["reply"]["properties"]["tiers"]
+    with pytest.raises(ValueError, match=r"status_reply\.tiers"):
         GENERATE["page"](table)
