@@ -11,6 +11,9 @@ namespace memactor::frontend {
 namespace {
 
 constexpr std::chrono::seconds heartbeat_interval(15);
+/// All streams wait while the feed reads for one, so a slow read is given up and tried later.
+constexpr std::uint64_t read_timeout_ms = 1000;
+constexpr std::chrono::seconds rest_after_timeout(3);
 
 std::vector<trace_type> types_named(std::string_view list) {
   const auto words = split_list(list, ',');
@@ -26,7 +29,8 @@ std::vector<trace_type> types_named(std::string_view list) {
 
 const std::optional<std::string>& log_pages::end() {
   if (!std::exchange(asked_for_end_, true)) {
-    const auto last = memory_.changes({.page = {.limit = 1}, .call = {.traceparent = untraced}});
+    const auto last = memory_.changes(
+        {.page = {.limit = 1}, .call = {.timeout_ms = read_timeout_ms, .traceparent = untraced}});
     if (last) {
       end_ = last->cursor;
     }
@@ -68,6 +72,7 @@ event_follower::event_follower(const runtime& memory, const web_request& head, c
   if (lost_place_ || !log_.page.cursor) {
     log_.page.cursor = end;
   }
+  log_.call.timeout_ms = read_timeout_ms;
 }
 
 void event_follower::resume_after(const std::string& id) {
@@ -84,15 +89,15 @@ void event_follower::resume_after(const std::string& id) {
   }
 }
 
+std::string event_follower::opening() const {
+  return fmt::format("retry: 1000\nid: {}\n\n", place());
+}
+
 std::string event_follower::next_part(log_pages& log, const recent_events& recent) {
   const auto now = std::chrono::steady_clock::now();
-  if (!last_sent_) {
-    last_sent_ = now;
-    return fmt::format("retry: 1000\nid: {}\n\n", place());
-  }
   auto text = next_commits(log);
   text += next_recent(recent);
-  if (text.empty() && now - *last_sent_ > heartbeat_interval) {
+  if (text.empty() && now - last_sent_ > heartbeat_interval) {
     text = fmt::format("id: {}\n\n", place());
   }
   if (!text.empty()) {
@@ -102,28 +107,28 @@ std::string event_follower::next_part(log_pages& log, const recent_events& recen
 }
 
 std::string event_follower::next_commits(log_pages& log) {
+  is_behind_ = false;
   const auto& end = log.end();
-  if (end && end == caught_up_at_) {
+  if (!end || end == caught_up_at_ || std::chrono::steady_clock::now() < resting_until_) {
+    return "";
+  }
+  const auto& page = log.read(log_);
+  if (!page) {
+    denied_ = page.error().code == error_code::denied;
+    if (page.error().code == error_code::timeout) {
+      resting_until_ = std::chrono::steady_clock::now() + rest_after_timeout;
+    }
     return "";
   }
   std::string text;
-  // A page may hold nothing that this client wants.
-  constexpr int max_pages_in_a_round = 16;
-  for (int pages = 0; pages < max_pages_in_a_round && text.empty(); ++pages) {
-    const auto& page = log.read(log_);
-    if (!page) {
-      denied_ = page.error().code == error_code::denied;
-      break;
-    }
-    for (const auto& event : page->events) {
-      log_.page.cursor = event.cursor;
-      text += text_of(event);
-    }
-    log_.page.cursor = page->cursor;
-    if (!page->more) {
-      caught_up_at_ = end;
-      break;
-    }
+  for (const auto& event : page->events) {
+    log_.page.cursor = event.cursor;
+    text += text_of(event);
+  }
+  log_.page.cursor = page->cursor;
+  is_behind_ = page->more;
+  if (!is_behind_) {
+    caught_up_at_ = end;
   }
   return text;
 }

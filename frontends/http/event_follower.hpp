@@ -40,8 +40,12 @@ public:
   event_follower(const runtime& memory, const web_request& head, const caller& who,
                  std::string instance, std::uint64_t taken);
 
+  /// The first part, which tells the client its place.
+  std::string opening() const;
   /// Empty if there is nothing to send.
   std::string next_part(log_pages& log, const recent_events& recent);
+  /// Whether the log had more than the last part took.
+  bool is_behind() const { return is_behind_; }
   /// Whether its agent has lost the right to read the bank.
   bool denied() const { return denied_; }
 
@@ -60,8 +64,10 @@ private:
   std::uint64_t next_;
   /// Where the whole log ended when it last caught up.
   std::optional<std::string> caught_up_at_;
-  /// Absent before the first part.
-  std::optional<std::chrono::steady_clock::time_point> last_sent_;
+  std::chrono::steady_clock::time_point last_sent_ = std::chrono::steady_clock::now();
+  /// After a read that took too long, it leaves the log alone until then.
+  std::chrono::steady_clock::time_point resting_until_;
+  bool is_behind_ = false;
   bool lost_place_ = false;
   bool denied_ = false;
 };

@@ -20,13 +20,15 @@ bool is_commit(trace_type type) { return std::ranges::count(commit_types, type) 
 class event_feed::client final : public reply_stream, public std::enable_shared_from_this<client> {
 public:
   client(event_feed& feed, event_follower follower, std::string authorization)
-      : follower(std::move(follower)), authorization(std::move(authorization)), feed_(feed) {}
+      : follower(std::move(follower)), authorization(std::move(authorization)), feed_(feed),
+        opening_(this->follower.opening()) {}
 
   void next(part_handler done) override {
     std::unique_lock lock(feed_.mutex_);
-    if (ended_) {
+    if (ended_ || !opening_.empty()) {
+      auto part = std::exchange(opening_, "");
       lock.unlock();
-      done("");
+      done(std::move(part));
       return;
     }
     handler_ = std::move(done);
@@ -55,6 +57,8 @@ public:
 
 private:
   event_feed& feed_;
+  /// Empty once it is sent.
+  std::string opening_;
   part_handler handler_;
   bool ended_ = false;
 };
@@ -103,10 +107,14 @@ void event_feed::take(const trace_event& event) {
 
 void event_feed::feed_until_stopped() {
   std::unique_lock lock(mutex_);
+  const auto is_urgent = [this] {
+    const auto is_behind = [](const client_ptr& each) { return each->follower.is_behind(); };
+    return stopping_ || std::ranges::any_of(hungry_, is_behind);
+  };
   while (!stopping_) {
     changed_.wait(lock, [this] { return stopping_ || !hungry_.empty(); });
-    changed_.wait_for(lock, log_poll_interval, [this] { return stopping_ || stirred_; });
-    changed_.wait_for(lock, gathering_pause, [this] { return stopping_; });
+    changed_.wait_for(lock, log_poll_interval, [&] { return stirred_ || is_urgent(); });
+    changed_.wait_for(lock, gathering_pause, is_urgent);
     stirred_ = false;
     const std::vector hungry(hungry_.begin(), hungry_.end());
     const auto recent = recent_;

@@ -55,13 +55,15 @@ web_reply error_reply(const error& cause, unsigned status = 0);
 
 using reply_handler = std::function<void(web_reply)>;
 
+/// How long work may hold its thread. That decides which threads run it.
+enum class blocking : std::uint8_t { never, briefly, for_a_call };
+
 /// What to do with a request once its body has been read.
 struct web_work {
   /// Either throws, or calls `done` once, on any thread. The request and this work itself live
   /// only until that call.
   std::function<void(const web_request&, reply_handler done)> start;
-  /// Whether `start` waits for the store, and so needs a worker's thread.
-  bool blocks = false;
+  blocking blocks = blocking::never;
 };
 
 /// What a request's head leads to. A reply here leaves a large body unread.

@@ -112,8 +112,10 @@ void web_routes::route(const web_request& head, const action_handler& done) {
   }
   if (origin && head.method == "OPTIONS") {
     answer(preflight_reply());
-  } else if (auto action = route_open(head)) {
-    answer(*std::move(action));
+  } else if (head.path == "/readyz" && is_read(head)) {
+    check_readiness(answer);
+  } else if (auto reply = route_open(head)) {
+    answer(*std::move(reply));
   } else {
     route_by_caller(head, answer);
   }
@@ -132,7 +134,7 @@ void web_routes::route_by_caller(const web_request& head, const action_handler& 
                   });
 }
 
-std::optional<web_action> web_routes::route_open(const web_request& head) {
+std::optional<web_reply> web_routes::route_open(const web_request& head) {
   const std::string_view path = head.path;
   const auto* asset = asset_at(path);
   const bool describes = path == "/openapi.json" || path == "/v1/openapi.json";
@@ -152,9 +154,6 @@ std::optional<web_action> web_routes::route_open(const web_request& head) {
   }
   if (signs_in) {
     return sign_in(path);
-  }
-  if (path == "/readyz") {
-    return web_work{[this](const auto&, const auto& done) { check_readiness(done); }};
   }
   return healthy_reply();
 }
@@ -178,8 +177,7 @@ void web_routes::check_readiness(const reply_handler& done) const {
   const banks_request probe{.page = {.limit = 1},
                             .call = {.timeout_ms = readiness_timeout_ms, .traceparent = untraced}};
   memory_.banks(probe, [done](const result<banks_reply>& found) {
-    // Taking a busy server out of service would only make the others busier.
-    if (found || found.error().code == error_code::overloaded) {
+    if (found) {
       done(healthy_reply());
     } else {
       done(error_reply({error_code::unavailable, "the store does not answer"}));
@@ -203,18 +201,18 @@ web_action web_routes::route_guarded(const web_request& head, const caller& who)
     const auto open = [this, who](const auto& request, const auto& done) {
       done(events_.open(request, who));
     };
-    return web_work{.start = open, .blocks = true};
+    return web_work{.start = open, .blocks = blocking::briefly};
   }
   if (head.path == "/metrics") {
     const auto report = [this](const auto&, const auto& done) { report_metrics(done); };
-    return web_work{.start = report, .blocks = true};
+    return web_work{.start = report, .blocks = blocking::briefly};
   }
   web_work work;
   if (head.path == "/mcp") {
     work.start = [this, who](const auto& request, const auto& done) {
       done(call_tool(request, who));
     };
-    work.blocks = true;
+    work.blocks = blocking::for_a_call;
   } else if (!head.path.starts_with(api)) {
     return error_reply({error_code::not_found, "there is no such path; /openapi.json lists them"});
   } else {

@@ -30,7 +30,7 @@ public:
 private:
   void route_by_caller(const web_request& head, const action_handler& done);
   /// Nothing if the path needs a token.
-  std::optional<web_action> route_open(const web_request& head);
+  std::optional<web_reply> route_open(const web_request& head);
   web_action route_guarded(const web_request& head, const caller& who);
   web_reply sign_in(std::string_view path);
   void check_readiness(const reply_handler& done) const;

@@ -185,7 +185,12 @@ private:
   }
 
   void start(const web_work& work, const reply_handler& done) const {
-    const auto guarded = [this, &work, done] {
+    const auto too_late = after_seconds(site_.limits.client_seconds);
+    const auto guarded = [this, &work, done, too_late] {
+      if (owner_.closed_ || net::deadline::clock::now() > too_late) {
+        done(error_reply({error_code::overloaded, "no worker was free; try again later"}));
+        return;
+      }
       try {
         work.start(request_, done);
       } catch (const failure& refused) {
@@ -194,8 +199,10 @@ private:
         done(error_reply({error_code::internal, unexpected.what()}));
       }
     };
-    if (work.blocks || request_.body.size() > max_inline_bytes) {
-      asio::post(owner_.workers_, guarded);
+    if (work.blocks == blocking::for_a_call) {
+      asio::post(owner_.workers_.calls, guarded);
+    } else if (work.blocks == blocking::briefly || request_.body.size() > max_inline_bytes) {
+      asio::post(owner_.workers_.brief, guarded);
     } else {
       guarded();
     }
@@ -240,6 +247,9 @@ private:
 
   awaitable<bool> send_parts(std::shared_ptr<reply_stream> parts, bool chunked) {
     owner_.endless_reply_ = parts;
+    if (site_.stopping) {
+      parts->cancel();
+    }
     asio::co_spawn(stream_.get_executor(), watch_for_hang_up(owner_.stream_, parts),
                    asio::detached);
     const auto next_part = [&parts](const part_handler& done) { parts->next(done); };
@@ -270,7 +280,7 @@ private:
   std::size_t reserved_ = 0;
 };
 
-web_connection::web_connection(web_site& site, asio::thread_pool& workers, net::stream_ptr peer,
+web_connection::web_connection(web_site& site, worker_pools& workers, net::stream_ptr peer,
                                bool surplus)
     : site_(site), workers_(workers), stream_(std::move(peer)), surplus_(surplus),
       unread_(max_unread_bytes) {}
@@ -298,6 +308,7 @@ void web_connection::end_stream() {
 }
 
 void web_connection::close() {
+  closed_ = true;
   end_stream();
   stream_->close();
 }

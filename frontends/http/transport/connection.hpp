@@ -9,11 +9,19 @@
 
 namespace memactor::frontend {
 
+/// The threads for work that would hold up the event loop.
+struct worker_pools {
+  /// Large bodies, metrics, and the start of an event stream.
+  asio::thread_pool brief{4};
+  /// MCP calls, each of which waits for its operations.
+  asio::thread_pool calls{32};
+};
+
 /// Speaks HTTP/1.1 to one client. It lives on the event loop's thread.
 class web_connection {
 public:
   /// One that is `surplus` answers its first request with 429.
-  web_connection(web_site& site, asio::thread_pool& workers, net::stream_ptr peer, bool surplus);
+  web_connection(web_site& site, worker_pools& workers, net::stream_ptr peer, bool surplus);
 
   awaitable<void> serve();
 
@@ -27,12 +35,14 @@ private:
   class exchange;
 
   web_site& site_;
-  asio::thread_pool& workers_;
+  worker_pools& workers_;
   const net::stream_ptr stream_;
   const bool surplus_;
   /// Bytes that have arrived and are not parsed yet.
   boost::beast::flat_buffer unread_;
   std::shared_ptr<reply_stream> endless_reply_;
+  /// Workers read it.
+  std::atomic<bool> closed_ = false;
   net::deadline idle_since_ = net::deadline::clock::now();
 };
 

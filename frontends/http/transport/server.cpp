@@ -13,7 +13,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t worker_threads = 32;
 /// Past the limit, this many more are told so. Any others are closed at once.
 constexpr std::size_t max_surplus_connections = 64;
 /// A connection that has been idle for less may be about to send its request.
@@ -54,7 +53,8 @@ public:
     asio::co_spawn(loop_, accept_all(), asio::detached);
     asio::co_spawn(loop_, stop_when(std::move(should_stop), drain_seconds), asio::detached);
     loop_.run();
-    workers_.join();
+    workers_.brief.join();
+    workers_.calls.join();
   }
 
 private:
@@ -136,7 +136,7 @@ private:
 
   web_site& site_;
   asio::io_context loop_{1};
-  asio::thread_pool workers_{worker_threads};
+  worker_pools workers_;
   net::listener listener_;
   std::set<connection_ptr> connections_;
 };

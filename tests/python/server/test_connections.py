@@ -126,6 +126,25 @@ def test_thousands_of_connections_and_streams_take_no_more_threads(serve):
             assert status_on(client) == 200
 
 
+def test_a_stranger_cannot_reserve_room_for_a_body(serve):
+    server = serve("--client-timeout", "600")
+    with connect(server, b"GET /readyz HTTP/1.1\r\nContent-Length: 60000000\r\n\r\n") as client:
+        assert status_on(client) == 200
+
+
+def test_waiting_tool_calls_do_not_hold_up_the_metrics(serve):
+    server = serve()
+    call = {"name": "memory_append", "arguments": NOTE}
+    body = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
+    with ThreadPoolExecutor(40) as pool:
+        with writes_held_up(server):
+            calls = [pool.submit(server.request, "/mcp", body) for _ in range(40)]
+            eventually(lambda: server.call("load")["waiting_appends"] == 32)
+            assert server.request("/metrics")[0] == 200
+            assert not any(call.done() for call in calls)
+        assert [call.result()[0] for call in calls] == [200] * 40
+
+
 def test_overload_answers_429_and_loses_nothing(serve):
     server = serve("--set", "limits.pending_requests=2")
     with ThreadPoolExecutor(8) as pool:
