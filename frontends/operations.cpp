@@ -7,28 +7,63 @@ namespace {
 
 namespace json = boost::json;
 
+// A conversation's messages are most of a request or a reply, so they are moved and not copied.
+
+template <class Request>
+result<Request> request_from(json::value fields) {
+  if constexpr (requires(Request request) { request.given.messages; }) {
+    if (member(fields, "messages").is_array()) {
+      auto messages = std::exchange(fields.at("messages").get_array(), {});
+      auto request = from_json<Request>(fields);
+      if (request) {
+        request->given.messages = std::move(messages);
+      }
+      return request;
+    }
+  }
+  return from_json<Request>(fields);
+}
+
+template <class Reply>
+json::value json_with(const Reply& reply, json::array& its_messages) {
+  auto messages = std::exchange(its_messages, {});
+  auto fields = to_json(reply);
+  fields.at("messages") = std::move(messages);
+  return fields;
+}
+
+template <class Reply>
+result<json::value> json_of(result<Reply> reply) {
+  if (!reply) {
+    return reply.error();
+  }
+  if constexpr (std::is_same_v<Reply, sync_reply>) {
+    return json_with(*reply, reply->prompt.messages);
+  } else if constexpr (std::is_same_v<Reply, context_reply>) {
+    return json_with(*reply, reply->messages);
+  } else {
+    return to_json(*reply);
+  }
+}
+
 template <class Request, class Reply, result<Reply> (runtime::*Call)(Request) const>
 result<json::value> run(const runtime& memory, const json::value& fields) {
   auto request = from_json<Request>(fields);
   if (!request) {
     return request.error();
   }
-  const auto reply = (memory.*Call)(*std::move(request));
-  if (!reply) {
-    return reply.error();
-  }
-  return to_json(*reply);
+  return json_of((memory.*Call)(*std::move(request)));
 }
 
 template <class Request, class Reply, void (runtime::*Call)(Request, completion<Reply>) const>
-void start(const runtime& memory, const json::value& fields, completion<json::value> done) {
-  auto request = from_json<Request>(fields);
+void start(const runtime& memory, json::value fields, completion<json::value> done) {
+  auto request = request_from<Request>(std::move(fields));
   if (!request) {
     done(request.error());
     return;
   }
-  (memory.*Call)(*std::move(request), [done = std::move(done)](const result<Reply>& reply) {
-    done(reply ? result<json::value>(to_json(*reply)) : reply.error());
+  (memory.*Call)(*std::move(request), [done = std::move(done)](result<Reply> reply) {
+    done(json_of(std::move(reply)));
   });
 }
 

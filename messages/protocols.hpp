@@ -1,6 +1,7 @@
 #pragma once
 
-// The typed actors, each with all the messages that it takes. These never leave the process.
+// The typed actors, each with all the messages that it takes. These never leave the process. The
+// actors that face a user's actors and other nodes are in gateway/ and cluster/link_system.cpp.
 
 #include "messages/caf.hpp"
 #include "messages/compressor.hpp"

@@ -1,6 +1,7 @@
 #pragma once
 
-// The writer's protocol. It makes every change to the store's contents.
+// The writer's protocol. It makes every change to the store's contents. A retriever's
+// `durability_query` commits too, but changes nothing.
 
 #include "messages/common.hpp"
 #include "persistence/log_store.hpp"

@@ -26,6 +26,7 @@ struct sent_messages {
   const new_messages& given;
   const std::vector<std::string>& tags;
   alignment mode;
+  prompt_cache& cache;
   bool wants_snapshot = false;
 };
 
@@ -81,8 +82,10 @@ private:
   task<commit> add_messages(store_messages_request asked) {
     const messenger post(shared_, self_, asked.from);
     const auto& request = asked.request;
-    const sent_messages sent{request.bank,  request.session, request.format,
-                             request.given, request.tags,    alignment::none};
+    // Nothing is aligned, so nothing is looked up.
+    prompt_cache unused;
+    const sent_messages sent{request.bank, request.session, request.format, request.given,
+                             request.tags, alignment::none, unused};
     auto stored = co_await store(post, sent);
     co_return std::move(stored.done);
   }
@@ -110,6 +113,7 @@ private:
                              .given = request.given,
                              .tags = tags,
                              .mode = alignment_for(request),
+                             .cache = *job.cache,
                              .wants_snapshot = true};
     auto stored = co_await store(post, sent);
     auto& done = stored.done;
@@ -151,7 +155,7 @@ private:
                 stored_messages& stored) {
     auto update = attempt([&] {
       return plan_update(shared_.read(snapshot, whole_session(sent.session)), sent.format,
-                         sent.given, sent.tags, sent.mode, post.from().options.agent);
+                         sent.given, sent.tags, sent.mode, post.from().options.agent, sent.cache);
     });
     if (!update) {
       return refuse_unless_repeated{update.error()};

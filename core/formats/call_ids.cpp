@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include <deque>
+#include <list>
 #include <map>
 
 namespace memactor::detail {
@@ -112,7 +112,7 @@ private:
   bool only_converted_;
   std::size_t turn_ = 0;
   std::map<std::string, use> uses_;
-  std::map<std::string, std::deque<given_id>> unanswered_;
+  std::map<std::string, std::list<given_id>> unanswered_;
 };
 
 } // namespace

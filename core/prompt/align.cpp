@@ -92,7 +92,7 @@ bool replaces_preamble(const reader& bank, std::span<const message> given, align
 
 session_update plan_update(const reader& bank, message_format format, const new_messages& given,
                            const std::vector<std::string>& tags, alignment mode,
-                           const std::optional<std::string>& agent) {
+                           const std::optional<std::string>& agent, prompt_cache& cache) {
   const auto& state = bank.state();
   const auto& history = bank.view().histories[bank.session()];
   session_update update{state.id, bank.session(), state.sessions[bank.session()].changed_at};
@@ -113,7 +113,7 @@ session_update plan_update(const reader& bank, message_format format, const new_
   const sent_list sent(format, given.messages, first_turn);
 
   const auto verdict =
-      aligns ? read_list(bank, sent, mode == alignment::whole, agent) : list_verdict{};
+      aligns ? read_list(bank, sent, mode == alignment::whole, agent, cache) : list_verdict{};
   update.reading = verdict.reading;
   update.known = verdict.first_new - verdict.passed_over;
   if (verdict.branch != 0) {

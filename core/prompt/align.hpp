@@ -7,6 +7,8 @@
 
 namespace memactor::detail {
 
+class prompt_cache;
+
 /// What to write for one `sync` or `add_messages`. It holds only while the session is unchanged.
 struct session_update {
   bank_id bank = 0;
@@ -26,7 +28,7 @@ enum class alignment : std::uint8_t { none, own_blocks, automatic, whole };
 /// The reader's filter must name the session and nothing else.
 session_update plan_update(const reader& bank, message_format format, const new_messages& given,
                            const std::vector<std::string>& tags, alignment mode,
-                           const std::optional<std::string>& agent);
+                           const std::optional<std::string>& agent, prompt_cache& cache);
 
 /// False, with nothing written, if the session has changed in a way that matters to the update.
 bool accept_update(transaction& writing, const std::string& session, const session_update& update,

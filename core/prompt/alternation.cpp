@@ -30,19 +30,6 @@ bool is_plain_text(const message& parsed) {
                              [](const part& each) { return each.kind == part_kind::text; });
 }
 
-/// Puts the text of `earlier` in front of what `later` holds.
-void join_messages(sourced_message& earlier, sourced_message& later) {
-  auto text = text_of(earlier.parsed);
-  auto& parts = later.parsed.parts;
-  if (!parts.empty() && parts.front().kind == part_kind::text && can_shorten(parts.front())) {
-    set_text(later.parsed, parts.front(), text + "\n\n" + parts.front().text);
-  } else {
-    parts.insert(parts.begin(), {.text = std::move(text)});
-    later.parsed.edited = true;
-  }
-  later.sources.insert(later.sources.begin(), earlier.sources.begin(), earlier.sources.end());
-}
-
 } // namespace
 
 std::uint64_t room_for_alternation(const block_maker& maker, message_format format) {

@@ -309,7 +309,8 @@ private:
         // A placeholder's record is not the reader's to open.
         std::erase_if(slot.sources,
                       [&](seq_t seq) { return !session_.rights().cleared_for(state_.at(seq)); });
-        slot.check = slot_check(session_, fingerprint_for_slot(each), slot.sources) | 1U;
+        slot.check =
+            slot_check(session_, fingerprint_for_slot(each), slot.sources, input_.cache) | 1U;
       }
       record_.slots.push_back(std::move(slot));
     }

@@ -129,9 +129,50 @@ prompt_block block_maker::of_word(const kept_word& word) const {
   if (word.max_tokens != 0) {
     preview_parts(*parsed, part_kind::text, word.max_tokens, id, session_.settings().tokens);
   }
-  auto block = priced({{*std::move(parsed), {word.turn}}}, {word.turn});
+  std::vector<sourced_message> messages;
+  messages.push_back({*std::move(parsed), {word.turn}});
+  auto block = priced(std::move(messages), {word.turn});
   block.lifted = true;
   return block;
+}
+
+prompt_block block_maker::of_words(std::span<const kept_word> words) const {
+  byte_writer key;
+  // A unit's key starts with its bank, which is never 0.
+  key.number(0);
+  key.number(session_.state().id);
+  key.number(static_cast<std::uint64_t>(format_));
+  for (const auto& word : words) {
+    key.number(word.turn);
+    key.number(word.max_tokens);
+  }
+  const auto name = key.take();
+  if (cache_.unit(name) == nullptr) {
+    cache_.keep_unit(name, make_words(words));
+  }
+  const auto& kept = *cache_.unit(name);
+  prompt_block block{.messages = kept.messages, .tokens = kept.tokens, .lifted = true};
+  for (const auto& each : block.messages) {
+    block.turns.insert(block.turns.end(), each.sources.begin(), each.sources.end());
+  }
+  return block;
+}
+
+priced_unit block_maker::make_words(std::span<const kept_word> words) const {
+  priced_unit made;
+  for (const auto& word : words) {
+    auto block = of_word(word);
+    made.tokens += block.tokens;
+    for (auto& each : block.messages) {
+      // Where the wire does not join a role's messages, they must be one by then.
+      if (!made.messages.empty() && !rules_of(format_).joins_roles) {
+        join_messages(made.messages.back(), each);
+        made.messages.pop_back();
+      }
+      made.messages.push_back(std::move(each));
+    }
+  }
+  return made;
 }
 
 void block_maker::adapt(seq_t seq, sourced_message& turn) const {
@@ -168,7 +209,9 @@ void block_maker::adapt(seq_t seq, sourced_message& turn) const {
 }
 
 prompt_block block_maker::of_text(std::string text, std::vector<seq_t> sources) const {
-  return priced({{text_message(message_role::user, std::move(text)), std::move(sources)}}, {});
+  std::vector<sourced_message> messages;
+  messages.push_back({text_message(message_role::user, std::move(text)), std::move(sources)});
+  return priced(std::move(messages), {});
 }
 
 prompt_block block_maker::priced(std::vector<sourced_message> messages,

@@ -42,12 +42,15 @@ public:
   prompt_block of_unit(const turn_unit& unit, const unit_limits& limits) const;
   /// The text of a user's turn, without its results and attachments. Empty if it has none.
   prompt_block of_word(const kept_word& word) const;
+  /// Several of those that follow each other, as one block. The turns must all be shown.
+  prompt_block of_words(std::span<const kept_word> words) const;
   prompt_block of_text(std::string text, std::vector<seq_t> sources = {}) const;
 
 private:
   /// Nothing if the unit depends on more than its own stored messages, and so cannot be cached.
   std::optional<std::string> cache_key(const turn_unit& unit, const unit_limits& limits) const;
   prompt_block make_unit(const turn_unit& unit, const unit_limits& limits) const;
+  priced_unit make_words(std::span<const kept_word> words) const;
   std::optional<message> load(seq_t seq) const;
   void adapt(seq_t seq, sourced_message& turn) const;
   prompt_block priced(std::vector<sourced_message> messages, std::vector<seq_t> turns) const;

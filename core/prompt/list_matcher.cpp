@@ -70,7 +70,7 @@ bool list_matcher::matches(const prompt_slot& slot, std::size_t index) const {
   const auto fingerprint = list_.fingerprint(index);
   const auto& state = bank_.state();
   if (slot.check != 0) {
-    if (slot.check == slot_check(bank_, fingerprint, slot.sources)) {
+    if (slot.check == slot_check(bank_, fingerprint, slot.sources, cache_)) {
       return true;
     }
     // The slot may hold more than its turn, so the turn alone will not do.

@@ -48,8 +48,8 @@ public:
   /// If it `is_lenient`, a list may blank old results, and one that holds the agent's own turns may
   /// leave out those of others.
   list_matcher(const reader& bank, const sent_list& list, const std::optional<std::string>& agent,
-               bool is_lenient)
-      : bank_(bank), list_(list), agent_(agent), is_lenient_(is_lenient) {}
+               bool is_lenient, prompt_cache& cache)
+      : bank_(bank), list_(list), agent_(agent), is_lenient_(is_lenient), cache_(cache) {}
 
   /// Follows the slots from the list's message `start`, for as long as they agree.
   aligned_stretch along(slot_sequence slots, std::size_t start) const;
@@ -70,6 +70,7 @@ private:
   const sent_list& list_;
   const std::optional<std::string>& agent_;
   bool is_lenient_;
+  prompt_cache& cache_;
 };
 
 } // namespace memactor::detail

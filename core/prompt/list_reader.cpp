@@ -23,10 +23,10 @@ constexpr std::size_t convincing_run = 6;
 class list_reader {
 public:
   list_reader(const reader& session, const sent_list& list, bool is_whole,
-              const std::optional<std::string>& agent)
+              const std::optional<std::string>& agent, prompt_cache& cache)
       : session_(session), state_(session.state()),
         turns_(session.view().histories[session.session()].turns), list_(list), is_whole_(is_whole),
-        agent_(agent), matcher_(session, list, agent, !is_whole) {}
+        agent_(agent), matcher_(session, list, agent, !is_whole, cache) {}
 
   list_verdict read() {
     const auto prefix = longest_prefix();
@@ -316,8 +316,8 @@ private:
 } // namespace
 
 list_verdict read_list(const reader& session, const sent_list& list, bool is_whole,
-                       const std::optional<std::string>& agent) {
-  return list_reader(session, list, is_whole, agent).read();
+                       const std::optional<std::string>& agent, prompt_cache& cache) {
+  return list_reader(session, list, is_whole, agent, cache).read();
 }
 
 } // namespace memactor::detail

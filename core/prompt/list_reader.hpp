@@ -20,6 +20,6 @@ struct list_verdict {
 
 /// With `is_whole`, the list is the whole history. Fails with `conflict` if that cannot be told.
 list_verdict read_list(const reader& session, const sent_list& list, bool is_whole,
-                       const std::optional<std::string>& agent);
+                       const std::optional<std::string>& agent, prompt_cache& cache);
 
 } // namespace memactor::detail

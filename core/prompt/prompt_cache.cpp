@@ -68,6 +68,21 @@ prompt_cache::handover(const std::string& key,
   return text;
 }
 
+std::uint64_t prompt_cache::number(std::string key,
+                                   const std::function<std::uint64_t()>& work_out) {
+  if (const auto found = numbers_.find(key); found != numbers_.end()) {
+    found->second.is_used = true;
+    return found->second.value;
+  }
+  const auto value = work_out();
+  if (value != 0) {
+    const auto bytes = key.size();
+    numbers_.emplace(std::move(key), slot<std::uint64_t>{value, bytes});
+    bytes_ += bytes;
+  }
+  return value;
+}
+
 void prompt_cache::end_prompt() {
   const auto sweep = [&](auto& slots) {
     for (auto each = slots.begin(); each != slots.end();) {
@@ -81,6 +96,7 @@ void prompt_cache::end_prompt() {
   };
   sweep(units_);
   sweep(handovers_);
+  sweep(numbers_);
 }
 
 } // namespace memactor::detail

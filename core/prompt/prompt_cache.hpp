@@ -27,6 +27,9 @@ public:
   std::optional<std::string> handover(const std::string& key,
                                       const std::function<std::optional<std::string>()>& write);
 
+  /// A count or a check. `work_out` gives 0 if a source is gone.
+  std::uint64_t number(std::string key, const std::function<std::uint64_t()>& work_out);
+
   /// Drops what has not been used since the last call.
   void end_prompt();
   void clear() { *this = {}; }
@@ -43,6 +46,7 @@ private:
 
   std::unordered_map<std::string, slot<priced_unit>> units_;
   std::unordered_map<std::string, slot<std::string>> handovers_;
+  std::unordered_map<std::string, slot<std::uint64_t>> numbers_;
   std::size_t bytes_ = 0;
 };
 

@@ -53,6 +53,18 @@ void append_text(message& parsed, const std::string& text) {
   }
 }
 
+void join_messages(const sourced_message& earlier, sourced_message& later) {
+  auto text = text_of(earlier.parsed);
+  auto& parts = later.parsed.parts;
+  if (!parts.empty() && parts.front().kind == part_kind::text && can_shorten(parts.front())) {
+    set_text(later.parsed, parts.front(), text + "\n\n" + parts.front().text);
+  } else {
+    parts.insert(parts.begin(), {.text = std::move(text)});
+    later.parsed.edited = true;
+  }
+  later.sources.insert(later.sources.begin(), earlier.sources.begin(), earlier.sources.end());
+}
+
 std::optional<message> turn_message(const reader& bank, seq_t seq) {
   const auto& turn = bank.state().at(seq);
   if (turn.type == record_type::message && bank.shows(seq)) {

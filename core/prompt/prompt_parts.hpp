@@ -40,4 +40,7 @@ void place_system(message_format format, std::span<const message> system,
 
 [[noreturn]] void over_budget(std::string_view what, std::uint64_t tokens, std::uint64_t budget);
 
+/// Puts the text of `earlier` in front of what `later` holds.
+void join_messages(const sourced_message& earlier, sourced_message& later);
+
 } // namespace memactor::detail

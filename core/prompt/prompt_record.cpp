@@ -1,5 +1,6 @@
 #include "core/prompt/prompt_record.hpp"
 
+#include "core/prompt/prompt_cache.hpp"
 namespace memactor::detail {
 namespace {
 
@@ -177,6 +178,21 @@ std::uint64_t slot_check(const reader& bank, std::uint64_t fingerprint,
     fingerprint = quick_hash(full->body.value().salt, fingerprint);
   }
   return fingerprint | 1U;
+}
+
+std::uint64_t slot_check(const reader& bank, std::uint64_t fingerprint,
+                         std::span<const seq_t> sources, prompt_cache& cache) {
+  const auto is_erased = [&](seq_t seq) { return bank.state().at(seq).blank; };
+  if (std::ranges::any_of(sources, is_erased)) {
+    return 0;
+  }
+  byte_writer key;
+  key.number(bank.state().id);
+  key.number(fingerprint);
+  for (const auto seq : sources) {
+    key.number(seq);
+  }
+  return cache.number(key.take(), [&] { return slot_check(bank, fingerprint, sources); });
 }
 
 slot_sequence::slot_sequence(const reader& bank, const prompt_record& recorded)

@@ -8,6 +8,8 @@
 
 namespace memactor::detail {
 
+class prompt_cache;
+
 /// One message of a prompt that was returned.
 struct prompt_slot {
   /// The first turn that it shows. 0 for a message that is all the runtime's.
@@ -142,6 +144,9 @@ std::vector<prompt_record> anyones_recent_prompts(const reader& bank, std::size_
 /// 0 if one of the sources has been erased.
 std::uint64_t slot_check(const reader& bank, std::uint64_t fingerprint,
                          std::span<const seq_t> sources);
+/// The same, without reading the sources again on every turn.
+std::uint64_t slot_check(const reader& bank, std::uint64_t fingerprint,
+                         std::span<const seq_t> sources, prompt_cache& cache);
 
 /// A prompt record's slots, then the messages stored since. With an empty prompt record, the
 /// session's history.

@@ -116,19 +116,47 @@ private:
     return chosen;
   }
 
-  void add_earlier_turns(selection& chosen, std::set<seq_t>& shown) {
-    bool has_words = false;
+  /// The kept words that are not in place, in runs that can each be one block.
+  std::vector<std::vector<kept_word>> runs_of_words(const std::set<seq_t>& in_place) const {
+    const auto is_plain = [&](seq_t turn) {
+      const auto& known = state_.at(turn);
+      return known.type == record_type::message &&
+             message_traits::of(known).role == message_role::user;
+    };
+    const auto follows = [&](seq_t earlier, seq_t later) {
+      const auto counted = cut_.correction.credit_through;
+      return earlier < later && is_plain(earlier) && is_plain(later) &&
+             in_place.lower_bound(earlier) == in_place.lower_bound(later) &&
+             (earlier <= counted) == (later <= counted);
+    };
+    std::vector<std::vector<kept_word>> runs;
     for (const auto& word : cut_.words) {
-      if (shown.contains(word.turn)) {
+      if (in_place.contains(word.turn) || !session_.shows(word.turn)) {
         continue;
       }
-      if (auto block = input_.maker.of_word(word); !block.messages.empty()) {
+      if (runs.empty() || !follows(runs.back().back().turn, word.turn)) {
+        runs.emplace_back();
+      }
+      runs.back().push_back(word);
+    }
+    return runs;
+  }
+
+  void add_earlier_turns(selection& chosen, std::set<seq_t>& shown) {
+    bool has_words = false;
+    for (const auto& run : runs_of_words(shown)) {
+      auto block = input_.maker.of_words(run);
+      for (const auto& word : run) {
+        // A result that came with the words still belongs in the summary, as does a cut middle.
+        const bool is_whole =
+            word.max_tokens == 0 && !message_traits::of(state_.at(word.turn)).also_speaks;
+        if (is_whole && std::ranges::binary_search(block.turns, word.turn)) {
+          shown.insert(shown.end(), word.turn);
+        }
+      }
+      if (!block.messages.empty()) {
         chosen.blocks.push_back(std::move(block));
         has_words = true;
-        // A result that came with the words still belongs in the summary, as does a cut middle.
-        if (word.max_tokens == 0 && !message_traits::of(state_.at(word.turn)).also_speaks) {
-          shown.insert(word.turn);
-        }
       }
     }
     std::ranges::sort(chosen.blocks, {},

@@ -77,12 +77,12 @@ const frontend::operation& operation_named(std::string_view name) {
 nb::object call(const runtime& memory, std::string_view name, nb::handle fields,
                 nb::handle simplify) {
   const auto& op = operation_named(name);
-  const auto request = from_python(fields, simplify);
+  auto request = from_python(fields, simplify);
   const auto promise = std::make_shared<std::promise<result<json::value>>>();
   auto answer = promise->get_future();
   {
     const outside_python released;
-    op.start(memory, request,
+    op.start(memory, std::move(request),
              [promise](result<json::value> reply) { promise->set_value(std::move(reply)); });
   }
   wait_for(answer);
@@ -97,9 +97,9 @@ struct shared_mailbox {
 void start(const runtime& memory, std::string_view name, nb::handle fields, nb::handle simplify,
            const shared_mailbox& to, std::uint64_t ticket) {
   const auto& op = operation_named(name);
-  const auto request = from_python(fields, simplify);
+  auto request = from_python(fields, simplify);
   const outside_python released;
-  op.start(memory, request, [box = to.box, ticket](result<json::value> reply) {
+  op.start(memory, std::move(request), [box = to.box, ticket](result<json::value> reply) {
     box->post(ticket, std::move(reply));
   });
 }

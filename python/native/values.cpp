@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <unordered_map>
 
 namespace memactor::python {
 namespace {
@@ -35,7 +36,8 @@ struct place {
 [[noreturn]] void refuse_value(const place& where, std::string_view why) {
   const auto path = where.spelt();
   raise({error_code::invalid_argument,
-         path.empty() ? fmt::format("the value {}", why) : fmt::format("'{}' {}", path, why)});
+         path.empty() ? fmt::format("the value {}", why) : fmt::format("'{}' {}", path, why),
+         path.empty() ? std::nullopt : std::optional(path)});
 }
 
 std::string_view read_text(nb::handle text, const place& where) {
@@ -148,34 +150,53 @@ nb::object make_text(std::string_view text) {
   return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
+/// Makes one Python value. Its objects mostly have the same few keys, which are made once.
+class value_writer {
+public:
+  nb::object write(const json::value& value) {
+    switch (value.kind()) {
+    case json::kind::null: return nb::none();
+    case json::kind::bool_: return nb::bool_(value.get_bool());
+    case json::kind::int64: return checked(PyLong_FromLongLong(value.get_int64()));
+    case json::kind::uint64: return checked(PyLong_FromUnsignedLongLong(value.get_uint64()));
+    case json::kind::double_: return checked(PyFloat_FromDouble(value.get_double()));
+    case json::kind::string: return make_text(value.get_string());
+    case json::kind::array: return write_list(value.get_array());
+    case json::kind::object: break;
+    }
+    nb::dict members;
+    for (const auto& member : value.get_object()) {
+      members[key_for(member.key())] = write(member.value());
+    }
+    return members;
+  }
+
+private:
+  nb::object write_list(const json::array& values) {
+    nb::list elements;
+    for (const auto& element : values) {
+      elements.append(write(element));
+    }
+    return elements;
+  }
+
+  nb::handle key_for(std::string_view name) {
+    auto& key = keys_[name];
+    if (!key.is_valid()) {
+      key = make_text(name);
+    }
+    return key;
+  }
+
+  std::unordered_map<std::string_view, nb::object> keys_;
+};
+
 } // namespace
 
 json::value from_python(nb::handle object, nb::handle simplify) {
   return read_value(object, simplify, {});
 }
 
-nb::object to_python(const json::value& value) {
-  switch (value.kind()) {
-  case json::kind::null: return nb::none();
-  case json::kind::bool_: return nb::bool_(value.get_bool());
-  case json::kind::int64: return checked(PyLong_FromLongLong(value.get_int64()));
-  case json::kind::uint64: return checked(PyLong_FromUnsignedLongLong(value.get_uint64()));
-  case json::kind::double_: return checked(PyFloat_FromDouble(value.get_double()));
-  case json::kind::string: return make_text(value.get_string());
-  case json::kind::array: {
-    nb::list elements;
-    for (const auto& element : value.get_array()) {
-      elements.append(to_python(element));
-    }
-    return elements;
-  }
-  case json::kind::object: break;
-  }
-  nb::dict members;
-  for (const auto& member : value.get_object()) {
-    members[make_text(member.key())] = to_python(member.value());
-  }
-  return members;
-}
+nb::object to_python(const json::value& value) { return value_writer().write(value); }
 
 } // namespace memactor::python
