@@ -91,6 +91,8 @@ memactor_layer(net SOURCES net/*.cpp USES fmt::fmt Boost::headers OpenSSL::SSL)
 memactor_layer(trace SOURCES trace/*.cpp USES memactor_core)
 memactor_layer(actors_inside SOURCES actors/*.cpp USES memactor_persistence memactor_providers
                memactor_trace CAF::core)
+# It uses `answer`, whose specialisations must not come after that use in one unit.
+set_source_files_properties(actors/retriever/retriever.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 memactor_layer(runtime SOURCES runtime/*.cpp USES memactor_actors_inside)
 memactor_layer(cluster SOURCES cluster/*.cpp client/*.cpp USES memactor_runtime memactor_net CAF::io)
 # GCC takes every source of a unity build for a header, and warns of each lambda in a coroutine.

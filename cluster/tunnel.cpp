@@ -130,7 +130,7 @@ net::awaitable<void> tunnel::carry_out(std::shared_ptr<tunnel> self) {
 
 void tunnel::close() {
   net::io_error ignored;
-  inner_.close(ignored);
+  std::ignore = inner_.close(ignored);
   peer_->close();
 }
 

@@ -17,7 +17,7 @@ error cannot(std::string_view action, const address& where, const io_error& caus
 
 void set_options(tcp::socket& connected) {
   io_error ignored;
-  connected.set_option(tcp::no_delay(true), ignored);
+  std::ignore = connected.set_option(tcp::no_delay(true), ignored);
   close_on_exec(connected.native_handle());
 }
 
@@ -99,7 +99,7 @@ stream_ptr listener::accept_waiting() {
 
 void listener::close() {
   io_error ignored;
-  acceptor_.close(ignored);
+  std::ignore = acceptor_.close(ignored);
 }
 
 } // namespace memactor::net

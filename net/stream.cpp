@@ -30,7 +30,7 @@ void stream::cancel_at(deadline when) {
       return;
     }
     self->expired_ = true;
-    self->socket_.cancel(problem);
+    std::ignore = self->socket_.cancel(problem);
     self->cancel_at(deadline::clock::now() + cancel_interval);
   });
 }
@@ -65,7 +65,7 @@ awaitable<void> stream::linger(deadline until) {
     SSL_set_shutdown(tls_->native_handle(), SSL_RECEIVED_SHUTDOWN);
     co_await tls_->async_shutdown(into(problem));
   }
-  socket_.shutdown(tcp::socket::shutdown_send, problem);
+  std::ignore = socket_.shutdown(tcp::socket::shutdown_send, problem);
   std::vector<char> discarded(16384);
   while (!problem && deadline::clock::now() < until) {
     co_await socket_.async_read_some(asio::buffer(discarded), into(problem));
@@ -74,7 +74,7 @@ awaitable<void> stream::linger(deadline until) {
 
 void stream::close() {
   io_error ignored;
-  socket_.close(ignored);
+  std::ignore = socket_.close(ignored);
   timer_.cancel();
 }
 

@@ -211,8 +211,8 @@ CAF_TEST(the retriever names the model request that a search needs and does not 
 CAF_TEST(the compressor plans on a view and proposes to the ledger) {
   talk(30);
   const auto done = must(ask(fold_of_session()));
-  CAF_CHECK_EQUAL(delivered,
-                  "fold_request view_request head_request query_request write_request commit_request publish_request");
+  CAF_CHECK_EQUAL(delivered, "fold_request view_request head_request query_request write_request "
+                             "commit_request publish_request");
   CAF_CHECK_NOT_EQUAL(done.first, 0U);
   CAF_CHECK_EQUAL(std::ranges::count(events, trace_type::compaction, &trace_event::type), 1);
 }
@@ -238,9 +238,11 @@ CAF_TEST(the compressor claims the session before it has a model write) {
   settings.language_model = [](const model_prompt&) { return "Cranes lifted crates."; };
   talk(30);
   must(ask(fold_of_session()));
-  CAF_CHECK_EQUAL(delivered, "fold_request view_request head_request upkeep_request view_request head_request query_request "
-                             "query_request summarise_request write_request commit_request publish_request "
-                             "upkeep_request");
+  CAF_CHECK_EQUAL(delivered,
+                  "fold_request view_request head_request upkeep_request view_request head_request "
+                  "query_request "
+                  "query_request summarise_request write_request commit_request publish_request "
+                  "upkeep_request");
 }
 
 CAF_TEST(a compressor that crashes answers its caller and is replaced) {
@@ -255,8 +257,8 @@ CAF_TEST(a compressor that crashes answers its caller and is replaced) {
 CAF_TEST(the sweeper marks what has expired through the ledger) {
   let_a_note_expire();
   const auto swept = must(ask(sweep_bank_request{owner(), "b"}));
-  CAF_CHECK_EQUAL(delivered,
-                  "sweep_bank_request view_request head_request query_request write_request commit_request publish_request");
+  CAF_CHECK_EQUAL(delivered, "sweep_bank_request view_request head_request query_request "
+                             "write_request commit_request publish_request");
   CAF_CHECK_EQUAL(swept.expired.size(), 1U);
 }
 
@@ -327,7 +329,9 @@ CAF_TEST(a turn visits the ledger for a view and for its write) {
   messages.push_back(json::object{{"role", "assistant"}, {"content", "At berth four."}});
   messages.push_back(json::object{{"role", "user"}, {"content", "Move it."}});
   call("sync", turn, messages);
-  CAF_CHECK_EQUAL(delivered, "turn_request view_request head_request write_request commit_request publish_request");
+  CAF_CHECK_EQUAL(
+      delivered,
+      "turn_request view_request head_request write_request commit_request publish_request");
 }
 
 CAF_TEST(an erasure reaches the conversations) {
