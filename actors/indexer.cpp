@@ -101,7 +101,7 @@ private:
     for (const auto seq : asked) {
       if (const auto full = bank.load(seq); full && !trimmed(full->body.value().text).empty()) {
         seqs.push_back(seq);
-        request.texts.push_back(text_for_models(*full));
+        request.texts.push_back(text_for_models(full, shared_.settings));
       }
     }
     if (seqs.empty()) {
@@ -132,7 +132,7 @@ private:
     reply.width = sample.front().size();
     auto& vectors = vectors_of(shared_, shared_.read(snapshot));
     if (!vectors.fits(reply.model, reply.width)) {
-      const drop_embeddings dropping{snapshot.view->state->id};
+      const drop_derived dropping{snapshot.view->state->id, derived_kind::embeddings};
       co_await post.maintain(dropping);
       vectors.reset();
     }

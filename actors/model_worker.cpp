@@ -60,8 +60,8 @@ public:
 
   void consume(const propose_facts_request& request, reply_promise<extraction_proposal> reply) {
     reply.deliver(attempt([&] {
-      return propose_extraction(shared_.read(request.bank, with_superseded()), request.terms,
-                                language_model());
+      return propose_extraction(shared_.read(request.bank, with_superseded()).for_model(),
+                                request.terms, language_model());
     }));
   }
 
@@ -79,7 +79,7 @@ private:
   }
 
   ask_reply answer(const bank_snapshot& snapshot, const ask_request& request) const {
-    const auto bank = shared_.read(snapshot, request.filter);
+    const auto bank = shared_.read(snapshot, request.filter).for_model();
     const auto sources = sources_to_ask(bank, request);
     std::span<const seq_t> unread = sources;
     const auto prompt_for = [&](std::span<const passage> read) {

@@ -82,8 +82,8 @@ private:
     return {};
   }
 
-  nothing perform(const drop_embeddings& what, deadline until) {
-    store_.drop_derived(what.bank, derived_kind::embeddings, until);
+  nothing perform(const drop_derived& what, deadline until) {
+    store_.drop_derived(what.bank, what.kind, until);
     return {};
   }
 

@@ -42,6 +42,7 @@ boost::json::value list_stop_words(const boost::json::value& job);
 void conversations();
 void recall();
 void recall_with_models();
+void secrets();
 void tokens();
 void vectors();
 

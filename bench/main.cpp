@@ -104,6 +104,7 @@ int main(int count, char** arguments) {
   const table own{{"conversations", conversations},
                   {"recall", recall},
                   {"recall-models", recall_with_models},
+                  {"secrets", secrets},
                   {"tokens", tokens},
                   {"vectors", vectors}};
   const table jobs{{"appends", serve_job<measure_appends>},

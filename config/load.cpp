@@ -31,7 +31,10 @@ std::string variable_for(std::string path) {
   return std::string(variable_prefix) + path;
 }
 
-json::value typed(std::string_view type, std::string_view text) {
+/// A regular expression may hold a comma.
+char separator_in(std::string_view path) { return path == "secrets.patterns" ? '\n' : ','; }
+
+json::value typed(std::string_view path, std::string_view type, std::string_view text) {
   const auto word = ascii_lower(trimmed(text));
   if (type == "boolean") {
     const bool yes = word == "true" || word == "yes" || word == "on" || word == "1";
@@ -39,7 +42,7 @@ json::value typed(std::string_view type, std::string_view text) {
     return yes || no ? json::value(yes) : json::value(text);
   }
   if (type == "array") {
-    const auto parts = split_list(text, ',');
+    const auto parts = split_list(text, separator_in(path));
     return json::array(parts.begin(), parts.end());
   }
   if (type == "integer" || type == "number") {
@@ -217,12 +220,14 @@ private:
     if (const auto type = type_of(path); !type.empty() && type != "array") {
       invalid("{}: {} takes one value, not a list", origin, quoted(path));
     }
+    const auto separator = separator_in(path);
     std::string text;
     for (const auto& element : list) {
-      if (!element.IsScalar() || element.Scalar().find(',') != std::string::npos) {
-        invalid("{}: each value in the list {} must be text without a comma", origin, quoted(path));
+      if (!element.IsScalar() || element.Scalar().find(separator) != std::string::npos) {
+        invalid("{}: each value in the list {} must be text without a {}", origin, quoted(path),
+                separator == ',' ? "comma" : "line break");
       }
-      text += element.Scalar() + ',';
+      text += element.Scalar() + separator;
     }
     return text;
   }
@@ -250,7 +255,7 @@ private:
                      ? outer
                      : (outer.is_object() ? outer.get_object()
                                           : outer.emplace_object())[path.substr(dot + 1)];
-    slot = typed(known->second, text);
+    slot = typed(path, known->second, text);
   }
 
   std::map<std::string, std::string> types_;

@@ -6,6 +6,8 @@
 #include "core/lifecycle/sweep.hpp"
 #include "core/prompt/align.hpp"
 #include "core/summary/plan.hpp"
+#include "core/write/revisions.hpp"
+#include "core/write/undo.hpp"
 #include "messages/common.hpp"
 
 #include <memactor/audit.hpp>
@@ -75,10 +77,11 @@ struct refuse_unless_repeated {
 };
 
 /// What a ledger can write. Of a plan or a proposal it takes the parts that still apply.
-using command = std::variant<add_items, import_drafts, add_fact, add_marks, add_session_bound,
-                             update_session, record_prompt, log_reads, refuse_unless_repeated,
-                             log_event_request, grant_request, revoke_request, rollback_request,
-                             forget_request, compaction_plan, sweep_proposal, extraction_proposal>;
+using command =
+    std::variant<add_items, import_drafts, add_fact, add_marks, add_session_bound, update_session,
+                 record_prompt, log_reads, refuse_unless_repeated, log_event_request, grant_request,
+                 revoke_request, rollback_request, retract_request, revision, forget_order,
+                 compaction_plan, sweep_proposal, extraction_proposal>;
 
 /// A command's transaction.
 struct commit {

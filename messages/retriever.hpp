@@ -4,9 +4,12 @@
 // fails with the error of the rule that it runs, or with the store's.
 
 #include "core/lifecycle/sweep.hpp"
+#include "core/read/facts.hpp"
 #include "core/summary/plan.hpp"
 #include "core/tools/definitions.hpp"
 #include "core/tools/replies.hpp"
+#include "core/write/revisions.hpp"
+#include "core/write/undo.hpp"
 #include "messages/model_worker.hpp"
 #include "persistence/log_store.hpp"
 
@@ -44,9 +47,31 @@ using recall_query = request_query<recall_request, recall_reply>;
 using pack_query = request_query<context_request, context_reply>;
 /// The drafts of the copies.
 using copy_query = request_query<copy_request, std::vector<item_draft>>;
-/// The ids that a rollback would retract, or that a forget would erase.
+/// The ids that a rollback would retract.
 using rollback_trial = request_query<rollback_request, std::vector<std::string>>;
-using forget_trial = request_query<forget_request, std::vector<std::string>>;
+/// All of a retract's reply but its receipt.
+using retract_trial = request_query<retract_request, retract_reply>;
+using revision_query = request_query<revise_request, revision>;
+using spelling_query = request_query<fact_key, fact_key>;
+using secrets_query = request_query<secrets_request, secrets_reply>;
+
+/// The view's part of a page. The cursor is a place within that bank.
+using export_query = request_query<export_items_request, list_reply>;
+
+struct forget_plan {
+  forget_order order;
+  /// What it would erase in the view's bank, ascending, and their copies elsewhere.
+  std::vector<seq_t> erased{};
+  std::vector<record_address> copies{};
+};
+
+using forget_query = request_query<forget_request, forget_plan>;
+
+/// The ids of the items that have outlived `lifecycle.erase_expired_after_seconds`.
+struct overdue_query {
+  using reply = std::vector<std::string>;
+};
+
 /// The erase record of a forget.
 using erasure_query = request_query<forget_status_request, record_ptr>;
 
@@ -72,6 +97,8 @@ struct tool_query {
 
   tool_call call;
   std::uint64_t max_tokens;
+  /// The model's own, whose secrets it has seen.
+  std::optional<std::string> session;
 };
 
 /// The session's newest user message, or 0.
@@ -200,6 +227,11 @@ struct tokens_query {
   std::optional<digest> hash;
 };
 
+/// The banks that have an index checkpoint which differs from their log.
+struct wrong_checkpoints_query {
+  using reply = std::vector<bank_id>;
+};
+
 struct backlog_query {
   using reply = purge_backlog;
 };
@@ -237,17 +269,17 @@ struct change_events_query {
   change_page page;
 };
 
-using query =
-    std::variant<get_query, list_query, grep_query, describe_query, expand_query, pressure_query,
-                 history_query, sessions_query, lineage_query, audit_query, facts_query,
-                 subjects_query, conflicts_query, checkpoint_query, recall_query, pack_query,
-                 copy_query, rollback_trial, forget_trial, erasure_query, import_trial,
-                 status_query, tool_query, anchor_query, facts_by_id_query, session_names_query,
-                 idle_sessions_query, session_size_query, fold_plan_query, summary_sources_query,
-                 sweep_query, session_files_query, shorten_query, verify_query, doctor_query,
-                 backup_query, cluster_query, built_in_summary_query, stored_head_query,
-                 bank_name_query, named_banks_query, durability_query, repeat_query, tokens_query,
-                 backlog_query, stale_files_query, change_page_query, change_events_query>;
+using query = std::variant<
+    get_query, list_query, grep_query, describe_query, expand_query, pressure_query, history_query,
+    sessions_query, lineage_query, audit_query, facts_query, subjects_query, conflicts_query,
+    checkpoint_query, recall_query, pack_query, copy_query, rollback_trial, retract_trial,
+    revision_query, spelling_query, secrets_query, export_query, forget_query, overdue_query,
+    wrong_checkpoints_query, erasure_query, import_trial, status_query, tool_query, anchor_query,
+    facts_by_id_query, session_names_query, idle_sessions_query, session_size_query,
+    fold_plan_query, summary_sources_query, sweep_query, session_files_query, shorten_query,
+    verify_query, doctor_query, backup_query, cluster_query, built_in_summary_query,
+    stored_head_query, bank_name_query, named_banks_query, durability_query, repeat_query,
+    tokens_query, backlog_query, stale_files_query, change_page_query, change_events_query>;
 
 /// How one pass over some views ended.
 template <class Answer>

@@ -26,10 +26,10 @@ struct save_derived {
   seq_t made_at;
 };
 
-struct drop_embeddings {
+struct drop_derived {
   using reply = nothing;
-
   bank_id bank;
+  derived_kind kind;
 };
 
 /// Claims a job for this runtime, or with 0 seconds gives it up. False if another runtime has it.
@@ -62,7 +62,7 @@ struct vacuum_store {
   using reply = std::uint64_t;
 };
 
-using upkeep = std::variant<save_derived, drop_embeddings, claim_job, save_token, drop_token,
+using upkeep = std::variant<save_derived, drop_derived, claim_job, save_token, drop_token,
                             purge_store, vacuum_store>;
 
 /// Done between two commits. Fails with the store's own error.

@@ -47,7 +47,7 @@ struct append_batch {
   /// Needed only to make the bank.
   std::string salted_name;
   std::vector<stored_record> records;
-  /// The batch's copies, each with its original. It conflicts if an original has been erased.
+  /// The batch's copies, with each of their originals. It conflicts if an original has been erased.
   std::vector<std::pair<seq_t, record_address>> copies;
   /// The batch's erase records. Their targets' payloads, and all that the store derived from them,
   /// are destroyed in the same commit.
@@ -130,6 +130,12 @@ public:
   /// The records from `first` to `last`. It may stop early to bound memory, but not before the
   /// first.
   virtual std::vector<stored_record> read(bank_id bank, seq_t first, seq_t last) = 0;
+
+  /// The records of that range for which `is_authority` holds, all of them.
+  virtual std::vector<stored_record> read_authorities(bank_id bank, seq_t first, seq_t last) = 0;
+
+  /// The unerased records of other banks that copy or quote one of these. `seqs` is ascending.
+  virtual std::vector<record_address> copies_of(bank_id bank, std::span<const seq_t> seqs) = 0;
 
   /// All banks' headers in commit order, after `position`.
   virtual std::vector<stored_change> changes(std::uint64_t position, std::size_t limit) = 0;

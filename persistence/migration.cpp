@@ -63,7 +63,10 @@ private:
       for (const auto& change : page) {
         byte_reader in(change.header);
         const auto head = read_header(in);
-        if (head.copied_from.bank != 0 && reach.contains(head.copied_from.bank)) {
+        const auto is_waiting = [&](const record_address& original) {
+          return reach.contains(original.bank);
+        };
+        if (std::ranges::any_of(head.originals(), is_waiting)) {
           copy_up_to(std::exchange(reach, {}));
         }
         reach[change.bank] = head.seq;
@@ -113,8 +116,10 @@ private:
     for (const auto& stored : batch.records) {
       byte_reader in(stored.header);
       const auto parsed = read_header(in);
-      if (parsed.copied_from.bank != 0 && !is_blank_payload(stored.payload)) {
-        batch.copies.emplace_back(stored.seq, parsed.copied_from);
+      for (const auto& original : parsed.originals()) {
+        if (!is_blank_payload(stored.payload)) {
+          batch.copies.emplace_back(stored.seq, original);
+        }
       }
       if (is_erasure(parsed.type)) {
         batch.erasures.push_back(parsed);

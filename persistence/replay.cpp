@@ -31,6 +31,35 @@ record_ptr replay_one(bank_state& state, const stored_record& stored) {
   return opened;
 }
 
+std::vector<outline> authorities_within(record_log& store, bank_id bank, const derived_blob& blob) {
+  std::vector<outline> outlines;
+  for (const auto& stored : store.read_authorities(bank, blob.first, blob.last)) {
+    outlines.push_back(outline_of(bank, unseal(stored)));
+  }
+  return outlines;
+}
+
+/// The checkpoint that the log gives from `first` on. Empty if the log ends before it does.
+std::string checkpoint_from_log(record_log& store, bank_id bank, seq_t first,
+                                const std::string& language) {
+  semantic_tier tier(language);
+  checkpoint_room room;
+  std::vector<record_ptr> records;
+  for (;;) {
+    const auto next = first + static_cast<seq_t>(records.size());
+    const auto stored = store.read(bank, next, max_seq);
+    if (stored.empty()) {
+      return "";
+    }
+    for (const auto& each : stored) {
+      if (room.take(records.emplace_back(std::make_shared<record>(unseal(each)))->head)) {
+        tier.absorb(bank, records);
+        return tier.take_checkpoints().at(0).bytes;
+      }
+    }
+  }
+}
+
 } // namespace
 
 std::vector<record_ptr> replay_some(record_log& store, bank_state& state, seq_t last) {
@@ -62,7 +91,7 @@ woken_bank wake_bank(log_store& store, const bank_head& head, const config& sett
     const auto blob = semantic.at_cut()
                           ? store.first_derived(state.id, derived_kind::checkpoint, next, next)
                           : std::nullopt;
-    if (blob && semantic.restore(state, blob->bytes)) {
+    if (blob && semantic.restore(state, *blob, authorities_within(store, state.id, *blob))) {
       continue;
     }
     // Replay no further than the next cut, where a stored checkpoint may take over again.
@@ -127,6 +156,24 @@ verify_reply verify_bank(record_log& store, bank_id bank,
     chain.reject(1, "the bank's name is not the one that its chain began with");
   }
   return chain.finish(row.head.seq, row.head.hash);
+}
+
+seq_t first_wrong_checkpoint(log_store& store, bank_id bank, const std::string& language) {
+  const auto stored_from = [&](seq_t first) {
+    return store.first_derived(bank, derived_kind::checkpoint, first, max_seq);
+  };
+  const semantic_tier judge(language);
+  for (auto blob = stored_from(1); blob; blob = stored_from(blob->first + 1)) {
+    if (!judge.is_intact(blob->bytes) ||
+        checkpoint_from_log(store, bank, blob->first, language) == blob->bytes) {
+      continue;
+    }
+    // A forget may have changed the log since the checkpoint was read, and destroyed that.
+    if (const auto again = stored_from(blob->first); again && again->bytes == blob->bytes) {
+      return blob->first;
+    }
+  }
+  return 0;
 }
 
 void for_each_bank(record_log& store, std::uint64_t position,

@@ -36,6 +36,10 @@ woken_bank wake_bank(log_store& store, const bank_head& head, const config& sett
 verify_reply verify_bank(record_log& store, bank_id bank,
                          const std::optional<signed_checkpoint>& witness);
 
+/// Where the first checkpoint starts that a wake would take, and that is not what the log gives. 0
+/// if there is none. The chain must be sound.
+seq_t first_wrong_checkpoint(log_store& store, bank_id bank, const std::string& language);
+
 /// Calls `visit` for every bank after `position`, erased ones included, until it returns false.
 void for_each_bank(record_log& store, std::uint64_t position,
                    const std::function<bool(const bank_row&)>& visit);

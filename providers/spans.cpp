@@ -1,6 +1,7 @@
 #include "providers/spans.hpp"
 
 #include "core/base/text.hpp"
+#include "core/secrets/scanner.hpp"
 
 #include <memactor/json.hpp>
 
@@ -48,15 +49,15 @@ const json::value& id_of(const json::value& record) {
 /// Empty where the conventions have no name for it.
 std::string_view convention_for(std::string_view op, const json::value& request, bool has_records) {
   static const std::map<std::string_view, std::string_view> names{
-      {"append", "create_memory"},  {"add_messages", "create_memory"},
-      {"copy", "create_memory"},    {"import_items", "create_memory"},
-      {"sync", "upsert_memory"},    {"set_fact", "upsert_memory"},
-      {"pin", "update_memory"},     {"unpin", "update_memory"},
-      {"promote", "update_memory"}, {"recall", "search_memory"},
-      {"grep", "search_memory"},    {"facts", "search_memory"},
-      {"list", "search_memory"},    {"get", "search_memory"},
-      {"context", "search_memory"}, {"expand", "search_memory"},
-      {"history", "search_memory"}};
+      {"append", "create_memory"}, {"add_messages", "create_memory"},
+      {"copy", "create_memory"},   {"import_items", "create_memory"},
+      {"sync", "upsert_memory"},   {"set_fact", "upsert_memory"},
+      {"revise", "update_memory"}, {"pin", "update_memory"},
+      {"unpin", "update_memory"},  {"promote", "update_memory"},
+      {"recall", "search_memory"}, {"grep", "search_memory"},
+      {"facts", "search_memory"},  {"list", "search_memory"},
+      {"get", "search_memory"},    {"context", "search_memory"},
+      {"expand", "search_memory"}, {"history", "search_memory"}};
   if (field_in(request, "dry_run") == true) {
     return "";
   }
@@ -160,6 +161,11 @@ std::optional<span> span_of(std::string_view op, const json::value& request,
   }
   if (settings.telemetry.content) {
     add_content(made, request, records, settings.models.max_sensitivity);
+    for (auto& attribute : made.attributes) {
+      if (settings.secrets.policy != secrets_policy::ignore) {
+        secret_scanner::of(settings.secrets).mask(attribute.value());
+      }
+    }
   }
   return made;
 }

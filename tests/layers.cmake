@@ -56,7 +56,7 @@ if(NOT checked)
 endif()
 
 # Within core, a folder includes only itself and those before it.
-set(core_order base tokenizer ledger search codec formats write tiers read vectors summary lifecycle
+set(core_order base secrets tokenizer ledger search codec formats write tiers read vectors summary lifecycle
                recall prompt tools)
 file(GLOB files RELATIVE ${ROOT}/core ${ROOT}/core/*/*.?pp)
 foreach(file ${files})

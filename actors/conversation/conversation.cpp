@@ -131,6 +131,7 @@ private:
 
     auto prompt = co_await make_prompt(job);
     prompt.warnings.insert(prompt.warnings.begin(), stored.warnings.begin(), stored.warnings.end());
+    std::ranges::move(warnings_of_gaps(done), std::back_inserter(prompt.warnings));
     sync_reply reply{std::move(prompt), ids_added(done), receipt_of(done), stored.reading,
                      stored.known};
     co_return sourced_prompt<sync_reply>{std::move(reply), std::move(job.banks)};
@@ -160,10 +161,25 @@ private:
     if (!update) {
       return refuse_unless_repeated{update.error()};
     }
+    for (auto& draft : update->drafts) {
+      check_quotes(draft);
+    }
     stored.reading = update->reading;
     stored.known = update->known;
     stored.warnings = std::move(update->warnings);
     return update_session{sent.session, *std::move(update), sent.mode};
+  }
+
+  /// An id that names nothing in this store is no quotation. A message that shows an erased item is
+  /// not stored.
+  void check_quotes(item_draft& draft) const {
+    std::erase_if(draft.quotes, [&](const record_address& quoted) {
+      const auto stored = shared_.store->read(quoted.bank, quoted.seq, quoted.seq);
+      if (!stored.empty() && is_blank_payload(stored.front().payload)) {
+        draft.follows_as = succession::gap;
+      }
+      return stored.empty();
+    });
   }
 
   task<context_reply> make_prompt(prompt_job& job) {

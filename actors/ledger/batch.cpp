@@ -59,6 +59,10 @@ result<commit> command_batch::decide(const write_request& request,
       if (const auto& original = added->head.copied_from; erased_originals.contains(original)) {
         no_such_item(item_id(original.bank, original.seq));
       }
+      if (std::ranges::find_first_of(added->head.quotes, erased_originals) !=
+          added->head.quotes.end()) {
+        fail(error_code::conflict, "an item that this quotes was erased just now; send it again");
+      }
     }
   } catch (...) {
     return current_error();
@@ -69,8 +73,8 @@ result<commit> command_batch::decide(const write_request& request,
   tentative_ = std::move(*writing).finish(request.from.request, records_, append_->records);
   for (const auto& added : std::span(records_).subspan(before)) {
     bytes_ += added->head.payload_size;
-    if (added->head.copied_from.bank != 0) {
-      append_->copies.emplace_back(added->head.seq, added->head.copied_from);
+    for (const auto& original : added->head.originals()) {
+      append_->copies.emplace_back(added->head.seq, original);
     }
     if (is_erasure(added->head.type)) {
       append_->erasures.push_back(added->head);

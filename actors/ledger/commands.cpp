@@ -16,7 +16,7 @@ struct command_handler {
 
   void consume(const add_items& what) {
     for (const auto& draft : what.drafts) {
-      add_item(writing, draft);
+      store_item(writing, draft);
     }
   }
 
@@ -54,7 +54,11 @@ struct command_handler {
   void consume(const grant_request& what) { add_grant(writing, what); }
   void consume(const revoke_request& what) { add_revocation(writing, what); }
   void consume(const rollback_request& what) { add_rollback(writing, what); }
-  void consume(const forget_request& what) { add_forget(writing, what); }
+  void consume(const retract_request& what) { add_retraction(writing, what); }
+
+  void consume(const revision& what) { outdated = !add_revision(writing, what); }
+
+  void consume(const forget_order& what) { outdated = !add_forget(writing, what); }
   void consume(const compaction_plan& what) { accept_summaries(writing, what, settings); }
   void consume(const sweep_proposal& what) { accept_sweep(writing, what); }
   void consume(const extraction_proposal& what) { accept_extraction(writing, what); }
@@ -85,7 +89,7 @@ bool ignores_past(const write_request& request) {
   }
   return std::ranges::all_of(adding->drafts, [](const item_draft& draft) {
     return draft.type == record_type::note && draft.body.session.empty() &&
-           draft.derived_from.empty() && draft.copied_from.bank == 0;
+           draft.body.name.empty() && draft.derived_from.empty() && draft.copied_from.bank == 0;
   });
 }
 

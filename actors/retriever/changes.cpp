@@ -71,7 +71,8 @@ changes_reply answer(const query_sources& from, const change_events_query& asked
     };
     const bool is_wanted = !request.bank || name == request.bank;
     const bool may_read = !request.call.agent || view != nullptr || ends_followed;
-    if (!is_wanted || !may_read || !may_name(head.seq)) {
+    const bool marks_only_hidden = is_mark(head.type) && std::ranges::none_of(head.refs, may_name);
+    if (!is_wanted || !may_read || !may_name(head.seq) || marks_only_hidden) {
       continue;
     }
 

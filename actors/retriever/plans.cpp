@@ -25,29 +25,16 @@ std::vector<item_draft> answer(const query_sources& from, const copy_query& aske
     if (bytes > limit) {
       fail(error_code::too_large, "the items hold more than {} bytes; copy fewer at a time", limit);
     }
-    drafts.push_back(draft_copy(bank.state().id, *original));
+    drafts.push_back(draft_copy(bank.state().id, *original, bank.settings()));
   }
   return drafts;
-}
-
-template <>
-std::vector<std::string> answer(const query_sources& from, const rollback_trial& asked) {
-  const auto& state = *from.bank().view->state;
-  const auto& rights = from.bank().rights;
-  return cleared_ids(state, rights, plan_rollback(state, rights, asked.request));
-}
-
-template <>
-std::vector<std::string> answer(const query_sources& from, const forget_trial& asked) {
-  const auto& state = *from.bank().view->state;
-  const auto& rights = from.bank().rights;
-  return cleared_ids(state, rights, plan_forget(state, rights, asked.request));
 }
 
 template <>
 nothing answer(const query_sources& from, const import_trial& asked) {
   const auto& bank = from.bank();
   transaction trial(*bank.view->state, asked.request.call, bank.rights, bank.now);
+  trial.mark_as_trial();
   add_imports(trial, asked.request, asked.drafts);
   return {};
 }
@@ -100,7 +87,7 @@ session_size answer(const query_sources& from, const session_size_query& asked) 
 template <>
 compaction_plan answer(const query_sources& from, const fold_plan_query& asked) {
   const auto& settings = from.shared.settings;
-  const auto bank = from.read(whole_session(asked.session));
+  const auto bank = from.read(whole_session(asked.session)).for_model();
   compaction_plan plan;
   if (asked.folds) {
     plan = plan_compaction(bank, prompt_limits(asked.room, settings.compaction), asked.terms);
@@ -121,7 +108,8 @@ template <>
 std::optional<std::vector<passage>> answer(const query_sources& from,
                                            const summary_sources_query& asked) {
   const auto& plan = asked.plan;
-  return passages_for(from.read(whole_session(plan.session)), plan, plan.summaries.at(asked.index));
+  return passages_for(from.read(whole_session(plan.session)).for_model(), plan,
+                      plan.summaries.at(asked.index));
 }
 
 template <>

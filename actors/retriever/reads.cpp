@@ -58,7 +58,7 @@ history_reply answer(const query_sources& from, const history_query& asked) {
 
 template <>
 sessions_reply answer(const query_sources& from, const sessions_query& asked) {
-  return list_sessions(from.read(), asked.request);
+  return list_sessions(from.read({.include_hidden = asked.request.include_hidden}), asked.request);
 }
 
 template <>
@@ -116,8 +116,8 @@ context_reply answer(const query_sources& from, const pack_query& asked) {
 
 template <>
 tool_text answer(const query_sources& from, const tool_query& asked) {
-  const auto& [call, max_tokens] = asked;
-  const auto bank = from.read();
+  const auto& [call, max_tokens, session] = asked;
+  const auto bank = from.read().for_model(session);
   if (call.op == "recall") {
     const auto request = request_of<recall_request>(from, call);
     check_recall(request);

@@ -28,6 +28,22 @@ std::string trusted_key(const config& settings, const verify_request& request) {
   return public_key_of(*private_key);
 }
 
+/// The chain, and then what is served from outside it.
+verify_reply verify_whole(services& shared, bank_id bank,
+                          const std::optional<signed_checkpoint>& witness) {
+  auto report = verify_bank(*shared.store, bank, witness);
+  const auto wrong =
+      report.valid ? first_wrong_checkpoint(*shared.store, bank, shared.settings.search.language)
+                   : 0;
+  if (wrong != 0) {
+    return {false, report.records, wrong,
+            fmt::format("the index checkpoint that starts at record {} differs from the log; run "
+                        "vacuum, then restart each process that has the bank open",
+                        wrong)};
+  }
+  return report;
+}
+
 verify_reply verify_named(services& shared, const verify_request& request) {
   const auto head = shared.store->head(request.bank.value());
   if (head.bank == 0) {
@@ -42,14 +58,14 @@ verify_reply verify_named(services& shared, const verify_request& request) {
       return {false, head.seq, 1, "the checkpoint belongs to another chain"};
     }
   }
-  return verify_bank(*shared.store, head.bank, request.checkpoint);
+  return verify_whole(shared, head.bank, request.checkpoint);
 }
 
 /// Calls `broken` with the report on each chain that does not verify. Returns the record count.
-std::uint64_t verify_all(log_store& store, const std::function<void(verify_reply)>& broken) {
+std::uint64_t verify_all(services& shared, const std::function<void(verify_reply)>& broken) {
   std::uint64_t records = 0;
-  for_each_bank(store, 0, [&](const bank_row& row) {
-    auto report = verify_bank(store, row.head.bank, std::nullopt);
+  for_each_bank(*shared.store, 0, [&](const bank_row& row) {
+    auto report = verify_whole(shared, row.head.bank, std::nullopt);
     records += report.records;
     if (!report.valid) {
       const auto name = row.salted_name.empty() ? bank_id_text(row.head.bank) : quoted(row.name());
@@ -79,13 +95,30 @@ verify_reply answer(const query_sources& from, const verify_query& asked) {
     return verify_named(from.shared, asked.request);
   }
   verify_reply first_broken;
-  const auto records = verify_all(from.store(), [&](const verify_reply& report) {
+  const auto records = verify_all(from.shared, [&](const verify_reply& report) {
     if (first_broken.valid) {
       first_broken = report;
     }
   });
   first_broken.records = records;
   return first_broken;
+}
+
+template <>
+std::vector<bank_id> answer(const query_sources& from, const wrong_checkpoints_query&) {
+  std::vector<bank_id> banks;
+  for_each_bank(from.store(), 0, [&](const bank_row& row) {
+    // A damaged log is no judge of its checkpoints.
+    const auto wrong = attempt([&] {
+      return first_wrong_checkpoint(from.store(), row.head.bank,
+                                    from.shared.settings.search.language);
+    });
+    if (wrong && *wrong != 0 && verify_bank(from.store(), row.head.bank, std::nullopt).valid) {
+      banks.push_back(row.head.bank);
+    }
+    return true;
+  });
+  return banks;
 }
 
 template <>
@@ -101,7 +134,7 @@ template <>
 doctor_reply answer(const query_sources& from, const doctor_query&) {
   doctor_reply reply{.healthy = false, .checks = from.store().examine()};
   const auto before = reply.checks.size();
-  const auto records = verify_all(from.store(), [&](const verify_reply& report) {
+  const auto records = verify_all(from.shared, [&](const verify_reply& report) {
     reply.checks.push_back({"chain", false, report.reason.value_or("")});
   });
   if (reply.checks.size() == before) {

@@ -3,6 +3,7 @@
 // What replies say of a commit.
 
 #include "core/ledger/ids.hpp"
+#include "core/write/revisions.hpp"
 #include "messages/ledger.hpp"
 
 namespace memactor::detail {
@@ -25,11 +26,30 @@ inline write_receipt head_receipt(const bank_state& state) {
 inline std::vector<std::string> ids_added(const commit& done) {
   std::vector<std::string> ids;
   for (auto seq = done.first; seq != 0 && seq <= done.last; ++seq) {
-    if (is_item(done.state->at(seq).type)) {
+    if (const auto& added = done.state->at(seq);
+        is_item(added.type) && added.follows_as != succession::gap) {
       ids.push_back(item_id(done.state->id, seq));
     }
   }
   return ids;
+}
+
+/// The item that stands for each of the drafts with these `names_of`, whether it is new or not.
+inline std::vector<std::string> ids_stored(const commit& done, std::span<const std::string> names) {
+  return item_ids(done.state->id, stored_items(*done.state, done.first, done.last, names));
+}
+
+/// A warning if the transaction left out any message, for repeating what is gone.
+inline std::vector<std::string> warnings_of_gaps(const commit& done) {
+  std::size_t gaps = 0;
+  for (auto seq = done.first; seq != 0 && seq <= done.last; ++seq) {
+    gaps += done.state->at(seq).follows_as == succession::gap ? 1 : 0;
+  }
+  if (gaps == 0) {
+    return {};
+  }
+  return {fmt::format("{} {} not stored, for repeating what is erased, retracted or expired", gaps,
+                      gaps == 1 ? "message was" : "messages were")};
 }
 
 /// The items that the transaction's record of this type names, as far as the caller may know them.

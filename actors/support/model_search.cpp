@@ -147,14 +147,15 @@ std::vector<std::string> banks_for_prompt(const context_request& request) {
 
 prompt_sources::prompt_sources(services& shared, const context_request& request,
                                std::span<const bank_snapshot> banks, const model_results& models)
-    : own_(shared.read(banks.front(), without_session(request.filter))),
+    : own_(shared.read(banks.front(), without_session(request.filter))
+               .for_model(request.filter.session)),
       search_(search_with(shared, models)) {
   const auto recall = recall_asked_by(request);
   if (!recall) {
     return;
   }
   for (const auto& other : banks.subspan(1)) {
-    searched_.push_back(shared.read(other, recall->filter));
+    searched_.push_back(shared.read(other, recall->filter).for_model());
   }
   if (std::ranges::count(recall->banks, request.bank) != 0) {
     searched_.push_back(own_.with_filter(recall->filter));

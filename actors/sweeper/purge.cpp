@@ -15,8 +15,9 @@ task<bool> erase_copies(const messenger& post, const std::vector<record_address>
   for (const auto& each : by_bank) {
     const bank_name_query lookup{each.first};
     const auto name = co_await post.retrieve(lookup);
-    forget_request request{.bank = name, .ids = each.second, .reason = "the original was erased"};
-    const auto done = co_await outcome_of(post.write(name, std::move(request), agent_role::admin));
+    forget_order order;
+    order.request = {.bank = name, .ids = each.second, .reason = "the original was erased"};
+    const auto done = co_await outcome_of(post.write(name, std::move(order), agent_role::admin));
     any_erased = any_erased || done.ok();
   }
   co_return any_erased;

@@ -10,6 +10,8 @@ constexpr std::chrono::milliseconds tick_interval(500);
 /// A purge that is held up stalls writers a little each time it tries.
 constexpr double seconds_between_purges = 5;
 constexpr double max_seconds_between_idle_checks = 30;
+/// Retention wakes the sleeping banks once in so many sweeps, which by default is once a day.
+constexpr double sweeps_between_visits = 144;
 
 /// A job that comes round again and again, and runs once at a time.
 struct routine {
@@ -95,6 +97,12 @@ private:
     if (sweep_seconds > 0 && sweeping_.is_due(sweep_seconds)) {
       jobs_.start(run(sweeping_, sweep_all(banks)));
     }
+    if (sweep_seconds > 0 && settings.lifecycle.erase_expired_after_seconds &&
+        retaining_.is_due(has_visited_all_ ? sweeps_between_visits * sweep_seconds
+                                           : sweep_seconds)) {
+      has_visited_all_ = true;
+      jobs_.start(run(retaining_, erase_overdue_everywhere()));
+    }
     const auto& idle_seconds = settings.models.facts_idle_seconds;
     if (settings.models.facts_subject && idle_seconds &&
         extracting_.is_due(std::min(*idle_seconds / 4, max_seconds_between_idle_checks))) {
@@ -112,6 +120,13 @@ private:
                       .stale = ids_named(done, record_type::stale),
                       .consolidated = ids_added(done),
                       .receipt = receipt_of(done)};
+    if (shared_.settings.lifecycle.erase_expired_after_seconds) {
+      const auto erased = co_await erase_overdue(bank);
+      if (erased.state && erased.state->id == done.state->id) {
+        reply.erased =
+            cleared_ids(*erased.state, done.rights, erased_by(*erased.state, erased.first));
+      }
+    }
     if (!reply.consolidated.empty() && !done.repeated) {
       shared_.trace->publish({.type = trace_type::sweep,
                               .time = shared_.now(),
@@ -123,6 +138,42 @@ private:
                               .counts = {{"consolidated", reply.consolidated.size()}}});
     }
     co_return reply;
+  }
+
+  /// Retention is the owner's rule, so it does not depend on who asked for the sweep. The commit is
+  /// empty if nothing was due.
+  task<commit> erase_overdue(std::string bank) {
+    const auto post = own_messenger("forget");
+    const auto snapshot = co_await post.view(bank);
+    auto ids = co_await post.retrieve(overdue_query(), snapshot);
+    if (ids.empty()) {
+      co_return commit();
+    }
+    forget_order order;
+    order.request = {.bank = bank, .ids = std::move(ids), .reason = "expired, and past retention"};
+    order.spares_versions = true;
+    auto done = co_await post.write(bank, std::move(order), agent_role::admin);
+    co_await outcome_of(post.ask(purge_request()));
+    co_return done;
+  }
+
+  /// The periodic sweep sees only the banks that are awake.
+  task<nothing> erase_overdue_everywhere() {
+    const auto post = own_messenger("forget");
+    for (named_banks_query page{0}; !is_retiring_ && !*shared_.closing;) {
+      const auto rows = co_await post.retrieve(page);
+      if (rows.empty()) {
+        break;
+      }
+      for (const auto& row : rows) {
+        if (shared_.tends(row.name()) && !*shared_.closing) {
+          auto erasing = erase_overdue(row.name());
+          co_await outcome_of(std::move(erasing));
+        }
+      }
+      page.position = rows.back().position;
+    }
+    co_return nothing{};
   }
 
   task<nothing> sweep_all(std::vector<std::string> banks) {
@@ -225,6 +276,8 @@ private:
   actor_self self_;
   services& shared_;
   routine sweeping_;
+  routine retaining_;
+  bool has_visited_all_ = false;
   routine purging_;
   routine logging_;
   routine filing_;

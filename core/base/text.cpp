@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include <cstring>
+#include <memory>
 
 namespace memactor::detail {
 namespace {
@@ -16,6 +17,16 @@ namespace {
 utf8proc_ssize_t decode(std::string_view text, std::size_t at, utf8proc_int32_t& code_point) {
   return utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data() + at),
                           static_cast<utf8proc_ssize_t>(text.size() - at), &code_point);
+}
+
+/// Text that is not valid UTF-8 stays as it is.
+std::string mapped(std::string_view text, int options) {
+  utf8proc_uint8_t* bytes = nullptr;
+  const auto size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,
+                   static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owned(bytes, std::free);
+  return size < 0 ? std::string(text) : std::string(bytes, bytes + size);
 }
 
 /// Counts insertions, deletions, substitutions and swaps of neighbours.
@@ -125,6 +136,27 @@ std::string one_line(std::string_view text, std::size_t max_bytes) {
     }
   }
   return line;
+}
+
+std::string composed(std::string_view text) {
+  return is_all_ascii(text) ? std::string(text) : mapped(text, UTF8PROC_COMPOSE);
+}
+
+std::string caseless(std::string_view text) {
+  return mapped(text, UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD);
+}
+
+std::vector<std::string> spellings_of(std::string_view text) {
+  std::vector<std::string> spellings{std::string(text)};
+  if (is_all_ascii(text)) {
+    return spellings;
+  }
+  for (const auto form : {UTF8PROC_COMPOSE, UTF8PROC_DECOMPOSE}) {
+    if (auto other = mapped(text, form); std::ranges::count(spellings, other) == 0) {
+      spellings.push_back(std::move(other));
+    }
+  }
+  return spellings;
 }
 
 std::string quoted(std::string_view text) {

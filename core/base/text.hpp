@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace memactor::detail {
 
@@ -32,6 +33,15 @@ std::string_view suffix_of(std::string_view text, std::size_t max_bytes);
 /// The text on one line, with each run of blanks as one space. If that has more than `max_bytes`,
 /// it ends in an ellipsis.
 std::string one_line(std::string_view text, std::size_t max_bytes);
+
+/// Unicode's composed form, NFC.
+std::string composed(std::string_view text);
+
+/// The same, and with its case folded.
+std::string caseless(std::string_view text);
+
+/// The text, and its composed and decomposed forms where they differ from it.
+std::vector<std::string> spellings_of(std::string_view text);
 
 inline bool is_http_url(std::string_view text) {
   return text.starts_with("http://") || text.starts_with("https://");

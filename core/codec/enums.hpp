@@ -2,6 +2,7 @@
 
 // The word for each enumerator, in the enumerators' order.
 
+#include <memactor/config.hpp>
 #include <memactor/operations.hpp>
 
 #include <array>
@@ -32,6 +33,9 @@ constexpr auto words_for(memory_tier) { return word_list("working", "session", "
 constexpr auto words_for(message_format) {
   return word_list("openai", "openai_responses", "anthropic", "gemini");
 }
+constexpr auto words_for(message_role) { return word_list("user", "assistant", "tool", "system"); }
+constexpr auto words_for(hidden_reason) { return word_list("superseded", "retracted", "expired"); }
+constexpr auto words_for(secrets_policy) { return word_list("guard", "mask", "refuse", "ignore"); }
 constexpr auto words_for(context_policy) {
   return word_list("dag", "none", "fifo", "sawtooth", "semantic_lossless");
 }

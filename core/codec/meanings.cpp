@@ -11,6 +11,7 @@ namespace memactor::detail {
 std::string_view meaning_of(std::string_view field_name) {
   static const std::map<std::string_view, std::string_view> meanings{
       {"bank", "The bank's name"},
+      {"bank_prefix", "In place of bank: every bank whose name starts with this"},
       {"banks", "Several banks to search together"},
       {"budget", "The most tokens to use"},
       {"checkpoint", "A signed head that the chain must still contain"},
@@ -24,10 +25,12 @@ std::string_view meaning_of(std::string_view field_name) {
       {"dry_run", "Show what would change, and change nothing"},
       {"elapsed_ms", "How long it took"},
       {"expires_at", "Hidden from every read after this time"},
+      {"external_id", "Your own name for a note, unique in its bank"},
       {"format", "The provider's message format"},
       {"grantee", "The agent's name"},
       {"id", "An item's id"},
       {"ids", "Item ids"},
+      {"ignore_case", "Reuse a stored subject and name that differ only in case"},
       {"items", "The items, stored as one transaction"},
       {"k", "The most hits to return"},
       {"kind", "The kind of item"},
@@ -39,7 +42,7 @@ std::string_view meaning_of(std::string_view field_name) {
       {"policy", "How the prompt is made to fit"},
       {"system", "The system prompt"},
       {"max_trust", "The most trust that the agent may claim for what it writes"},
-      {"metadata", "Any JSON object; stored, but not searched"},
+      {"metadata", "Any JSON object; the filter where selects by it"},
       {"min_score", "Only hits that score at least this"},
       {"model", "The model's name"},
       {"name", "The fact's name, or for run_tool the tool's"},
@@ -74,8 +77,9 @@ std::string_view meaning_of(std::string_view field_name) {
 
 bool holds_names(std::string_view field_name) {
   static const std::set<std::string_view> names{
-      "agent", "author", "bank",    "banks",  "cycle",   "grantee", "key", "label",
-      "model", "name",   "session", "source", "subject", "tags",    "to",  "type"};
+      "agent",  "any_tags", "author", "bank",  "bank_prefix", "external_id", "banks",
+      "cycle",  "grantee",  "key",    "label", "model",       "name",        "session",
+      "source", "subject",  "tags",   "to",    "type"};
   return names.contains(field_name);
 }
 

@@ -274,6 +274,13 @@ public:
     return leaf<T>::check(*static_cast<const T*>(object), path, meter);
   }
 
+  bool is_absent([[maybe_unused]] const void* object) const override {
+    if constexpr (std::is_same_v<T, std::string>) {
+      return static_cast<const T*>(object)->empty();
+    }
+    return false;
+  }
+
   std::size_t length([[maybe_unused]] const void* object) const override {
     if constexpr (std::is_same_v<T, json::array>) {
       return static_cast<const T*>(object)->size();

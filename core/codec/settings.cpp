@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/codec/shape.hpp"
 #include "core/search/analyser.hpp"
+#include "core/secrets/scanner.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -37,6 +38,12 @@ void check_settings(const config& settings) {
   share(lifecycle.consolidation_threshold, "lifecycle.consolidation_threshold");
   positive(lifecycle.consolidation_threshold, "lifecycle.consolidation_threshold");
   require(lifecycle.sweep_interval_seconds >= 0, "lifecycle.sweep_interval_seconds", "0 or more");
+
+  require(lifecycle.erase_expired_after_seconds.value_or(0) >= 0,
+          "lifecycle.erase_expired_after_seconds", "0 or more");
+  if (!settings.secrets.patterns.empty()) {
+    secret_scanner::of(settings.secrets);
+  }
 
   const auto& compaction = settings.compaction;
   positive(compaction.threshold, "compaction.threshold");
@@ -79,6 +86,9 @@ void check_client_settings(const config& settings) {
   check_settings(settings);
   if (settings.language_model || settings.embed || settings.rerank) {
     invalid("a server uses its own models, so a client of one takes no model callbacks");
+  }
+  if (settings.secrets.policy != secrets_policy::guard || !settings.secrets.patterns.empty()) {
+    invalid("a server applies its own 'secrets' settings, so set them there");
   }
   if (settings.models.tokenizer) {
     invalid("a server counts tokens itself, so set 'models.tokenizer' there");

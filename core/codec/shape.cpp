@@ -118,7 +118,7 @@ public:
       if (each.is_required()) {
         required.emplace_back(each.name);
       } else if (auto usual = each.form().write(member(defaults_, each));
-                 usual.is_primitive() && !usual.is_null()) {
+                 usual.is_primitive() && !usual.is_null() && each.use != presence::rare) {
         property["default"] = std::move(usual);
       } else if (usual.is_null() && each.use == presence::usual) {
         allow_null(property);
@@ -137,6 +137,9 @@ public:
     std::size_t bytes = 0;
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       const auto& each = fields_[i];
+      if (each.use == presence::rare && each.form().is_absent(member(object, each))) {
+        continue;
+      }
       const field_path here{&path, each.name, 0, holds_names_[i]};
       check_length(each, each.form().length(member(object, each)), here);
       meter.count(each.is_required() ? 1 : 0);

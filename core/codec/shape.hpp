@@ -55,7 +55,7 @@ public:
   /// Fails on what JSON could not have carried or a limit forbids. Returns the size in bytes.
   virtual std::size_t check(const void* object, const field_path& path,
                             request_meter& meter) const = 0;
-  /// Whether it is an empty optional or an empty list.
+  /// Whether it is an empty optional, list or text.
   virtual bool is_absent(const void*) const { return false; }
   /// 0 for anything but a list.
   virtual std::size_t length(const void*) const { return 0; }

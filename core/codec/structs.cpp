@@ -11,6 +11,7 @@ std::string_view to_string(sensitivity_level level) { return detail::word_for(le
 std::string_view to_string(item_kind kind) { return detail::word_for(kind); }
 std::string_view to_string(memory_tier tier) { return detail::word_for(tier); }
 std::string_view to_string(message_format format) { return detail::word_for(format); }
+std::string_view to_string(message_role role) { return detail::word_for(role); }
 std::string_view to_string(agent_role role) { return detail::word_for(role); }
 std::string_view to_string(caller_role role) { return detail::word_for(role); }
 std::string_view to_string(repeat_safety safety) { return detail::word_for(safety); }
@@ -42,12 +43,13 @@ FIELDS(call_options, RARE(agent, "Whose rights apply; absent means the store's o
 FIELDS(page_options, MAY(limit, "The page's size, up to 1,000"), RARE(cursor))
 FIELDS(write_receipt, MAY(transaction), NEED(seq, "The number of the bank's last record"),
        NEED(hash, "The chain's hash at seq"))
-FIELDS(receipt_reply, FLAT(receipt))
-FIELDS(ids_reply, NEED(ids), FLAT(receipt))
+FIELDS(receipt_reply, FLAT(receipt),
+       RARE(warnings, "Where the call may not have done what was meant"))
+FIELDS(ids_reply, NEED(ids), FLAT(receipt), RARE(warnings, "What was not stored, and why"))
 
 FIELDS(item_attributes, RARE(source), RARE(trust), RARE(sensitivity), RARE(time), RARE(expires_at),
        MAY(confidence), RARE(derived_from), RARE(session), RARE(tags), MAY(metadata), MAY(pinned),
-       RARE(vector))
+       RARE(vector), RARE(external_id))
 ADJUSTED_FIELDS(item, strip_placeholder, NEED(id), NEED(kind), MAY(content), MAY(source),
                 MAY(author, "The agent that wrote it; null for the store's owner"), MAY(trust),
                 NEED(sensitivity), NEED(time), MAY(committed_at, "When it was written"),
@@ -62,15 +64,28 @@ ADJUSTED_FIELDS(item, strip_placeholder, NEED(id), NEED(kind), MAY(content), MAY
                 RARE(superseded, "On a fact, whether this version is not the current one"),
                 RARE(links), RARE(format), RARE(message, "A message's original JSON"),
                 RARE(system_prompt, "Whether a message is part of the system prompt"),
-                RARE(depth, "On a summary: 1 over turns, and more over summaries"))
-FIELDS(item_filter, RARE(min_trust, "Only items at least this trusted"), RARE(max_sensitivity),
-       RARE(source), RARE(session), RARE(kind), RARE(tags), RARE(tier),
-       RARE(since, "Only items from this time on"), RARE(until, "Only items before this time"),
-       RARE(max_age_seconds, "Only items no older than this"),
-       RARE(min_confidence, "Only items whose decayed confidence is at least this"),
-       RARE(at, "Read the bank as it stood at this sequence number"),
-       MAY(include_superseded, "Also return fact versions that are not current"),
-       MAY(redact, "Show a placeholder for each item that is too sensitive"), RARE(redaction_text))
+                RARE(depth, "On a summary: 1 over turns, and more over summaries"),
+                RARE(external_id), RARE(revises, "The id of the version that it took the place of"),
+                RARE(hidden, "With include_hidden, why other reads leave it out"),
+                RARE(bank, "In an export of several banks, the one that it is in"))
+FIELDS(
+    item_filter, RARE(min_trust, "Only items at least this trusted"), RARE(max_sensitivity),
+    RARE(source), RARE(session), RARE(kind), RARE(tags), RARE(tier),
+    RARE(since, "Only items from this time on"), RARE(until, "Only items before this time"),
+    RARE(max_age_seconds, "Only items no older than this"),
+    RARE(min_confidence, "Only items whose decayed confidence is at least this"),
+    RARE(at, "Read the bank as it stood at this sequence number"),
+    MAY(include_superseded, "Also return fact versions that are not current"),
+    MAY(redact, "Show a placeholder for each item that is too sensitive"), RARE(redaction_text),
+    RARE(where,
+         "A condition on metadata, as a JSON object of fields and the values that they must have"),
+    RARE(any_tags, "Only items with at least one of these tags"),
+    RARE(author, "Only what this agent wrote"), RARE(role, "Only messages of this role"),
+    MAY(include_hidden, "For admins: also superseded, retracted and expired items"),
+    MAY(mask_secrets, "Mask the credentials in messages and summaries"))
+FIELDS(item_selection, FLAT(filter),
+       RARE(pattern, "Text to find in an item's content, metadata, tags or names, in any case"),
+       MAY(regex, "Read the pattern as an RE2 expression"))
 
 FIELDS(trace_event, NEED(type), NEED(time), RARE(bank),
        RARE(agent, "The agent whose call caused it"), RARE(op, "The operation that caused it"),
@@ -84,7 +99,7 @@ FIELDS(trace_filter, RARE(types), RARE(banks), MAY(capacity))
 FIELDS(working_config, MAY(max_items), MAY(max_tokens))
 FIELDS(search_config, MAY(language), MAY(recency_half_life_seconds))
 FIELDS(lifecycle_config, MAY(confidence_half_life_seconds), MAY(stale_threshold), MAY(consolidate),
-       MAY(consolidation_threshold), MAY(sweep_interval_seconds))
+       MAY(consolidation_threshold), MAY(sweep_interval_seconds), MAY(erase_expired_after_seconds))
 FIELDS(compaction_config, MAY(policy), MAY(threshold), MAY(floor), MAY(fresh_tail),
        MAY(leaf_tokens), MAY(fan_in), MAY(shorten_ratio), MAY(max_result_tokens))
 FIELDS(models_config, MAY(summariser), MAY(summariser_url), MAY(fallbacks), MAY(facts_subject),
@@ -92,6 +107,7 @@ FIELDS(models_config, MAY(summariser), MAY(summariser_url), MAY(fallbacks), MAY(
        MAY(max_sensitivity), MAY(timeout_seconds), MAY(retries), MAY(breaker_failures),
        MAY(breaker_seconds), MAY(facts_idle_seconds), MAY(ca_file), MAY(tokenizer))
 FIELDS(redaction_config, MAY(max_sensitivity), MAY(placeholders), MAY(text))
+FIELDS(secrets_config, MAY(policy), MAY(patterns))
 FIELDS(audit_config, MAY(log_reads), MAY(signing_key))
 FIELDS(limits_config, MAY(item_bytes), MAY(request_bytes), MAY(name_bytes), MAY(pending_requests),
        MAY(pending_bytes), MAY(timeout_ms))
@@ -100,9 +116,9 @@ FIELDS(remote_config, MAY(token), MAY(ca_file))
 FIELDS(cluster_config, MAY(listen), MAY(advertise), MAY(certificates), MAY(lease_seconds))
 FIELDS(telemetry_config, MAY(endpoint), MAY(headers), MAY(service_name), MAY(content))
 FIELDS(config, MAY(store), MAY(working), MAY(search), MAY(lifecycle), MAY(compaction), MAY(models),
-       MAY(redaction), MAY(audit), MAY(limits), MAY(memory), MAY(remote), MAY(cluster),
-       MAY(telemetry), MAY(trace_file), MAY(session_files), HIDDEN(tokens), HIDDEN(language_model),
-       HIDDEN(embed), HIDDEN(rerank), HIDDEN(clock))
+       MAY(redaction), MAY(secrets), MAY(audit), MAY(limits), MAY(memory), MAY(remote),
+       MAY(cluster), MAY(telemetry), MAY(trace_file), MAY(session_files), HIDDEN(tokens),
+       HIDDEN(language_model), HIDDEN(embed), HIDDEN(rerank), HIDDEN(clock))
 
 template const shape& shape_of<error>();
 template const shape& shape_of<item>();

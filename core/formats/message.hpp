@@ -11,14 +11,6 @@
 
 namespace memactor::detail {
 
-/// These numbers are stored. A message that carries any tool result is `tool`.
-enum class message_role : std::uint8_t { user, assistant, tool, system };
-
-inline std::string_view to_string(message_role role) {
-  constexpr std::array names{"user", "assistant", "tool", "system"};
-  return names.at(static_cast<std::size_t>(role));
-}
-
 /// `file` is any attachment but an image: a document, a sound or a video.
 enum class part_kind : std::uint8_t { text, image, file, call, result, reasoning, other };
 

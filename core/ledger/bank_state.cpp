@@ -27,13 +27,14 @@ shared_value<entry_profile> profile_of(const entry_profile& wanted) {
 
 shared_value<entry_extra> extra_of(const header& head, const labels& known) {
   if (head.refs.empty() && known.tags.empty() &&
-      (known.cycle | known.identity | head.anchor | head.version | known.traits) == 0) {
+      (known.cycle | known.identity | head.anchor | head.version | known.traits |
+       head.predecessor) == 0) {
     return {};
   }
   const bool is_fact = head.type == record_type::fact;
   return shared_value(entry_extra{head.refs, known.tags, known.cycle, known.subject, known.identity,
                                   is_fact ? head.committed_at : timestamp{}, head.valid_from,
-                                  head.anchor, head.version, known.traits});
+                                  head.anchor, head.version, known.traits, head.predecessor});
 }
 
 /// Makes an entry what a replay would make of its header alone.
@@ -51,7 +52,8 @@ void strip(entry& erased, seq_t erased_at) {
                                            .committed_at = old.committed_at,
                                            .valid_from = old.valid_from,
                                            .anchor = old.anchor,
-                                           .version = old.version});
+                                           .version = old.version,
+                                           .predecessor = old.predecessor});
   }
 }
 
@@ -86,6 +88,13 @@ private:
     }
     if (head_.type == record_type::fact) {
       join_fact_line();
+    }
+    if (head_.predecessor != 0) {
+      state_.successors.push_back(head_.seq);
+    }
+    if (head_.type == record_type::note && known_.identity != 0) {
+      state_.named_notes.edit(known_.identity).push_back(head_.seq);
+      state_.note_digests.edit(head_.seq) = known_.contents;
     }
   }
 
@@ -193,8 +202,31 @@ private:
     if (!erased.blank && erased.type == record_type::fact) {
       unname(state_.facts.edit(erased.first_fact_version()), state_.fact_numbers);
     }
+    if (erased.type == record_type::note && erased.extra().identity != 0) {
+      unname_note(target, erased.extra().identity);
+    }
     strip(erased, head_.seq);
     settle(target);
+  }
+
+  /// The first of a name's notes that a forget meets takes all of its targets off the list.
+  void unname_note(seq_t seq, name_hash name) {
+    state_.note_digests.erase(seq);
+    const auto& notes = state_.named_notes[name];
+    if (!std::binary_search(notes.begin(), notes.end(), seq)) {
+      return;
+    }
+    shared_vector<seq_t> left;
+    for (const auto note : notes) {
+      if (!std::ranges::binary_search(head_.refs, note)) {
+        left.push_back(note);
+      }
+    }
+    if (left.empty()) {
+      state_.named_notes.erase(name);
+    } else {
+      state_.named_notes.edit(name) = std::move(left);
+    }
   }
 
   template <class Named>
@@ -266,6 +298,7 @@ void apply(bank_state& state, const outline& next) {
       .trust = head.trust,
       .sensitivity = head.sensitivity,
       .marks = {.pinned = known.pinned},
+      .follows_as = head.follows_as,
       .blank = !next.known,
       .born_pinned = known.pinned,
       .has_vector = known.has_vector,

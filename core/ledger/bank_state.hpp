@@ -33,13 +33,14 @@ struct entry_extra {
   seq_t anchor = 0;
   std::uint32_t version = 0;
   std::uint32_t traits = 0;
+  seq_t predecessor = 0;
 };
 
 /// What mark records have said about an item.
 struct item_marks {
   bool pinned : 1 = false;
   bool promoted : 1 = false;
-  /// On an abandoned branch of its session, or replaced by a better summary.
+  /// Revised, on an abandoned branch of its session, or replaced by a better summary.
   bool superseded : 1 = false;
   bool expired : 1 = false;
   bool stale : 1 = false;
@@ -61,7 +62,8 @@ struct entry {
   trust_level trust = trust_level::external;
   sensitivity_level sensitivity = sensitivity_level::public_;
   item_marks marks{};
-  /// Its payload is gone. A replay learns this before it reaches the erase record.
+  succession follows_as = succession::none;
+  /// Its payload is gone, or it is a gap. A replay learns this before it reaches the erase record.
   bool blank : 1 = false;
   bool born_pinned : 1 = false;
   bool has_vector : 1 = false;
@@ -73,6 +75,7 @@ struct entry {
   name_hash author() const { return profile->author; }
   seq_t retracted_at() const { return profile->retracted_at; }
   seq_t erased_at() const { return profile->erased_at; }
+  seq_t predecessor() const { return rare->predecessor; }
 
   // A header's `anchor` and `version`, by what they mean for each type of record.
   seq_t first_fact_version() const { return rare->anchor; }
@@ -133,8 +136,13 @@ struct bank_state {
   shared_map<name_hash, seq_t> fact_numbers{};
   shared_map<request_key, seq_t, request_key_hash> keys{};
   grant_table grants{};
+  /// For each `external_id`, the unerased notes that have it, ascending.
+  shared_map<name_hash, shared_vector<seq_t>> named_notes{};
+  shared_map<seq_t, note_digest> note_digests{};
   /// The records that have sources, ascending.
   shared_vector<seq_t> derived{};
+  /// The records that have a predecessor, ascending.
+  shared_vector<seq_t> successors{};
   /// The mark, close and clear records, ascending.
   shared_vector<seq_t> marks{};
 

@@ -16,6 +16,8 @@ enum class header_tag : std::uint8_t {
   refs,
   key,
   copied_from,
+  quote,
+  predecessor,
 };
 
 enum class payload_tag : std::uint8_t {
@@ -187,6 +189,14 @@ void write_header(byte_writer& out, const header& head) {
     tagged(out, copied_from).number(head.copied_from.bank);
     out.number(head.copied_from.seq);
   }
+  for (const auto& original : head.quotes) {
+    tagged(out, quote).number(original.bank);
+    out.number(original.seq);
+  }
+  if (head.follows_as != succession::none) {
+    tagged(out, predecessor).number(static_cast<std::uint64_t>(head.follows_as));
+    out.number(head.predecessor);
+  }
   tagged(out, end);
 }
 
@@ -207,7 +217,7 @@ header read_header(byte_reader& in) {
   head.sensitivity = byte_reader::narrow(in.number(), sensitivity_level::restricted);
   head.payload_size = in.number();
   for (;;) {
-    switch (byte_reader::narrow(in.number(), copied_from)) {
+    switch (byte_reader::narrow(in.number(), predecessor)) {
     case end: return head;
     case expires_at: head.expires_at = read_time(in); break;
     case session: head.session = byte_reader::narrow(in.number(), head.seq); break;
@@ -217,6 +227,14 @@ header read_header(byte_reader& in) {
     case refs: head.refs = read_refs(in, head.seq); break;
     case key: head.key = in.fixed<request_key>(); break;
     case copied_from: head.copied_from = {in.number(), read_u32(in)}; break;
+    case quote: head.quotes.push_back({in.number(), read_u32(in)}); break;
+    case predecessor:
+      head.follows_as = byte_reader::narrow(in.number(), succession::gap);
+      head.predecessor = byte_reader::narrow(in.number(), head.seq - 1);
+      if (head.predecessor == 0 && head.follows_as != succession::gap) {
+        byte_reader::malformed();
+      }
+      break;
     }
   }
 }

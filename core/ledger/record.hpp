@@ -57,6 +57,34 @@ inline bool is_right(record_type type) { return type >= record_type::grant; }
 /// Whether it takes a place in its session's history.
 inline bool is_turn(record_type type) { return type <= record_type::message; }
 
+/// Whether it undoes, erases or changes rights. A store can find these without reading the others.
+inline bool is_authority(record_type type) { return type >= record_type::rollback; }
+
+/// How an item follows on from an earlier one. These numbers are stored.
+enum class succession : std::uint8_t {
+  none,
+  /// A new version with other text.
+  revised,
+  /// A new version with the same text.
+  relabelled,
+  /// The same turn, written again to keep its place after a revised message.
+  moved,
+  /// The same message, which a client sent again after an edit.
+  resent,
+  /// It holds nothing, and keeps the place of a message that is gone.
+  gap,
+};
+
+inline bool is_revision(succession how) {
+  return how == succession::revised || how == succession::relabelled;
+}
+
+/// A revision comes right after the record that supersedes its old version.
+inline seq_t supersession_before(seq_t revision) { return revision - 1; }
+
+/// Whether both are versions of one item.
+inline bool is_new_version(succession how) { return is_revision(how) || how == succession::moved; }
+
 struct record_address {
   bank_id bank = 0;
   seq_t seq = 0;
@@ -89,6 +117,11 @@ struct header {
   std::vector<seq_t> refs{};
   std::optional<request_key> key{};
   record_address copied_from{};
+  /// The items of other banks whose text it repeats. Erasing one of them erases it.
+  std::vector<record_address> quotes{};
+  succession follows_as = succession::none;
+  /// The item that it follows on from. A gap may have none.
+  seq_t predecessor = 0;
   std::uint64_t payload_size = 0;
   digest payload_digest{};
 
@@ -96,6 +129,15 @@ struct header {
   std::uint32_t fact_version() const { return version; }
   seq_t parent_event() const { return anchor; }
   std::uint32_t summary_depth() const { return version; }
+
+  /// The records of other banks that it must not outlive.
+  std::vector<record_address> originals() const {
+    auto all = quotes;
+    if (copied_from.bank != 0) {
+      all.push_back(copied_from);
+    }
+    return all;
+  }
 };
 
 /// What erasure destroys. An empty name is an absent one.
@@ -120,6 +162,7 @@ struct payload {
   std::vector<float> vector{};
   /// A fact's subject, or a grant's grantee.
   std::string subject{};
+  /// A fact's name, a note's `external_id`, or the prefix of the banks that a grant is for.
   std::string name{};
   std::vector<seq_t> links{};
   /// JSON text: a fact's value, a provider's message, an event's fields or a forget's reason. For a
@@ -139,6 +182,8 @@ inline constexpr std::uint32_t stopgap_summary = 1;
 inline constexpr std::uint32_t built_in_summary = 2;
 /// The `traits` of a note that merges its sources.
 inline constexpr std::uint32_t merged_note = 1;
+/// The `traits` of a note that is a copy of a message or a summary.
+inline constexpr std::uint32_t copied_message = 2;
 /// The `traits` of a fact that was written with an expected version.
 inline constexpr std::uint32_t checked_fact = 1;
 

@@ -5,6 +5,17 @@
 
 namespace memactor::detail {
 
+const grant_terms* inherited_grant(const grant_table& wildcard, std::string_view bank,
+                                   const std::string& agent) {
+  // A grant on a prefix gives no say over the grants themselves.
+  for (auto size = bank == every_bank ? 0 : bank.size(); size > 0; --size) {
+    if (const auto* terms = wildcard.find(grant_key(agent, bank.substr(0, size)))) {
+      return terms;
+    }
+  }
+  return wildcard.find(agent);
+}
+
 access authorize(std::string_view bank, const grant_table& own, const grant_table& wildcard,
                  const std::optional<std::string>& agent, agent_role needed) {
   if (!agent) {
@@ -12,7 +23,7 @@ access authorize(std::string_view bank, const grant_table& own, const grant_tabl
   }
   const auto* terms = own.find(*agent);
   if (terms == nullptr) {
-    terms = wildcard.find(*agent);
+    terms = inherited_grant(wildcard, bank, *agent);
   }
   if (terms == nullptr) {
     fail(error_code::denied, "agent {} has no grant on bank {}", quoted(*agent), quoted(bank));

@@ -17,8 +17,12 @@ struct access {
   bool cleared_for(const entry& subject) const { return subject.sensitivity <= terms.clearance; }
 };
 
-/// The one place where an agent's rights are decided. A grant on the bank overrides one on `*`.
-/// Fails with `denied`, in words that do not tell whether the bank exists.
+/// The agent's grant on the longest prefix of the bank's name, or else on `*`. Null if it has none.
+const grant_terms* inherited_grant(const grant_table& wildcard, std::string_view bank,
+                                   const std::string& agent);
+
+/// The one place where an agent's rights are decided. A grant on the bank overrides an inherited
+/// one. Fails with `denied`, in words that do not tell whether the bank exists.
 access authorize(std::string_view bank, const grant_table& own, const grant_table& wildcard,
                  const std::optional<std::string>& agent, agent_role needed);
 

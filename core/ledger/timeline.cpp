@@ -52,6 +52,17 @@ seq_t holder_at(const bank_state& state, const fact_timeline& timeline, timestam
   return after == timeline.begin() ? 0 : *(after - 1);
 }
 
+fact_state state_of_version(const bank_state& state, const fact_timeline& timeline, seq_t version,
+                            timestamp now) {
+  if (!place_in(state, timeline, version)) {
+    return fact_state::contradicted;
+  }
+  if (version == holder_at(state, timeline, now)) {
+    return fact_state::current;
+  }
+  return state.at(version).extra().valid_from > now ? fact_state::future : fact_state::superseded;
+}
+
 std::optional<std::size_t> place_in(const bank_state& state, const fact_timeline& timeline,
                                     seq_t version) {
   const auto found = std::lower_bound(timeline.begin(), timeline.end(), version, earlier(state));

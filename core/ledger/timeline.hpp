@@ -6,6 +6,8 @@
 
 #include "core/ledger/bank_state.hpp"
 
+#include <memactor/facts.hpp>
+
 namespace memactor::detail {
 
 using fact_timeline = shared_vector<seq_t>;
@@ -18,6 +20,9 @@ bool extend_timeline(const bank_state& state, fact_timeline& timeline, seq_t ver
 
 /// The version that holds at `time`, or 0.
 seq_t holder_at(const bank_state& state, const fact_timeline& timeline, timestamp time);
+
+fact_state state_of_version(const bank_state& state, const fact_timeline& timeline, seq_t version,
+                            timestamp now);
 
 /// Where a version stands in the timeline. A version that is not in it was contradicted.
 std::optional<std::size_t> place_in(const bank_state& state, const fact_timeline& timeline,

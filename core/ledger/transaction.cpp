@@ -32,11 +32,12 @@ seq_t transaction::add(header head, payload body) {
     head.key = make_request_key(state_.id, call_.agent, *call_.key);
   }
   body.salt = random_bytes(salt_bytes);
-  if (body.author.empty()) {
+  const bool is_callers = head.follows_as != succession::moved;
+  if (is_callers && body.author.empty()) {
     body.author = call_.agent.value_or("");
   }
   // Forgetting a cycle erases every record that names it, and these two kinds must outlive that.
-  if (!is_erasure(head.type) && !is_right(head.type)) {
+  if (is_callers && !is_erasure(head.type) && !is_right(head.type)) {
     body.cycle = call_.cycle.value_or("");
   }
   if (!is_item(head.type)) {

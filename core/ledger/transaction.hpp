@@ -27,7 +27,19 @@ public:
   bool empty() const { return records_.empty(); }
   const std::vector<std::shared_ptr<record>>& records() const { return records_; }
 
-  /// Fills in the record's place, time, salt, cycle and, unless it has one, author.
+  /// Lowers the caller's ceiling for the rest of the transaction.
+  void limit_trust(std::optional<trust_level> most) {
+    rights_.terms.max_trust =
+        std::min(rights_.terms.max_trust, most.value_or(trust_level::verified));
+  }
+
+  /// A trial is never committed. It passes over what the caller is not cleared for, which a refusal
+  /// would give away.
+  void mark_as_trial() { is_trial_ = true; }
+  bool is_trial() const { return is_trial_; }
+
+  /// Fills in the record's place, time, salt, cycle and, unless it has one, author. A moved turn
+  /// keeps its own author and cycle.
   seq_t add(header head, payload body = {});
 
   /// Chains the records and appends them to both lists. `request` is the digest of a keyed request.
@@ -40,6 +52,7 @@ private:
   access rights_;
   timestamp now_;
   seq_t first_;
+  bool is_trial_ = false;
   std::vector<std::shared_ptr<record>> records_;
 };
 

@@ -1,5 +1,6 @@
 #include "core/lifecycle/sweep.hpp"
 
+#include "core/base/json.hpp"
 #include "core/base/text.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
@@ -17,10 +18,11 @@ bool is_stale(const reader& bank, const entry& each) {
   return bank.current_confidence(each) < bank.settings().lifecycle.stale_threshold;
 }
 
-/// A merge is not merged again, or a second sweep would change what the first made.
+/// A merge is not merged again, or a second sweep would change what the first made. A note with an
+/// `external_id` is its caller's to keep, and a merge would unmask a copied message.
 bool is_loose_note(const entry& each) {
   return each.type == record_type::note && each.session == 0 && each.covered_by == 0 &&
-         each.extra().traits != merged_note;
+         each.extra().traits == 0 && each.extra().identity == 0;
 }
 
 std::vector<note_sketch> sketch_loose_notes(const reader& bank) {
@@ -66,6 +68,10 @@ std::optional<item_draft> draft_merge(const reader& bank, std::span<const seq_t>
     tags.insert(body.tags.begin(), body.tags.end());
   }
   with.tags.assign(tags.begin(), tags.end());
+  // Notes are alike only if their metadata is the same.
+  if (const auto& metadata = notes.front().first->body.value().metadata; !metadata.empty()) {
+    with.metadata = stored_json(metadata).as_object();
+  }
   auto draft = attempt([&] { return draft_note(text, with, bank.settings()); });
   if (!draft) {
     return std::nullopt;

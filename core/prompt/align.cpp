@@ -5,7 +5,10 @@
 #include "core/ledger/lineage.hpp"
 #include "core/prompt/list_reader.hpp"
 #include "core/prompt/own_blocks.hpp"
+#include "core/prompt/quotations.hpp"
+#include "core/prompt/resent.hpp"
 #include "core/read/system_prompt.hpp"
+#include "core/write/secrets.hpp"
 
 #include <set>
 
@@ -79,13 +82,83 @@ bool replaces_preamble(const reader& bank, std::span<const message> given, align
     const auto full = bank.load(seq);
     const bool reshaped = full && message_traits::of(state.at(seq)).format != sent.format &&
                           full->body.value().text == text_of(sent);
-    return reshaped || state.at(seq).extra().identity == fingerprint_of(sent.original);
+    return reshaped || is_version_of(state, seq, fingerprint_of(sent.original)) ||
+           is_version_of(state, seq, masked_fingerprint(sent.original, bank.settings()));
   });
   if (given.empty() || same) {
     return false;
   }
   superseded.insert(superseded.end(), stored.begin(), stored.end());
   return true;
+}
+
+bool is_gone_for_good(const entry& item, timestamp now) {
+  return item.blank || item.retracted_at() != 0 || item.marks.expired || item.expires_at() <= now;
+}
+
+/// Ties each new message to the stored turn that it repeats. One that was revised since stays
+/// revised.
+void link_resent(const reader& bank, std::span<const seq_t> branch, std::uint64_t before,
+                 const item_attributes& with, std::span<item_draft> drafts) {
+  const auto& state = bank.state();
+  std::vector<new_turn> list;
+  for (const auto& draft : drafts) {
+    list.push_back({draft.body.fingerprint, message_traits::unpack(draft.version).role});
+  }
+  const auto repeats = find_resent(bank, branch, list, before);
+  for (std::size_t index = 0; index < drafts.size(); ++index) {
+    const auto turn = repeats[index];
+    if (turn == 0) {
+      continue;
+    }
+    auto& draft = drafts[index];
+    const bool is_outdated =
+        !state.at(turn).blank && state.at(turn).extra().identity != draft.body.fingerprint;
+    if (const auto revised = is_outdated ? bank.load(turn) : nullptr) {
+      draft = draft_message(parse_stored(state, *revised), with, false, bank.settings());
+    }
+    draft.follows_as = succession::resent;
+    draft.predecessor = turn;
+  }
+}
+
+void link_quotations(const reader& bank, item_draft& draft) {
+  // A model's own words only mention an item, and its calls do too.
+  const auto role = message_traits::unpack(draft.version).role;
+  if (role == message_role::assistant) {
+    return;
+  }
+  for (const auto& quoted : items_quoted_in(bank, draft.body.text, role)) {
+    if (quoted.bank == bank.state().id) {
+      draft.sources.push_back(quoted.seq);
+    } else {
+      draft.quotes.push_back(quoted);
+    }
+  }
+}
+
+/// What goes with abandoned turns, whichever of their versions it names. A correction stays, or its
+/// item would have no version left.
+std::vector<seq_t> dependents_of_turns(const bank_state& state, std::span<const seq_t> turns) {
+  std::vector<seq_t> versions(turns.begin(), turns.end());
+  for (const auto turn : turns) {
+    std::ranges::copy(earlier_versions(state, turn), std::back_inserter(versions));
+  }
+  auto dependents = with_dependents(state, std::move(versions));
+  std::erase_if(dependents, [&](seq_t seq) {
+    return state.at(seq).type == record_type::message || is_revision(state.at(seq).follows_as);
+  });
+  return dependents;
+}
+
+/// Whether the message would bring back the text of something that is gone.
+bool repeats_what_is_gone(const transaction& writing, const item_draft& draft) {
+  const auto is_gone = [&](seq_t seq) {
+    return is_gone_for_good(writing.state().at(seq), writing.now());
+  };
+  return draft.follows_as == succession::gap ||
+         (draft.predecessor != 0 && is_gone(draft.predecessor)) ||
+         std::ranges::any_of(draft.sources, is_gone);
 }
 
 } // namespace
@@ -116,13 +189,18 @@ session_update plan_update(const reader& bank, message_format format, const new_
       aligns ? read_list(bank, sent, mode == alignment::whole, agent, cache) : list_verdict{};
   update.reading = verdict.reading;
   update.known = verdict.first_new - verdict.passed_over;
-  if (verdict.branch != 0) {
-    update.superseded = branch_from(bank, verdict.branch, agent);
-  }
+  const auto branch =
+      verdict.branch != 0 ? branch_from(bank, verdict.branch, agent) : std::vector<seq_t>();
+  update.superseded = branch;
   if (verdict.passed_over > 0) {
     update.warnings.push_back(fmt::format("{} of the list's first messages come before stored ones "
                                           "and are not in the history, so they were not stored",
                                           verdict.passed_over));
+  }
+  if (verdict.drops_last) {
+    update.warnings.emplace_back(
+        "the last message stands where an erased or retracted one stood, so it was not stored; if "
+        "it is new, send it with the mode append");
   }
   std::vector<message> list;
   std::set<std::string> unknown;
@@ -154,8 +232,17 @@ session_update plan_update(const reader& bank, message_format format, const new_
   with.metadata = given.metadata;
   with.time = given.time;
   with.expires_at = given.expires_at;
+  const auto first_draft = update.drafts.size();
   for (const auto& each : list) {
     update.drafts.push_back(draft_message(each, with, false, bank.settings()));
+  }
+  const auto turns = std::span(update.drafts).subspan(first_draft);
+  if (aligns) {
+    link_resent(bank, branch, verdict.first_new > 0 ? sent.fingerprint(verdict.first_new - 1) : 0,
+                with, turns);
+  }
+  for (auto& draft : turns) {
+    link_quotations(bank, draft);
   }
   return update;
 }
@@ -169,21 +256,28 @@ bool accept_update(transaction& writing, const std::string& session, const sessi
                                            state.sessions[number].changed_at == update.changed_at;
   const bool sets_preamble =
       !update.drafts.empty() && message_traits::unpack(update.drafts.front().version).preamble;
-  if (!unchanged && (mode == alignment::automatic || mode == alignment::whole || sets_preamble)) {
+  const bool is_of_another_bank = update.bank != 0 && update.bank != state.id;
+  if (is_of_another_bank ||
+      (!unchanged && (mode == alignment::automatic || mode == alignment::whole || sets_preamble))) {
     return false;
   }
   // What was derived from an abandoned branch goes with it, but not what cites an old system
   // prompt.
   auto branch = update.superseded;
   std::erase_if(branch, [&](seq_t seq) { return message_traits::of(state.at(seq)).preamble; });
-  auto dropped = with_descendants(state, std::move(branch));
+  auto dropped = dependents_of_turns(state, branch);
   dropped.insert(dropped.end(), update.superseded.begin(), update.superseded.end());
   sort_unique(dropped);
   if (!dropped.empty()) {
     writing.add({.type = record_type::supersede, .refs = std::move(dropped)});
   }
   for (const auto& draft : update.drafts) {
-    add_item(writing, draft);
+    if (!repeats_what_is_gone(writing, draft)) {
+      add_item(writing, draft);
+    } else {
+      // A session that has no name yet has no places to keep, but the reply counts the gap.
+      add_gap(writing, state.session_number(session), draft.version, draft.predecessor);
+    }
   }
   return true;
 }

@@ -9,6 +9,7 @@
 #include "core/prompt/select.hpp"
 #include "core/read/system_prompt.hpp"
 #include "core/write/messages.hpp"
+#include "core/write/secrets.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -247,7 +248,9 @@ private:
 
   std::string newest_question() const {
     const auto full = session_.load(input_.anchor);
-    const std::string_view text = full ? full->body.value().text : std::string_view();
+    // An embedder or a reranker may be sent this.
+    const auto whole = full ? guarded(full->body.value().text, session_.settings()) : "";
+    const std::string_view text = whole;
     const auto start = prefix_of(text, query_end_bytes);
     const auto end = suffix_of(text.substr(start.size()), query_end_bytes);
     return fmt::format("{}{}{}", start, start.size() + end.size() < text.size() ? "\n" : "", end);

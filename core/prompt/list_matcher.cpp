@@ -1,11 +1,27 @@
 #include "core/prompt/list_matcher.hpp"
 
+#include "core/base/json.hpp"
 #include "core/formats/likeness.hpp"
 #include "core/prompt/own_blocks.hpp"
+#include "core/prompt/resent.hpp"
 #include "core/read/system_prompt.hpp"
+#include "core/secrets/scanner.hpp"
 #include "core/write/messages.hpp"
 
 namespace memactor::detail {
+
+namespace {
+
+/// A client still holds the secret that was masked when its message was stored.
+message as_masked_as(const message& stored, message sent, const config& settings) {
+  if (write_json(stored.original).find(mask_opening) == std::string::npos) {
+    return sent;
+  }
+  secret_scanner::of(settings.secrets).mask(sent.original);
+  return parse_message(sent.format, std::move(sent.original));
+}
+
+} // namespace
 
 sent_list::sent_list(message_format format, const boost::json::array& given, std::size_t first)
     : format_(format), given_(given), first_(first) {
@@ -33,11 +49,18 @@ bool sent_list::is_answered(std::size_t index) const {
 aligned_stretch list_matcher::along(slot_sequence slots, std::size_t start) const {
   aligned_stretch stretch{start};
   bool has_own_turn = false;
+  // The stretch as it stood before the places that are gone, which only the next turn confirms.
+  std::optional<aligned_stretch> unconfirmed;
   for (auto slot = slots.next(); slot; slot = slots.next()) {
     const bool more = stretch.end < list_.size();
     if (is_gone(*slot)) {
       if (more && fills(*slot, slots, stretch.end)) {
+        if (!unconfirmed && slot->turn != 0 &&
+            !bank_.state().at(slot->turn).stands_at(bank_.now())) {
+          unconfirmed = {stretch.end, stretch.matched, slot->turn};
+        }
         stretch.matched += shows_its_origin(*slot, stretch.end) ? 1 : 0;
+        stretch.ends_on_gone = true;
         ++stretch.end;
       }
       continue;
@@ -46,7 +69,12 @@ aligned_stretch list_matcher::along(slot_sequence slots, std::size_t start) cons
       has_own_turn = has_own_turn || (slot->turn != 0 && !is_anothers(slot->turn));
       ++stretch.matched;
       ++stretch.end;
+      stretch.ends_on_gone = false;
+      unconfirmed.reset();
       continue;
+    }
+    if (unconfirmed && slot->turn != 0 && comes_later(*slot, stretch.end)) {
+      return *unconfirmed;
     }
     // A client may leave out the runtime's own messages, items of thinking, and others' turns.
     bool may_be_left_out = slot->turn == 0;
@@ -79,14 +107,21 @@ bool list_matcher::matches(const prompt_slot& slot, std::size_t index) const {
       return true;
     }
     const auto stored = slot.sources.size() == 1 ? stored_turn(slot.turn) : std::nullopt;
-    return stored && is_same_message(*stored, sent, may_be_blanked(index));
+    return stored && is_same_message(*stored, as_masked_as(*stored, list_[index], bank_.settings()),
+                                     may_be_blanked(index));
   }
-  if (state.at(slot.turn).extra().identity == fingerprint) {
+  if (is_version_of(state, slot.turn, fingerprint)) {
     return true;
   }
-  const auto sent = list_[index];
+  auto sent = list_[index];
   const bool same_role = message_traits::of(state.at(slot.turn)).role == sent.role;
+  if (same_role && !state.at(slot.turn).blank && has_erased_text(state, slot.turn)) {
+    return true;
+  }
   const auto stored = same_role ? stored_turn(slot.turn) : std::nullopt;
+  if (stored) {
+    sent = as_masked_as(*stored, std::move(sent), bank_.settings());
+  }
   if (!stored || stored->format == sent.format) {
     return stored && is_same_message(*stored, sent, may_be_blanked(index));
   }
@@ -142,6 +177,17 @@ bool list_matcher::shows_its_origin(const prompt_slot& gone, std::size_t index) 
     const auto words = stored ? text_of(*stored) : "";
     return !words.empty() && words.size() < text.size() && text.find(words) != std::string::npos;
   });
+}
+
+/// Whether the client has put new messages before this turn.
+bool list_matcher::comes_later(const prompt_slot& slot, std::size_t index) const {
+  constexpr std::size_t max_inserted = 32;
+  for (auto later = index + 1; later < list_.size() && later <= index + max_inserted; ++later) {
+    if (is_version_of(bank_.state(), slot.turn, list_.fingerprint(later))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 /// Whether the list has a message at a place that is gone, or leaves the place out.

@@ -36,6 +36,8 @@ struct aligned_stretch {
   std::size_t matched = 0;
   /// The first turn that the list does not have. 0 if it has them all.
   seq_t first_left = 0;
+  /// Its last message only fell on a place that is gone.
+  bool ends_on_gone = false;
 
   /// Of two that explain as much, the one that drops nothing is right.
   bool is_better_than(const aligned_stretch& other) const {
@@ -64,6 +66,7 @@ private:
   bool may_be_blanked(std::size_t index) const { return is_lenient_ && list_.is_answered(index); }
   std::optional<message> stored_turn(seq_t turn) const;
   bool shows_its_origin(const prompt_slot& gone, std::size_t index) const;
+  bool comes_later(const prompt_slot& slot, std::size_t index) const;
   bool fills(const prompt_slot& gone, slot_sequence rest, std::size_t index) const;
 
   const reader& bank_;

@@ -19,6 +19,8 @@ constexpr std::size_t max_window_passes = 16;
 constexpr std::size_t max_foreign_head = 2;
 /// A run this long is no coincidence, wherever it lies.
 constexpr std::size_t convincing_run = 6;
+/// Nor are so many messages, each in its place, on the two sides of an edited one.
+constexpr std::size_t convincing_edit = 4;
 
 class list_reader {
 public:
@@ -152,7 +154,7 @@ private:
     if (run.first_left == 0 || matcher_.is_redecorated(run.first_left, run.end)) {
       return run.matched > 0;
     }
-    if (run.matched >= convincing_run) {
+    if (run.matched >= convincing_run || (run.matched > 0 && goes_on_after_edit(run))) {
       return true;
     }
     if (goes_on && run.matched > 0 && replaces_a_reminder(run)) {
@@ -163,6 +165,25 @@ private:
         goes_on && questions == 1 && role_of(run.first_left) == message_role::user;
     return run.matched >= 2 &&
            (questions == 0 || edits_last_question || (!goes_on && run.matched > 2));
+  }
+
+  /// Whether the list differs from the history at the end of a run, and then agrees with it again.
+  bool goes_on_after_edit(const aligned_stretch& run) const {
+    std::size_t agreeing = 0;
+    auto index = run.end;
+    const auto end = std::min(list_.size(), run.end + 2 * convincing_run);
+    for (auto turn = std::lower_bound(turns_.begin(), turns_.end(), run.first_left);
+         turn != turns_.end() && index < end; ++turn) {
+      if (!is_live_message(*turn)) {
+        continue;
+      }
+      if (matcher_.is_anothers(*turn)) {
+        return false;
+      }
+      agreeing += !matcher_.is_gone({*turn}) && matcher_.matches({*turn}, index) ? 1 : 0;
+      ++index;
+    }
+    return agreeing >= 2 && run.matched + agreeing >= convincing_edit;
   }
 
   /// Whether a run is the rest of a list that keeps its head and cuts its middle.
@@ -263,7 +284,7 @@ private:
 
   list_verdict verdict_on(const aligned_stretch& run, list_reading usual) const {
     if (run.first_left == 0) {
-      return {usual, run.end};
+      return {usual, run.end, 0, 0, run.ends_on_gone && run.end == list_.size()};
     }
     const bool goes_on = run.end < list_.size();
     const bool asks_again = !goes_on && role_of(run.first_left) == message_role::assistant &&

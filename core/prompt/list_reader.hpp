@@ -16,6 +16,8 @@ struct list_verdict {
   std::size_t passed_over = 0;
   /// The turns from this one on are superseded. 0 if none are.
   seq_t branch = 0;
+  /// The list's last message stands in the place of one that is gone, and was taken for it.
+  bool drops_last = false;
 };
 
 /// With `is_whole`, the list is the whole history. Fails with `conflict` if that cannot be told.

@@ -156,7 +156,8 @@ private:
       const auto seen = bank_.see(seq);
       // A summary would say its sources twice.
       if (seen != sight::hidden && (each.type != record_type::summary || bank_.filter().kind) &&
-          std::ranges::count(system_facts_, seq) == 0) {
+          std::ranges::count(system_facts_, seq) == 0 &&
+          (each.marks.pinned || !bank_.shows_merge_of(seq))) {
         const bool shown = seen == sight::shown;
         const bool only_age_counts =
             policy_ == context_policy::fifo && each.trust != trust_level::verified;

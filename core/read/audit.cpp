@@ -15,6 +15,13 @@ bool may_see(const reader& bank, const entry& each) {
     // A forget stays on record even when its own reason was erased.
     return is_erasure(each.type);
   }
+  const auto& targets = each.extra().refs;
+  const auto is_cleared = [&](seq_t seq) {
+    return bank.rights().cleared_for(bank.state().at(seq));
+  };
+  if (is_mark(each.type) && std::ranges::none_of(targets, is_cleared)) {
+    return false;
+  }
   return each.type != record_type::prompt && each.expires_at() > bank.now() &&
          bank.rights().cleared_for(each);
 }
@@ -88,6 +95,9 @@ audit_event describe(const reader& bank, std::span<const seq_t> group) {
       event.reason = std::string(stored_json(body->detail).as_string());
     } else if (is_right(first.type)) {
       event.output = boost::json::object{{"grantee", body->subject}};
+      if (!body->name.empty()) {
+        event.output->as_object()["bank_prefix"] = body->name;
+      }
     }
   }
   event.count = event.ids.size();

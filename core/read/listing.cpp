@@ -1,5 +1,6 @@
 #include "core/read/listing.hpp"
 
+#include "core/base/text.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
 #include "core/ledger/transaction.hpp"
@@ -37,6 +38,14 @@ std::size_t bytes_in_reply(const reader& bank, seq_t seq, const item& shown) {
 
 get_reply get_item(const reader& bank, const get_request& request) {
   require_bank(bank.state(), request.bank);
+  if (const auto& name = request.external_id) {
+    auto named = bank.read(note_named(bank.state(), *name, bank.head()));
+    if (!named || named->redaction_text) {
+      fail(error_code::not_found, "this bank has no note with the {} {}", field_name{"external_id"},
+           quoted(*name));
+    }
+    return {*std::move(named)};
+  }
   auto found = bank.read(find_record(bank.state(), {}, request.id));
   if (!found) {
     no_such_item(request.id);
@@ -63,18 +72,20 @@ sessions_reply list_sessions(const reader& bank, const sessions_request& request
   struct tally {
     session_info info;
     seq_t last = 0;
+    seq_t last_turn = 0;
   };
   std::map<seq_t, tally> tallies;
   for_each_entry(bank.state(), [&](seq_t seq, const entry& each) {
     if (each.session == 0 || each.session < start || !bank.shows(seq)) {
       return;
     }
-    auto& [info, last] = tallies[each.session];
+    auto& [info, last, last_turn] = tallies[each.session];
     info.since = info.items == 0 ? each.time : std::min(info.since, each.time);
     info.until = info.items == 0 ? each.time : std::max(info.until, each.time);
     info.items += 1;
     info.tokens += each.tokens;
     last = seq;
+    last_turn = is_turn(each.type) ? seq : last_turn;
   });
   sessions_reply reply;
   for (auto& [number, found] : tallies) {
@@ -85,7 +96,7 @@ sessions_reply list_sessions(const reader& bank, const sessions_request& request
     if (const auto named = bank.load(found.last)) {
       const auto& session = bank.state().sessions[number];
       found.info.name = named->body.value().session;
-      found.info.closed = session.closed_at > session.last_turn;
+      found.info.closed = session.closed_at > found.last_turn;
       reply.sessions.push_back(std::move(found.info));
     }
   }
@@ -107,7 +118,12 @@ lineage_reply trace_lineage(const reader& bank, const lineage_request& request) 
   std::erase_if(descendants, [&](seq_t each) {
     return each == seq || gone(each) || (state.at(each).withdrawn() && !state.at(seq).withdrawn());
   });
-  return {cleared_ids(state, bank.rights(), ancestors_of(state, seq)),
+  auto ancestors = ancestors_of(state, seq);
+  std::ranges::remove_copy_if(earlier_versions(state, seq), std::back_inserter(ancestors), gone);
+  std::ranges::remove_copy_if(later_versions(state, seq), std::back_inserter(descendants), gone);
+  sort_unique(ancestors);
+  sort_unique(descendants);
+  return {cleared_ids(state, bank.rights(), ancestors),
           cleared_ids(state, bank.rights(), descendants)};
 }
 

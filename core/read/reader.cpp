@@ -3,14 +3,27 @@
 #include "core/base/json.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/write/messages.hpp"
+#include "core/write/secrets.hpp"
 
 namespace memactor::detail {
+namespace {
+
+/// Between the two records of a revision, the old version still stands.
+seq_t head_at(const bank_state& state, std::uint64_t at) {
+  if (at >= state.head()) {
+    return state.head();
+  }
+  const auto seq = static_cast<seq_t>(at);
+  const bool is_midway = seq > 0 && is_revision(state.at(seq + 1).follows_as);
+  return is_midway ? supersession_before(seq + 1) - 1 : seq;
+}
+
+} // namespace
 
 reader::reader(const bank_snapshot& snapshot, item_filter filter, const config& settings,
                record_source& records)
     : snapshot_(snapshot), filter_(std::move(filter)), settings_(settings), records_(records),
-      head_(static_cast<seq_t>(
-          std::min<std::uint64_t>(filter_.at.value_or(max_seq), state().head()))),
+      head_(head_at(state(), filter_.at.value_or(max_seq))), fields_(filter_, view()),
       ceiling_(std::min(rights().terms.clearance, filter_.max_sensitivity.value_or(
                                                       settings.redaction.max_sensitivity.value_or(
                                                           sensitivity_level::restricted)))),
@@ -25,10 +38,29 @@ reader::reader(const bank_snapshot& snapshot, item_filter filter, const config& 
     const auto known = state().session_number(*filter_.session);
     session_ = known != 0 ? known : max_seq + 1;
   }
-  source_ = hash_name(state().id, filter_.source.value_or(""));
-  for (const auto& tag : filter_.tags) {
-    tags_.push_back(hash_name(state().id, tag));
+  if (filter_.include_hidden && rights().terms.role < agent_role::admin) {
+    fail(error_code::denied, "{} needs the role admin on bank {}", field_name{"include_hidden"},
+         quoted(bank()));
   }
+  if (filter_.mask_secrets) {
+    masks_outside_ = 0;
+  }
+}
+
+reader reader::with_filter(item_filter other) const {
+  reader changed(snapshot_, std::move(other), settings_, records_);
+  if (!changed.masks_outside_) {
+    changed.masks_outside_ = masks_outside_;
+  }
+  return changed;
+}
+
+reader reader::for_model(const std::optional<std::string>& own_session) const {
+  auto masking = *this;
+  if (!filter_.mask_secrets) {
+    masking.masks_outside_ = own_session ? state().session_number(*own_session) : 0;
+  }
+  return masking;
 }
 
 sight reader::see(seq_t seq) const {
@@ -40,16 +72,33 @@ sight reader::see(seq_t seq) const {
     return sight::hidden;
   }
   if (subject.sensitivity <= ceiling_) {
-    return matches_inside(subject) ? sight::shown : sight::hidden;
+    return matches_inside(seq, subject) ? sight::shown : sight::hidden;
   }
   // Whether a placeholder appears must not tell an uncleared reader what it stands for.
-  const bool probes = source_ != 0 || !tags_.empty() || filter_.min_trust || filter_.min_confidence;
-  const bool fits = rights().cleared_for(subject) ? matches_inside(subject) : !probes;
+  const bool probes = !fields_.is_empty() || filter_.min_trust || filter_.min_confidence;
+  const bool fits = rights().cleared_for(subject) ? matches_inside(seq, subject) : !probes;
   return (filter_.redact || settings_.redaction.placeholders) && fits ? sight::placeholder
                                                                       : sight::hidden;
 }
 
+std::optional<hidden_reason> reader::why_hidden(seq_t seq) const {
+  const auto& subject = state().at(seq);
+  if (subject.retracted_at() != 0 && subject.retracted_at() <= head_) {
+    return hidden_reason::retracted;
+  }
+  if (withdrawn_at(state(), seq, head_)) {
+    return hidden_reason::superseded;
+  }
+  if (subject.marks.expired || subject.expires_at() <= now()) {
+    return hidden_reason::expired;
+  }
+  return std::nullopt;
+}
+
 bool reader::stands(seq_t seq, const entry& subject) const {
+  if (filter_.include_hidden) {
+    return is_item(subject.type) && !subject.blank;
+  }
   return is_item(subject.type) && !subject.blank && !subject.marks.expired &&
          subject.expires_at() > now() &&
          (head_ == state().head() ? !subject.withdrawn() : !withdrawn_at(state(), seq, head_)) &&
@@ -66,26 +115,36 @@ bool reader::matches_outside(seq_t seq, const entry& subject) const {
          (!filter_.tier || view().tier_of(seq) == *filter_.tier);
 }
 
-bool reader::matches_inside(const entry& subject) const {
-  const auto tagged = [&](name_hash tag) {
-    return std::ranges::count(subject.extra().tags, tag) != 0;
-  };
+bool reader::matches_inside(seq_t seq, const entry& subject) const {
   return (!filter_.min_trust || subject.trust >= *filter_.min_trust) &&
-         (source_ == 0 || subject.source() == source_) && std::ranges::all_of(tags_, tagged) &&
-         (!filter_.min_confidence || current_confidence(subject) >= *filter_.min_confidence);
+         (!filter_.min_confidence || current_confidence(subject) >= *filter_.min_confidence) &&
+         (fields_.is_empty() || fields_.passes(seq, [&] { return load(seq); }));
 }
 
 void reader::walk(seq_t start, list_order order, const std::function<bool(seq_t)>& visit) const {
+  const bool goes_up = order == list_order::oldest;
   // A session's records start at its number.
-  const auto first = std::max<seq_t>(session_, 1);
-  const auto wanted = [&](seq_t seq) {
-    return session_ == 0 || state().at(seq).session == session_;
+  const auto first = std::max<seq_t>({session_, 1, goes_up ? start : 0});
+  const auto last = goes_up ? head_ : std::min(start, head_);
+  if (first > last) {
+    return;
+  }
+  const auto goes_on = [&](seq_t seq) {
+    return (session_ != 0 && state().at(seq).session != session_) || visit(seq);
   };
-  if (order == list_order::oldest) {
-    for (auto seq = std::max(start, first); seq <= head_ && (!wanted(seq) || visit(seq)); ++seq) {
+  if (const auto& candidates = fields_.candidates()) {
+    const std::span within(std::ranges::lower_bound(*candidates, first),
+                           std::ranges::upper_bound(*candidates, last));
+    for (std::size_t step = 0; step < within.size(); ++step) {
+      if (!goes_on(within[goes_up ? step : within.size() - 1 - step])) {
+        return;
+      }
     }
-  } else {
-    for (auto seq = std::min(start, head_); seq >= first && (!wanted(seq) || visit(seq)); --seq) {
+    return;
+  }
+  for (seq_t step = 0; step <= last - first; ++step) {
+    if (!goes_on(goes_up ? first + step : last - step)) {
+      return;
     }
   }
 }
@@ -100,11 +159,18 @@ record_ptr reader::load_header(seq_t seq) const {
 
 record_ptr reader::load(seq_t seq) const {
   auto full = load_header(seq);
-  if (full->head.sensitivity != state().at(seq).sensitivity ||
-      full->head.trust != state().at(seq).trust) {
+  const auto& head = full->head;
+  // What the bank knows may have come from a checkpoint, which is outside the chain.
+  if (const auto& known = state().at(seq);
+      head.type != known.type || head.sensitivity != known.sensitivity ||
+      head.trust != known.trust || head.expires_at != known.expires_at()) {
     fail(error_code::corrupt, "record {} differs from what the bank knows of it", seq);
   }
-  return full->body ? full : nullptr;
+  if (!full->body) {
+    return nullptr;
+  }
+  const bool masks = masks_outside_ && (head.session == 0 || head.session != *masks_outside_);
+  return masks ? guarded(std::move(full), settings_) : full;
 }
 
 std::optional<item> reader::read(seq_t seq) const {
@@ -158,13 +224,21 @@ item reader::to_item(const record& full) const {
   if (head.copied_from.bank != 0) {
     out.copied_from = item_id(head.copied_from.bank, head.copied_from.seq);
   }
+  if (is_new_version(head.follows_as) && rights().cleared_for(state().at(head.predecessor))) {
+    out.revises = item_id(state().id, head.predecessor);
+  }
+  if (filter_.include_hidden) {
+    out.hidden = why_hidden(head.seq);
+  }
   describe_kind(full, out);
   return out;
 }
 
 void reader::describe_kind(const record& full, item& out) const {
   const auto& body = full.body.value();
-  if (full.head.type == record_type::summary) {
+  if (full.head.type == record_type::note && !body.name.empty()) {
+    out.external_id = body.name;
+  } else if (full.head.type == record_type::summary) {
     out.depth = full.head.summary_depth();
   } else if (full.head.type == record_type::message) {
     const auto traits = message_traits::unpack(full.head.version);

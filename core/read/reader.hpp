@@ -2,6 +2,7 @@
 
 #include "core/ledger/rights.hpp"
 #include "core/ledger/timeline.hpp"
+#include "core/read/field_filter.hpp"
 #include "core/tiers/view.hpp"
 
 #include <memactor/config.hpp>
@@ -32,9 +33,11 @@ public:
          record_source& records);
 
   /// The same caller's sight of the same view, under another filter.
-  reader with_filter(item_filter other) const {
-    return {snapshot_, std::move(other), settings_, records_};
-  }
+  reader with_filter(item_filter other) const;
+
+  /// The same sight for a model, to which the credentials in messages and summaries are masked.
+  /// Those of its own session are not.
+  reader for_model(const std::optional<std::string>& own_session = std::nullopt) const;
 
   const std::string& bank() const { return snapshot_.name; }
   const bank_view& view() const { return *snapshot_.view; }
@@ -54,8 +57,14 @@ public:
   sight see(seq_t seq) const;
   bool shows(seq_t seq) const { return see(seq) == sight::shown; }
 
-  /// Calls `visit(seq)` for the records that the session filter leaves, from `start` on, until it
-  /// returns false.
+  /// Whether it shows a merged note that says all that this item does.
+  bool shows_merge_of(seq_t seq) const {
+    const auto cover = state().at(seq).covered_by;
+    return cover != 0 && state().at(cover).type == record_type::note && shows(cover);
+  }
+
+  /// Calls `visit(seq)` for the records that the filter's session and the index of fields leave,
+  /// from `start` on, until it returns false.
   void walk(seq_t start, list_order order, const std::function<bool(seq_t)>& visit) const;
 
   /// Null if it is erased.
@@ -78,7 +87,8 @@ public:
 private:
   bool stands(seq_t seq, const entry& subject) const;
   bool matches_outside(seq_t seq, const entry& subject) const;
-  bool matches_inside(const entry& subject) const;
+  bool matches_inside(seq_t seq, const entry& subject) const;
+  std::optional<hidden_reason> why_hidden(seq_t seq) const;
   void describe_kind(const record& full, item& out) const;
 
   const bank_snapshot& snapshot_;
@@ -87,8 +97,9 @@ private:
   record_source& records_;
   seq_t head_;
   seq_t session_ = 0;
-  name_hash source_ = 0;
-  std::vector<name_hash> tags_;
+  field_filter fields_;
+  /// If it is set, secrets are masked outside the session of this number, which may be 0.
+  std::optional<seq_t> masks_outside_;
   sensitivity_level ceiling_;
   std::uint32_t counter_;
   mutable std::unordered_map<seq_t, fact_timeline> past_timelines_;

@@ -5,6 +5,7 @@
 #include "core/recall/signals.hpp"
 #include "core/search/document.hpp"
 #include "core/summary/extract.hpp"
+#include "core/write/secrets.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -43,7 +44,7 @@ std::string question_before(const candidate& turn) {
        split_sentences(full ? prefix_of(full->body.value().text, max_model_text_bytes / 2) : "")) {
     asked += sentence.ends_with('?') ? std::string(sentence) + ' ' : "";
   }
-  return asked;
+  return guarded(std::move(asked), bank.settings());
 }
 
 } // namespace
@@ -81,7 +82,7 @@ void score_reranked(candidate_pool& pool, const recall_aids& aids) {
   std::vector<std::string> texts;
   texts.reserve(leaders.size());
   for (const auto* each : leaders) {
-    texts.push_back(question_before(*each) + text_for_models(*each->full));
+    texts.push_back(question_before(*each) + text_for_models(each->full, each->bank->settings()));
   }
   auto scores = texts.empty() ? std::vector<double>() : aids.rerank(texts);
   if (scores.empty()) {
@@ -103,8 +104,9 @@ void score_reranked(candidate_pool& pool, const recall_aids& aids) {
   }
 }
 
-std::string text_for_models(const record& full) {
-  const auto& body = full.body.value();
+std::string text_for_models(const record_ptr& full, const config& settings) {
+  const auto shown = guarded(full, settings);
+  const auto& body = shown->body.value();
   return fmt::format("{}{}", body.source == unknown_source ? "" : body.source + ": ",
                      prefix_of(searchable_text(body), max_model_text_bytes));
 }

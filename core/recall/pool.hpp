@@ -42,7 +42,7 @@ public:
   candidate_pool(const question& asked, const skip_test& skips) : asked_(asked), skips_(skips) {}
 
   bool admits(const reader& bank, seq_t seq) const {
-    return bank.shows(seq) && !(skips_ && skips_(bank, seq));
+    return bank.shows(seq) && !bank.shows_merge_of(seq) && !(skips_ && skips_(bank, seq));
   }
   /// Null for an item that it does not admit.
   candidate* add(const reader& bank, seq_t seq);

@@ -80,10 +80,12 @@ private:
   template <class Test>
   void take_newest_of(const reader& bank, Test wanted) {
     std::vector<std::pair<timestamp, seq_t>> found;
-    for_each_entry(bank.state(), [&](seq_t seq, const entry& each) {
+    bank.walk(1, list_order::oldest, [&](seq_t seq) {
+      const auto& each = bank.state().at(seq);
       if (wanted(each) && fits_budget(each) && pool_.admits(bank, seq)) {
         found.emplace_back(each.time, seq);
       }
+      return true;
     });
     const auto end =
         found.begin() + static_cast<std::ptrdiff_t>(std::min(found.size(), pool_size()));

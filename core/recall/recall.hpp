@@ -30,6 +30,6 @@ recall_reply recall_items(std::span<const reader> banks, const recall_request& r
                           const recall_aids& aids = {});
 
 /// The text that a model is given for an item.
-std::string text_for_models(const record& full);
+std::string text_for_models(const record_ptr& full, const config& settings);
 
 } // namespace memactor::detail

@@ -1,6 +1,7 @@
 #include "core/search/document.hpp"
 
 #include "core/base/json.hpp"
+#include "core/search/field_index.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -32,7 +33,7 @@ std::string searchable_text(const payload& body) {
 }
 
 void analyse_record(analyser& words, const record& full, std::vector<token>& tokens) {
-  if (!full.body || !is_item(full.head.type)) {
+  if (!full.body || !is_item(full.head.type) || full.head.follows_as == succession::gap) {
     return;
   }
   words.analyse(full.body->text_is_object ? std::string_view(searchable_text(*full.body))
@@ -45,6 +46,7 @@ void analyse_record(analyser& words, const record& full, std::vector<token>& tok
   if (full.body->source != unknown_source) {
     words.analyse(full.body->source, tokens);
   }
+  add_field_terms(*full.body, tokens);
 }
 
 } // namespace memactor::detail

@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include <unordered_map>
+#include <unordered_set>
 
 namespace memactor::detail {
 namespace {
@@ -33,12 +34,41 @@ std::string deciding_words(std::string_view text) {
   return found;
 }
 
+/// Whether three shared words come in reverse order. Two that change places around a third do, and
+/// a phrase that only moves does not.
+bool swaps_roles(const note_sketch& one, const note_sketch& other) {
+  std::unordered_map<term, std::size_t> places;
+  for (const auto word : other.order) {
+    places.emplace(word, places.size() + 1);
+  }
+  std::size_t latest = 0;
+  std::size_t latest_out_of_order = 0;
+  for (const auto word : one.order) {
+    const auto place = places.find(word);
+    if (place == places.end()) {
+      continue;
+    }
+    if (place->second < latest_out_of_order) {
+      return true;
+    }
+    (place->second < latest ? latest_out_of_order : latest) = place->second;
+  }
+  return false;
+}
+
 } // namespace
 
 note_sketch sketch_note(analyser& words, const record& note) {
   const auto& body = note.body.value();
   auto sketch = sketch_text(words, note.head.seq, body.text);
   sketch.family = quick_hash(body.source, sketch.family);
+  sketch.family = quick_hash(body.metadata, sketch.family);
+  std::unordered_set<term> met;
+  for (const auto& each : words.analyse(body.text)) {
+    if (each.role != token_role::variant && met.insert(each.id).second) {
+      sketch.order.push_back(each.id);
+    }
+  }
   return sketch;
 }
 
@@ -87,7 +117,8 @@ std::vector<std::vector<seq_t>> group_alike(std::vector<note_sketch> notes, doub
     for (const auto word : rarest) {
       const auto& known = leaders_by_word[word ^ note.family];
       for (const auto other : std::span(known).last(std::min(known.size(), max_leaders_per_word))) {
-        if (other < leader && jaccard(note.words, notes[other].words) >= threshold) {
+        if (other < leader && jaccard(note.words, notes[other].words) >= threshold &&
+            !swaps_roles(note, notes[other])) {
           leader = other;
         }
       }

@@ -5,7 +5,7 @@
 namespace memactor::detail {
 namespace {
 
-constexpr std::uint64_t checkpoint_version = 2;
+constexpr std::uint64_t checkpoint_version = 3;
 
 segment_extremes extremes_of(const outline& brief) {
   return brief.known && is_item(brief.head.type)
@@ -94,27 +94,42 @@ void semantic_tier::erase(std::span<const seq_t> seqs) {
   });
 }
 
-bool semantic_tier::restore(bank_state& state, std::string_view bytes) {
-  if (!at_cut() || bytes.size() < sizeof(std::uint64_t)) {
+bool semantic_tier::is_intact(std::string_view bytes) const {
+  if (bytes.size() < sizeof(std::uint64_t)) {
     return false;
   }
   const auto body = bytes.substr(0, bytes.size() - sizeof(std::uint64_t));
-  if (byte_reader(bytes.substr(body.size())).fixed<std::uint64_t>() !=
-      quick_hash(body, settings_hash())) {
+  return byte_reader(bytes.substr(body.size())).fixed<std::uint64_t>() ==
+         quick_hash(body, settings_hash());
+}
+
+bool semantic_tier::restore(bank_state& state, const derived_blob& blob,
+                            std::span<const outline> authorities) {
+  if (!at_cut() || !is_intact(blob.bytes)) {
     return false;
+  }
+  const auto body =
+      std::string_view(blob.bytes).substr(0, blob.bytes.size() - sizeof(std::uint64_t));
+  byte_writer logged;
+  for (const auto& each : authorities) {
+    write_outline(logged, each);
   }
   try {
     byte_reader in(body);
     auto next = state;
     next.hash = in.fixed<digest>();
     auto part = segment::read(in);
+    byte_writer claimed;
     while (!in.done()) {
       const auto brief = read_outline(in);
+      if (is_authority(brief.head.type)) {
+        write_outline(claimed, brief);
+      }
       apply(next, brief);
       part.widen(extremes_of(brief));
     }
     if (part.first() != state.head() + 1 || part.end() != next.head() + 1 ||
-        part.lengths().empty()) {
+        part.lengths().empty() || next.head() != blob.last || claimed.bytes() != logged.bytes()) {
       return false;
     }
     state = std::move(next);

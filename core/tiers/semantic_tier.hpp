@@ -38,8 +38,12 @@ public:
   void absorb(bank_id bank, std::span<const record_ptr> records);
 
   /// Moves `state` and this tier past a stored checkpoint. False, with nothing changed, if it is
-  /// damaged, was made with other settings, or does not start where they stand.
-  bool restore(bank_state& state, std::string_view bytes);
+  /// damaged, was made with other settings, or does not start where they stand. `authorities` are
+  /// the log's own rollbacks, forgets and grants within it, with which it must agree.
+  bool restore(bank_state& state, const derived_blob& blob, std::span<const outline> authorities);
+
+  /// Whether a checkpoint's checksum holds, and it was made with these settings.
+  bool is_intact(std::string_view bytes) const;
 
   /// Whether the next record starts a new checkpoint.
   bool at_cut() const { return open_.empty(); }

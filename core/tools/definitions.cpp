@@ -67,7 +67,16 @@ const std::vector<model_tool>& model_tools() {
        "what can easily be looked up again.",
        {{"content", "string", "One point that makes sense on its own, with names and dates in full",
          true}}},
-      {"subjects", "List the people, projects and things that memory has facts about.", {cursor}}};
+      {"subjects", "List the people, projects and things that memory has facts about.", {cursor}},
+      {"revise",
+       "Correct a note or fact that is wrong or out of date. The new text takes its place, so "
+       "prefer this to saving a second note that contradicts it.",
+       {{"id", "string", "The item's id, exactly as it was shown", true},
+        {"content", "string", "The whole new text of a note, or the new value of a fact", true}}},
+      {"retract",
+       "Withdraw notes or facts that should not have been saved, with all that was made from them. "
+       "To change one, use memory_revise.",
+       {{"ids", "array", "The items' ids, exactly as they were shown", true}}}};
   return tools;
 }
 
@@ -77,6 +86,9 @@ json::object schema_of(const model_tool& tool) {
   for (const auto& argument : tool.arguments) {
     properties[argument.name] =
         json::object{{"type", argument.type}, {"description", argument.meaning}};
+    if (argument.type == "array") {
+      properties[argument.name].as_object()["items"] = json::object{{"type", "string"}};
+    }
     if (argument.required) {
       required.emplace_back(argument.name);
     }
@@ -155,6 +167,10 @@ tool_call read_tool_call(const run_tool_request& request) {
   // A fact's value may be any JSON, although the schema asks for text.
   if (tool.op == "set_fact") {
     call.fields["value"] = arguments_of(request).at("value");
+  }
+  // A model seldom spells a subject the same way twice.
+  if (tool.op == "set_fact" || tool.op == "facts") {
+    call.fields["ignore_case"] = true;
   }
   return call;
 }

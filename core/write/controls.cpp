@@ -14,13 +14,38 @@ bool exceeds(const grant_terms& theirs, const access& own) {
   return theirs.max_trust > own.terms.max_trust || theirs.clearance > own.terms.clearance;
 }
 
-/// The grant that applies to the grantee now may be one on `*`.
-void require_no_higher_grant(const transaction& writing, const std::string& grantee) {
-  const auto* on_bank = writing.state().grants.find(grantee);
-  if (exceeds(on_bank != nullptr ? *on_bank : writing.rights().wildcard[grantee],
-              writing.rights())) {
+/// Whether the grant that the grantee has without the one named is above the caller's own.
+bool inherits_more(const transaction& writing, const std::string& bank,
+                   const std::optional<std::string>& prefix, const std::string& grantee) {
+  auto others = prefix ? writing.state().grants : writing.rights().wildcard;
+  if (prefix) {
+    others.erase(grant_key(grantee, *prefix));
+  }
+  const auto* terms = inherited_grant(others, prefix.value_or(bank), grantee);
+  return terms != nullptr && exceeds(*terms, writing.rights());
+}
+
+/// The grant that applies to the grantee now may be one on a prefix, or on `*`.
+void require_no_higher_grant(const transaction& writing, const std::string& bank,
+                             const std::optional<std::string>& prefix, const std::string& grantee) {
+  const auto* own = writing.state().grants.find(grant_key(grantee, prefix.value_or("")));
+  if (own != nullptr ? exceeds(*own, writing.rights())
+                     : inherits_more(writing, bank, prefix, grantee)) {
     fail(error_code::denied, "an agent cannot change a grant that is above its own");
   }
+}
+
+bool shows_session(const transaction& writing, seq_t number) {
+  const auto& state = writing.state();
+  // A session's records start at its number.
+  for (auto seq = number; seq <= state.head(); ++seq) {
+    const auto& each = state.at(seq);
+    if (each.session == number && is_item(each.type) && !each.blank &&
+        writing.rights().cleared_for(each)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 /// A grant cannot be erased, so its cycle is named by an event beside it.
@@ -49,7 +74,7 @@ void mark_items(transaction& writing, record_type mark, const std::vector<std::s
 
 void bound_session(transaction& writing, record_type bound, const std::string& session) {
   const auto number = writing.state().session_number(session);
-  if (number == 0) {
+  if (number == 0 || !shows_session(writing, number)) {
     fail(error_code::not_found, "this bank has no such session");
   }
   writing.add({.type = bound, .session = number});
@@ -118,25 +143,30 @@ void add_grant(transaction& writing, const grant_request& request) {
          "an agent cannot grant more than its own trust ({}) and clearance ({})",
          to_string(own.max_trust), to_string(own.clearance));
   }
-  require_no_higher_grant(writing, request.grantee);
+  require_no_higher_grant(writing, request.bank, request.bank_prefix, request.grantee);
   writing.add(
       {.type = record_type::grant, .trust = request.max_trust, .sensitivity = request.clearance},
-      {.subject = request.grantee, .traits = static_cast<std::uint32_t>(request.role)});
+      {.subject = request.grantee,
+       .name = request.bank_prefix.value_or(""),
+       .traits = static_cast<std::uint32_t>(request.role)});
   note_in_cycle(writing, "grant");
 }
 
 void add_revocation(transaction& writing, const revoke_request& request) {
-  if (writing.state().grants.find(request.grantee) == nullptr) {
+  if (writing.state().grants.find(grant_key(request.grantee, request.bank_prefix.value_or(""))) ==
+      nullptr) {
     fail(error_code::not_found, "agent {} has no grant on bank {}", quoted(request.grantee),
-         quoted(request.bank));
+         quoted(request.bank_prefix ? *request.bank_prefix + '*' : request.bank));
   }
-  require_no_higher_grant(writing, request.grantee);
-  if (exceeds(writing.rights().wildcard[request.grantee], writing.rights())) {
+  require_no_higher_grant(writing, request.bank, request.bank_prefix, request.grantee);
+  if (inherits_more(writing, request.bank, request.bank_prefix, request.grantee)) {
     fail(error_code::denied,
-         "revoking this would leave {} its grant on '*', which is above this agent's own",
+         "revoking this would leave {} its grant on '*' or a prefix, which is above this agent's "
+         "own",
          quoted(request.grantee));
   }
-  writing.add({.type = record_type::revoke}, {.subject = request.grantee});
+  writing.add({.type = record_type::revoke},
+              {.subject = request.grantee, .name = request.bank_prefix.value_or("")});
   note_in_cycle(writing, "revoke");
 }
 

@@ -1,6 +1,7 @@
 #include "core/write/imports.hpp"
 
 #include "core/write/messages.hpp"
+#include "core/write/revisions.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -36,6 +37,9 @@ item_draft draft_import(const imported_item& given, const config& settings) {
     invalid("{} and {} belong to items of kind message", field_name{"message"},
             field_name{"format"});
   }
+  if (given.kind != item_kind::note) {
+    refuse_external_id(given.with);
+  }
   auto draft = draft_note(given.content, given.with, settings);
   draft.type = static_cast<record_type>(given.kind);
   return draft;
@@ -56,6 +60,7 @@ std::vector<item_draft> draft_imports(const import_items_request& request, const
       drafts.back().body.author = given.author.value_or("");
     }
   }
+  require_distinct_names(drafts);
   return drafts;
 }
 
@@ -67,7 +72,7 @@ void add_imports(transaction& writing, const import_items_request& request,
     const auto& given = request.items[i];
     seq_t seq = 0;
     try {
-      seq = add_item(writing, drafts[i], former);
+      seq = store_item(writing, drafts[i], former);
     } catch (const failure& cause) {
       fail(cause.problem().code, "items[{}]: {}", i, cause.what());
     }

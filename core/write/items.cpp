@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/ledger/lineage.hpp"
 #include "core/ledger/timeline.hpp"
+#include "core/write/secrets.hpp"
 
 #include <memactor/json.hpp>
 
@@ -32,12 +33,25 @@ trust_level granted_trust(const item_draft& draft, const access& rights) {
   return draft.trust.value_or(std::min(draft.usual_trust, ceiling));
 }
 
+/// Whether a version that the caller may not see stands between the two that it may see around this
+/// time. Asking only about the holder would let it search for that version's date.
+bool is_guarded_at(const transaction& writing, const fact_timeline& timeline, timestamp time) {
+  const auto& state = writing.state();
+  const auto is_hidden = [&](seq_t seq) { return !writing.rights().cleared_for(state.at(seq)); };
+  const auto stands = [&](seq_t seq) { return state.at(seq).stands_at(writing.now()); };
+  auto first = std::partition_point(timeline.begin(), timeline.end(), [&](seq_t version) {
+    return state.at(version).extra().valid_from <= time;
+  });
+  while (first != timeline.begin() && is_hidden(*(first - 1))) {
+    --first;
+  }
+  return std::any_of(first, std::find_if_not(first, timeline.end(), is_hidden), stands);
+}
+
 void place_fact(header& head, const transaction& writing, const payload& body) {
   const auto& state = writing.state();
   const auto line = state.fact_numbers[hash_fact_key(state.id, body.subject, body.name)];
-  const auto holder = holder_at(state, state.facts[line].timeline, head.valid_from);
-  if (holder != 0 && state.at(holder).stands_at(writing.now()) &&
-      !writing.rights().cleared_for(state.at(holder))) {
+  if (!writing.is_trial() && is_guarded_at(writing, state.facts[line].timeline, head.valid_from)) {
     fail(error_code::denied, "this agent is not cleared to change that fact");
   }
   head.anchor = line != 0 ? line : writing.next_seq();
@@ -61,6 +75,14 @@ void place_summary(header& head, const bank_state& state) {
   if (head.refs.empty()) {
     invalid("a summary needs {}", field_name{"derived_from"});
   }
+}
+
+/// A fact's name says whether its value is a password.
+json::value screened_value(std::string_view name, const json::value& value,
+                           const config& settings) {
+  json::value named = json::object{{name, value}};
+  screen_json(named, settings);
+  return std::move(named.at(name));
 }
 
 /// Text that would break `name=value` lines apart is written as a JSON string.
@@ -102,7 +124,7 @@ item_draft draft_note(const item_content& content, const item_attributes& with,
     bytes += tag.size();
   }
   check_item_size(bytes, settings);
-  return {
+  item_draft draft{
       .body = {.text = content.text(),
                .text_is_object = content.is_object(),
                .source = with.source.value_or(""),
@@ -111,15 +133,24 @@ item_draft draft_note(const item_content& content, const item_attributes& with,
                .metadata = std::move(metadata),
                .confidence = with.confidence,
                .pinned = with.pinned,
-               .tokens = count_tokens(settings.tokens, content.text()),
                .counter = counter_id(settings.tokens),
-               .vector = with.vector},
+               .vector = with.vector,
+               .name = with.external_id.value_or("")},
       .trust = with.trust,
       .sensitivity = with.sensitivity.value_or(sensitivity_level::internal),
       .time = with.time,
       .expires_at = with.expires_at.value_or(never),
       .derived_from = with.derived_from,
   };
+  screen_payload(draft.body, settings);
+  draft.body.tokens = count_tokens(settings.tokens, draft.body.text);
+  return draft;
+}
+
+void refuse_external_id(const item_attributes& with) {
+  if (with.external_id) {
+    invalid("only a note can have an {}", field_name{"external_id"});
+  }
 }
 
 std::string fact_text(std::string_view name, const json::value& value) {
@@ -131,19 +162,23 @@ item_draft draft_fact(const set_fact_request& request, const config& settings) {
   if (request.value.is_null()) {
     invalid("{} must not be null", field_name{"value"});
   }
-  auto draft = draft_note(fact_text(request.subject + '.' + request.name, request.value),
-                          request.with, settings);
+  refuse_external_id(request.with);
+  screen_name(request.subject, settings);
+  screen_name(request.name, settings);
+  const auto value = screened_value(request.name, request.value, settings);
+  auto draft =
+      draft_note(fact_text(request.subject + '.' + request.name, value), request.with, settings);
   draft.type = record_type::fact;
   draft.body.subject = request.subject;
   draft.body.name = request.name;
-  draft.body.detail = write_json(request.value);
+  draft.body.detail = write_json(value);
   draft.valid_from = request.valid_from;
   draft.body.traits = request.expected_version ? checked_fact : 0;
   draft.links = request.links;
   return draft;
 }
 
-item_draft draft_copy(bank_id from, const record& original) {
+item_draft draft_copy(bank_id from, const record& original, const config& settings) {
   const auto& head = original.head;
   const auto& body = original.body.value();
   const bool is_fact = head.type == record_type::fact;
@@ -164,12 +199,16 @@ item_draft draft_copy(bank_id from, const record& original) {
                    .time = body.time,
                    .expires_at = head.expires_at,
                    .copied_from = {from, head.seq}};
+  if (is_said_in_session(original)) {
+    draft.body.traits = copied_message;
+  }
   if (is_fact) {
     draft.body.subject = body.subject;
     draft.body.name = body.name;
-    draft.body.detail = body.detail;
+    draft.body.detail = write_json(screened_value(body.name, stored_json(body.detail), settings));
     draft.valid_from = head.valid_from;
   }
+  screen_payload(draft.body, settings);
   return draft;
 }
 
@@ -184,32 +223,58 @@ void inherit(header& head, const bank_state& state, std::vector<seq_t> sources) 
   head.refs = std::move(sources);
 }
 
-seq_t add_item(transaction& writing, const item_draft& draft, const former_ids& former) {
+record resolve_draft(const transaction& writing, const item_draft& draft,
+                     const former_ids& former) {
   header head{.type = draft.type,
               .trust = granted_trust(draft, writing.rights()),
               .sensitivity = draft.sensitivity,
               .expires_at = draft.expires_at,
               .version = draft.version,
-              .copied_from = draft.copied_from};
-  inherit(head, writing.state(), resolve(writing, draft.derived_from, former));
+              .copied_from = draft.copied_from,
+              .quotes = draft.quotes,
+              .follows_as = draft.follows_as,
+              .predecessor = draft.predecessor};
+  auto sources = resolve(writing, draft.derived_from, former);
+  sources.insert(sources.end(), draft.sources.begin(), draft.sources.end());
+  inherit(head, writing.state(), std::move(sources));
   auto body = draft.body;
   body.time = draft.time.value_or(writing.now());
-  body.links = resolve(writing, draft.links, former);
+  std::ranges::copy(resolve(writing, draft.links, former), std::back_inserter(body.links));
   if (body.source.empty()) {
     body.source = writing.call().agent.value_or(std::string(unknown_source));
   }
+  if (draft.type == record_type::fact) {
+    head.valid_from = draft.valid_from.value_or(body.time);
+  }
+  return {std::move(head), std::move(body)};
+}
+
+seq_t add_resolved(transaction& writing, record resolved) {
+  auto& head = resolved.head;
+  auto& body = resolved.body.value();
   if (!body.session.empty()) {
     const auto known = writing.state().session_number(body.session);
     head.session = known != 0 ? known : writing.next_seq();
   }
-  if (draft.type == record_type::fact) {
-    head.valid_from = draft.valid_from.value_or(body.time);
+  if (head.type == record_type::fact) {
     place_fact(head, writing, body);
   }
-  if (draft.type == record_type::summary) {
+  if (head.type == record_type::summary) {
     place_summary(head, writing.state());
   }
   return writing.add(std::move(head), std::move(body));
+}
+
+void add_gap(transaction& writing, seq_t session, std::uint32_t traits, seq_t predecessor) {
+  header head{.type = record_type::message,
+              .session = session,
+              .version = traits,
+              .follows_as = succession::gap,
+              .predecessor = predecessor};
+  if (predecessor != 0) {
+    head.sensitivity = writing.state().at(predecessor).sensitivity;
+  }
+  writing.add(std::move(head));
 }
 
 void check_fact_version(const transaction& writing, const set_fact_request& request) {
@@ -228,12 +293,12 @@ void check_fact_version(const transaction& writing, const set_fact_request& requ
   }
   const bool holds = stands(holder);
   const auto version = holds ? state.at(holder).fact_version() : 0;
+  // Whatever version it expected, or it could search for the right one.
+  if (holds && !writing.rights().cleared_for(state.at(holder))) {
+    fail(error_code::denied, "this agent is not cleared to change that fact");
+  }
   if (version == *request.expected_version) {
     return;
-  }
-  if (holds && !writing.rights().cleared_for(state.at(holder))) {
-    fail(error_code::conflict, "expected version {}, but the fact has another",
-         *request.expected_version);
   }
   fail(error_code::conflict, "expected version {}, but the current version is {}",
        *request.expected_version, version);

@@ -1,11 +1,15 @@
 #include "core/write/messages.hpp"
 
 #include "core/base/json.hpp"
+#include "core/formats/blocks.hpp"
+#include "core/write/secrets.hpp"
 
 namespace memactor::detail {
 
-item_draft draft_message(const message& parsed, const item_attributes& with, bool preamble,
-                         const config& settings) {
+namespace {
+
+item_draft draft_screened_message(const message& parsed, const item_attributes& with, bool preamble,
+                                  const config& settings) {
   constexpr std::array trust_by_role{trust_level::user, trust_level::inferred,
                                      trust_level::external, trust_level::verified};
   auto stored = write_json(parsed.original);
@@ -25,6 +29,44 @@ item_draft draft_message(const message& parsed, const item_attributes& with, boo
   draft.body.fingerprint = fingerprint_of(parsed.original);
   draft.body.tokens = static_cast<std::uint32_t>(cost_of(parsed.format, parsed, settings.tokens));
   return draft;
+}
+
+} // namespace
+
+item_draft draft_message(const message& parsed, const item_attributes& with, bool preamble,
+                         const config& settings) {
+  refuse_external_id(with);
+  if (!screens_writes(settings)) {
+    return draft_screened_message(parsed, with, preamble, settings);
+  }
+  auto screened = parsed.original;
+  screen_json(screened, settings);
+  return draft_screened_message(parse_message(parsed.format, std::move(screened)), with, preamble,
+                                settings);
+}
+
+message with_text(message parsed, const std::string& text) {
+  const auto kind = parsed.has(part_kind::result) ? part_kind::result : part_kind::text;
+  const auto is_replaced = [&](const part& each) { return each.kind == kind; };
+  const auto first = std::ranges::find_if(parsed.parts, is_replaced);
+  if (first == parsed.parts.end() || !can_shorten(*first) ||
+      (kind == part_kind::result && std::ranges::count_if(parsed.parts, is_replaced) > 1)) {
+    invalid("{} can replace a message's text or its one result, and this message has neither, or "
+            "several results",
+            field_name{"content"});
+  }
+  set_text(parsed, *first, text);
+  parsed.parts.erase(std::remove_if(first + 1, parsed.parts.end(), is_replaced),
+                     parsed.parts.end());
+  parsed.edited = true;
+  if (unwrap_system(parsed.original) != nullptr) {
+    return parse_message(parsed.format, wrap_system(render_system(parsed.format, parsed)));
+  }
+  auto rendered = render_message(parsed.format, parsed);
+  if (rendered.empty()) {
+    invalid("a message's {} must not be empty", field_name{"content"});
+  }
+  return parse_message(parsed.format, std::move(rendered.front()));
 }
 
 message parse_stored(const bank_state& state, const record& full) {

@@ -36,6 +36,10 @@ struct message_traits {
 item_draft draft_message(const message& parsed, const item_attributes& with, bool preamble,
                          const config& settings);
 
+/// The message with other text, or with another result if it has one. Its calls and attachments
+/// stay.
+message with_text(message parsed, const std::string& text);
+
 message parse_stored(const bank_state& state, const record& full);
 
 /// Parses one of a caller's list, naming it if it is at fault.

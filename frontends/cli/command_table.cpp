@@ -29,6 +29,8 @@ field_list positional_fields(std::string_view op) {
       {"promote", {"ids"}},
       {"copy", {"ids"}},
       {"forget", {"ids"}},
+      {"revise", {"id", "content"}},
+      {"retract", {"ids"}},
       {"lineage", {"id"}},
       {"close_session", {"session"}},
       {"clear_working", {"session"}},

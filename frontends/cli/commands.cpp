@@ -41,6 +41,9 @@ int run_operation(const runtime& memory, const operation& op, const json::object
                   output_style style) {
   const auto reply = unwrap(op.run(memory, fields));
   print_reply(reply, style);
+  if (style != output_style::json && fields.contains("dry_run") && fields.at("dry_run") == true) {
+    print("This was a dry run, so nothing was changed.\n");
+  }
   const auto denies = [&](std::string_view field) {
     return reply.as_object().contains(field) && reply.at(field) == false;
   };

@@ -111,10 +111,23 @@ std::string cell_of(const json::object& element, const std::string& column) {
              : "";
 }
 
+/// These tell rows apart only when they are set.
+void add_rare_columns(const json::array& items, row& columns) {
+  for (const auto* rare : {"hidden", "bank"}) {
+    const auto is_set = [&](const json::value& item) { return !member(item, rare).is_null(); };
+    if (std::ranges::any_of(items, is_set)) {
+      columns.insert(columns.begin() + 1, rare);
+    }
+  }
+}
+
 std::string table(std::string_view name, const json::array& elements, std::size_t width) {
   constexpr std::size_t max_inner_width = 32;
   constexpr std::size_t min_last_width = 40;
   std::vector<row> rows{columns_for(name, elements.front().as_object())};
+  if (name == "items") {
+    add_rare_columns(elements, rows.front());
+  }
   for (const auto& element : elements) {
     row cells;
     for (const auto& column : rows.front()) {
@@ -159,6 +172,8 @@ std::string lines(const json::object& fields, const std::string& indent, std::si
     } else if (list != nullptr && list->empty()) {
       out += indent.empty() ? fmt::format("{}: none\n", name) : "";
     } else if (of_objects && from == origin::runtime && indent.empty()) {
+      // A forget's reply has two tables with the same columns.
+      out += name == "other_banks" || name == "by_bank" ? name + ":\n" : "";
       out += table(name, *list, width);
     } else if (value.is_object() && !value.get_object().empty()) {
       out += fmt::format("{}{}:\n{}", indent, name,

@@ -14,9 +14,10 @@ namespace json = boost::json;
 constexpr std::array unoffered_fields{
     "agent", "cycle", "key", "timeout_ms", "traceparent", "vector", "weights", "without", "redact",
     "redaction_text", "tier", "at", "max_sensitivity", "min_confidence", "max_age_seconds",
-    "include_superseded", "min_score", "now", "banks",
+    "include_superseded", "min_score", "now", "banks", "bank_prefix", "include_hidden",
+    "mask_secrets", "ignore_case", "max_trust",
     // Gemini refuses an object that has no properties.
-    "metadata"};
+    "metadata", "where"};
 
 void simplify(json::object& schema) {
   schema.erase("additionalProperties");

@@ -46,7 +46,9 @@ constexpr std::array tool_table{
         "you to forget something. Give exactly one selector."},
     tool{"subjects", tool_effect::reads, listed_in::both},
     tool{"save_note", tool_effect::adds, listed_in::compact},
-    tool{"describe", tool_effect::reads, listed_in::compact}};
+    tool{"describe", tool_effect::reads, listed_in::compact},
+    tool{"revise", tool_effect::adds, listed_in::both},
+    tool{"retract", tool_effect::removes, listed_in::both}};
 
 const tool* find_tool(std::string_view name, const mcp_options& options) {
   const auto* found = std::ranges::find(
@@ -76,6 +78,25 @@ bool claims_high_trust(const json::value& fields) {
   const auto* items = member(fields, "items").if_array();
   return trust == "user" || trust == "verified" ||
          (items != nullptr && std::ranges::any_of(*items, claims_high_trust));
+}
+
+bool names(const json::object& arguments, std::string_view field) {
+  const auto* value = arguments.if_contains(field);
+  return value != nullptr && !value->is_null() && *value != json::array();
+}
+
+/// What a model's own arguments cannot change.
+void adapt_for_model(std::string_view op, json::object& fields, const mcp_options& options) {
+  if (op == "recall" || op == "grep" || op == "expand" || op == "list" || op == "get") {
+    fields["mask_secrets"] = true;
+    fields.erase("include_hidden");
+  }
+  if (op == "set_fact" || op == "facts") {
+    fields["ignore_case"] = true;
+  }
+  if ((op == "revise" || op == "retract") && !options.agent) {
+    fields["max_trust"] = "inferred";
+  }
 }
 
 } // namespace
@@ -150,8 +171,8 @@ result<tool_reply> mcp_tools::call(std::string_view name, json::object arguments
     }
     arguments = understood_arguments(find_operation(chosen.op).request_schema(),
                                      std::move(arguments), chosen.does == tool_effect::removes);
-    if ((!arguments.contains("banks") || arguments.at("banks").is_null()) &&
-        arguments["bank"].is_null()) {
+    if (!names(arguments, "bank") && !names(arguments, "banks") &&
+        !names(arguments, "bank_prefix")) {
       arguments["bank"] = options_.bank;
     }
     arguments.insert(context.begin(), context.end());
@@ -182,9 +203,13 @@ result<json::value> mcp_tools::run(std::string_view op, json::object fields) con
   if (op == "forget" && !options_.allow_forget) {
     return error{error_code::denied, "forgetting needs the server's --allow-forget"};
   }
+  if (op == "forget" && (names(fields, "banks") || names(fields, "bank_prefix"))) {
+    return error{error_code::denied, "a model may forget in only one bank at a time"};
+  }
   if (options_.agent) {
     fields["agent"] = *options_.agent;
   }
+  adapt_for_model(op, fields, options_);
   json::value request(std::move(fields));
   if (!options_.agent && claims_high_trust(request)) {
     return error{error_code::denied, "a model may write with trust up to inferred"};

@@ -84,8 +84,8 @@ json::value normalise_text(std::string_view field, std::string_view given, row_s
   if (field == "content" || field == "value") {
     return json::value(csv ? text : given);
   }
-  static const std::set<std::string_view> names{"source", "session", "subject",
-                                                "name",   "author",  "id"};
+  static const std::set<std::string_view> names{"source", "session", "subject",    "name",
+                                                "author", "id",      "external_id"};
   if (names.contains(field)) {
     return text.empty() ? json::value() : json::value(csv ? text : given);
   }
@@ -125,8 +125,8 @@ json::value normalise_value(std::string_view field, json::value given, row_synta
       given.to_number<double>() >= first_in_milliseconds) {
     return given.to_number<double>() / 1000;
   }
-  if (given.is_number() &&
-      (field == "id" || field == "session" || field == "source" || field == "content")) {
+  if (given.is_number() && (field == "id" || field == "external_id" || field == "session" ||
+                            field == "source" || field == "content")) {
     return json::value(write_json(given));
   }
   return given;
@@ -170,6 +170,9 @@ imported_item normalise_row(json::object row, row_syntax syntax,
     const auto meant = syntax == row_syntax::csv && !is_importable(field)
                            ? closest_word(field, importable_fields())
                            : std::nullopt;
+    if (field == "hidden" && syntax != row_syntax::csv && member.value().is_string()) {
+      invalid("this item was hidden where it came from, and importing it would bring it back");
+    }
     if (field == "redaction_text") {
       invalid("this is a redacted placeholder, not an item");
     }

@@ -32,7 +32,8 @@ struct checkpoint_reply {
   std::string public_key;
 };
 
-/// Recomputes a bank's hash chain, and checks it against `checkpoint` if one is given. A broken
+/// Recomputes a bank's hash chain, and checks it against `checkpoint` if one is given. It also
+/// compares the bank's index checkpoints with the log. A broken
 /// chain is not an error: the reply has `valid` false, and says where and why.
 ///
 /// Needs the `read` role. Without `bank` it is owner only. Only reads.

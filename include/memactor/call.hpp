@@ -39,11 +39,15 @@ struct write_receipt {
 
 struct receipt_reply {
   write_receipt receipt;
+  /// Where the call may not have done what was meant.
+  std::vector<std::string> warnings{};
 };
 
 struct ids_reply {
   std::vector<std::string> ids;
   write_receipt receipt;
+  /// What was not stored, and why.
+  std::vector<std::string> warnings{};
 };
 
 } // namespace memactor

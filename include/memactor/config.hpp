@@ -24,6 +24,8 @@ struct lifecycle_config {
   double consolidation_threshold = 0.6;
   /// 0 turns background sweeps off.
   double sweep_interval_seconds = 600;
+  /// A sweep erases the items that expired this long ago. Absent: their bytes stay until a forget.
+  std::optional<double> erase_expired_after_seconds{};
 };
 
 struct compaction_config {
@@ -83,6 +85,17 @@ struct redaction_config {
   /// Turns `redact` on for every read.
   bool placeholders = false;
   std::string text = "[REDACTED]";
+};
+
+/// What becomes of credentials. `guard` stores text as given, and masks those in a message wherever
+/// a model is shown it outside its own session. `mask` and `refuse` also act on every write.
+enum class secrets_policy : std::uint8_t { guard, mask, refuse, ignore };
+
+struct secrets_config {
+  secrets_policy policy = secrets_policy::guard;
+  /// RE2 expressions for more kinds. If one has a named group, that group is the secret and its
+  /// name the type.
+  std::vector<std::string> patterns{};
 };
 
 struct audit_config {
@@ -159,7 +172,7 @@ struct config {
   /// Keeps a JSON file current for each session, in the folder `<store>.sessions`.
   bool session_files = false;
 
-  // These can only be set from code.
+  // These five can only be set from code.
   token_counter tokens{};
   /// Tried before `models.summariser`. Each call runs on a thread of its own, and may throw. One
   /// that outlasts its deadline or the runtime is abandoned, so it must own what it uses.
@@ -171,6 +184,8 @@ struct config {
       rerank{};
   /// Replaces the system clock for item times, ages and expiry. Called from several threads.
   std::function<timestamp()> clock{};
+
+  secrets_config secrets{};
 };
 
 /// Reads the YAML `file` if there is one, then the `MEMACTOR_*` variables, then `overrides`, each

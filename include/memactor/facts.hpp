@@ -27,14 +27,18 @@ struct set_fact_request {
   std::vector<std::string> links{};
   item_attributes with{};
   call_options call{};
+  /// Takes a stored subject and name that differ only in case for the ones that are meant.
+  bool ignore_case = false;
 };
+enum class fact_state : std::uint8_t { current, superseded, contradicted, future };
+
 struct set_fact_reply {
   std::string id;
   std::uint64_t version = 0;
   write_receipt receipt;
+  /// Anything but `current` means that the fact does not have this value now.
+  fact_state state = fact_state::current;
 };
-
-enum class fact_state : std::uint8_t { current, superseded, contradicted, future };
 
 struct fact {
   std::string id;
@@ -69,6 +73,8 @@ struct facts_request {
   item_filter filter{};
   page_options page{.limit = 1000};
   call_options call{};
+  /// As in `set_fact`.
+  bool ignore_case = false;
 };
 struct facts_reply {
   std::vector<fact> facts;

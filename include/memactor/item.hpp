@@ -20,6 +20,10 @@ enum class item_kind : std::uint8_t { note, message, fact, summary };
 enum class memory_tier : std::uint8_t { working, session, semantic };
 enum class message_format : std::uint8_t { openai, openai_responses, anthropic, gemini };
 
+/// A message that carries any tool result is `tool`.
+enum class message_role : std::uint8_t { user, assistant, tool, system };
+/// Why default reads leave an item out.
+enum class hidden_reason : std::uint8_t { superseded, retracted, expired };
 /// How a prompt is made to fit. No policy deletes anything.
 enum class context_policy : std::uint8_t { dag, none, fifo, sawtooth, semantic_lossless };
 
@@ -28,6 +32,7 @@ std::string_view to_string(sensitivity_level level);
 std::string_view to_string(item_kind kind);
 std::string_view to_string(memory_tier tier);
 std::string_view to_string(message_format format);
+std::string_view to_string(message_role role);
 
 /// Text, or a JSON object whose values are searchable.
 class item_content {
@@ -64,6 +69,9 @@ struct item_attributes {
   boost::json::object metadata{};
   bool pinned = false;
   std::vector<float> vector{};
+  /// Your own name for a note, unique in its bank. Storing it again revises that note, or does
+  /// nothing if all is equal.
+  std::optional<std::string> external_id{};
 };
 
 struct new_item {
@@ -117,6 +125,14 @@ struct item {
 
   // Summaries only.
   std::optional<std::uint64_t> depth;
+
+  std::optional<std::string> external_id;
+  /// The id of the version that it took the place of.
+  std::optional<std::string> revises;
+  /// Only a read with `include_hidden` returns an item that has this.
+  std::optional<hidden_reason> hidden;
+  /// Set by `export_items` when it reads several banks.
+  std::optional<std::string> bank;
 };
 
 /// Narrows a read. Every condition that is set must hold.
@@ -139,6 +155,26 @@ struct item_filter {
   /// Show a placeholder for each item that is too sensitive, instead of leaving it out.
   bool redact = false;
   std::optional<std::string> redaction_text{};
+  /// A condition on `metadata`, such as `{"user": "u7", "page": {"$gte": 3}}`.
+  std::optional<boost::json::object> where{};
+  /// An item needs at least one of these tags.
+  std::vector<std::string> any_tags{};
+  std::optional<std::string> author{};
+  /// Only messages have a role.
+  std::optional<message_role> role{};
+  /// Also return superseded, retracted and expired items. It needs the `admin` role.
+  bool include_hidden = false;
+  /// Mask the credentials in messages and summaries, for a reply that a model will read.
+  bool mask_secrets = false;
+};
+
+/// The items that pass a filter, and hold a pattern if there is one.
+struct item_selection {
+  item_filter filter{};
+  /// Found in any case, in an item's text, metadata, tags, source, session or `external_id`.
+  std::optional<std::string> pattern{};
+  /// Reads `pattern` as an RE2 expression.
+  bool regex = false;
 };
 
 } // namespace memactor

@@ -7,7 +7,8 @@
 
 namespace memactor {
 
-/// Stores `items` as notes, all or none. The reply has their ids, in the same order.
+/// Stores `items` as notes, all or none. The reply has their ids, in the same order. An item
+/// whose `external_id` is in use revises that note, as `revise` would.
 ///
 /// Needs the `write` role. Writes, and takes a `key`.
 /// Answers `denied` for a `trust` above the agent's `max_trust`, `not_found` if `derived_from`
@@ -66,7 +67,8 @@ struct import_items_request {
 };
 using import_items_reply = ids_reply;
 
-/// Returns one item by its id, even a fact version that is not current.
+/// Returns one item by its `id`, even a fact version that is not current, or a note by its
+/// `external_id`.
 ///
 /// Needs the `read` role. Only reads.
 /// Answers `not_found` if the item is unknown, rolled back, expired, erased or filtered out. So
@@ -76,6 +78,7 @@ struct get_request {
   std::string id{};
   item_filter filter{};
   call_options call{};
+  std::optional<std::string> external_id{};
 };
 struct get_reply {
   memactor::item item;
@@ -98,6 +101,23 @@ struct list_reply {
   std::vector<item> items;
   std::optional<std::string> cursor;
 };
+
+/// Returns a page of the selected items of one or more banks, in the form that `import_items`
+/// takes. Give exactly one of `bank`, `banks` and `bank_prefix`. With `include_hidden`, these are
+/// the items that a `forget` with the same selection would start from.
+///
+/// Needs the `read` role on each bank. A prefix passes over the banks that the caller may not read.
+/// Only reads.
+struct export_items_request {
+  std::optional<std::string> bank{};
+  std::vector<std::string> banks{};
+  std::optional<std::string> bank_prefix{};
+  item_selection matching{};
+  page_options page{};
+  call_options call{};
+};
+
+using export_items_reply = list_reply;
 
 struct tier_usage {
   std::uint64_t items = 0;
@@ -167,6 +187,8 @@ struct sessions_request {
   std::string bank{};
   page_options page{};
   call_options call{};
+  /// Also count superseded, retracted and expired items. It needs the `admin` role.
+  bool include_hidden = false;
 };
 struct sessions_reply {
   std::vector<session_info> sessions;
@@ -235,5 +257,5 @@ using clear_working_reply = receipt_reply;
 // clang-format off
 #define MEMACTOR_LEDGER_OPERATIONS(X) \
   X(append) X(import_items) X(get) X(list) X(status) X(banks) X(sessions) X(pin) X(unpin) \
-  X(promote) X(close_session) X(clear_working) X(save_note)
+  X(promote) X(close_session) X(clear_working) X(save_note) X(export_items)
 // clang-format on

@@ -12,7 +12,7 @@ enum class agent_role : std::uint8_t { read, write, admin };
 std::string_view to_string(agent_role role);
 
 /// Gives `grantee` a role on a bank, in place of any grant that it had there. A grant on a bank
-/// overrides one on `*`, even if it is weaker.
+/// overrides one on a prefix, and that one on a shorter prefix or on `*`, even if it is weaker.
 ///
 /// Needs the `admin` role. Writes, and takes a `key`.
 /// Answers `denied` if the new grant, or the one that applies now, has more trust or clearance than
@@ -26,6 +26,8 @@ struct grant_request {
   /// The highest sensitivity that the grantee may see.
   sensitivity_level clearance = sensitivity_level::internal;
   call_options call{};
+  /// In place of `bank`: every bank whose name starts with this. It needs `admin` on `*`.
+  std::optional<std::string> bank_prefix{};
 };
 using grant_reply = receipt_reply;
 
@@ -38,6 +40,8 @@ struct revoke_request {
   std::string bank{};
   std::string grantee{};
   call_options call{};
+  /// In place of `bank`, for a grant that was made with it.
+  std::optional<std::string> bank_prefix{};
 };
 using revoke_reply = receipt_reply;
 
@@ -46,9 +50,11 @@ struct grant_info {
   agent_role role = agent_role::read;
   trust_level max_trust = trust_level::inferred;
   sensitivity_level clearance = sensitivity_level::internal;
+  std::optional<std::string> bank_prefix{};
 };
 
-/// Lists the grants made on a bank, sorted by grantee. For those on `*`, ask for that bank.
+/// Lists the grants made on a bank, sorted by grantee. For those on `*` and on prefixes, ask for
+/// the bank `*`.
 ///
 /// Needs the `admin` role. Only reads.
 struct grants_request {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Requests and replies for following, undoing and erasing what was written.
+// Requests and replies for following, correcting, undoing and erasing what was written.
 
 #include <memactor/call.hpp>
 #include <memactor/item.hpp>
@@ -8,7 +8,8 @@
 namespace memactor {
 
 /// Returns the ids of what an item derives from and of what derives from it, over all generations.
-/// It also accepts an item that was rolled back, to show how far that had spread.
+/// It also accepts an item that was rolled back, to show how far that had spread. Earlier versions
+/// count as ancestors, and later ones as descendants.
 ///
 /// Needs the `read` role. Only reads.
 /// Answers `not_found` if the item is unknown, expired, erased or above the caller's clearance.
@@ -37,6 +38,75 @@ struct copy_request {
 };
 using copy_reply = ids_reply;
 
+/// Writes a new version of a note, fact or message. A field that is not given stays as it was. The
+/// old version is superseded, and so is what was made from its text. A rollback restores them.
+///
+/// Needs the `write` role for the agent's own items, and `admin` for anyone else's. Writes, and
+/// takes a `key`.
+/// Answers `not_found` unless `id` is a live item that the caller may see, and `conflict` if it has
+/// been revised already. Answers `denied` if the item is more trusted than the caller or the
+/// change.
+struct revise_request {
+  std::string bank{};
+  std::string id{};
+  /// For a message, its text or its one tool result.
+  std::optional<item_content> content{};
+  /// For a fact.
+  std::optional<boost::json::value> value{};
+  std::optional<std::string> source{};
+  std::optional<trust_level> trust{};
+  std::optional<sensitivity_level> sensitivity{};
+  std::optional<timestamp> time{};
+  std::optional<timestamp> expires_at{};
+  std::optional<double> confidence{};
+  /// These join the sources that it has.
+  std::vector<std::string> derived_from{};
+  std::optional<std::string> session{};
+  std::optional<std::vector<std::string>> tags{};
+  /// It replaces the whole of the metadata.
+  std::optional<boost::json::object> metadata{};
+  std::optional<bool> pinned{};
+  /// Without it, new content has no vector.
+  std::optional<std::vector<float>> vector{};
+  std::optional<std::string> external_id{};
+  /// Lowers the caller's own `max_trust` for this call, as when it acts for a model.
+  std::optional<trust_level> max_trust{};
+  call_options call{};
+};
+
+struct revise_reply {
+  /// The new version's id, or the old one's if nothing changed.
+  std::string id;
+  bool changed = true;
+  /// The old version, and what was made from it.
+  std::vector<std::string> superseded;
+  write_receipt receipt;
+};
+
+/// Rolls back single items, with everything derived from them. The version before a revision or a
+/// fact holds again. The bytes stay, as after `rollback`.
+///
+/// Needs the `write` role for the agent's own items, and `admin` for anyone else's. Writes, and
+/// takes a `key`.
+/// Answers `not_found` for an unknown id, and `denied` if an item is more trusted than the caller.
+struct retract_request {
+  std::string bank{};
+  std::vector<std::string> ids{};
+  /// Lists what would be retracted, and writes nothing.
+  bool dry_run = false;
+  /// Lowers the caller's own `max_trust` for this call, as when it acts for a model.
+  std::optional<trust_level> max_trust{};
+  call_options call{};
+};
+
+struct retract_reply {
+  /// Both lists leave out the ids that are above the caller's clearance.
+  std::vector<std::string> retracted;
+  /// The earlier versions of revised items, which stand again.
+  std::vector<std::string> restored;
+  write_receipt receipt;
+};
+
 /// Retracts a transaction and everything derived from it. The bytes stay, and a read with an
 /// earlier `filter.at` still returns them. To erase them, use `forget`.
 ///
@@ -63,13 +133,14 @@ struct rollback_reply {
 /// ends at `hidden`.
 enum class erasure_state : std::uint8_t { hidden, purged };
 
-/// Erases the selected items, everything derived from them, and their copies in other banks. This
-/// cannot be undone. Select with exactly one of `ids`, `session`, `source`, `subject`, `call.cycle`
-/// and `all`. Since `call.cycle` selects, a forget cannot be logged in a cycle. An agent selects
-/// only what it is cleared for, but derived items go whatever their sensitivity.
+/// Erases the selected items, their earlier versions, everything derived from them, and their
+/// copies in any bank. This cannot be undone. Name the banks with exactly one of `bank`, `banks`
+/// and `bank_prefix`. Select with exactly one of `ids`, `session`, `source`, `subject`, `matching`,
+/// `call.cycle` and `all`. Since `call.cycle` selects, a forget cannot be logged in a cycle. An
+/// agent selects only what it is cleared for, but derived items go whatever their sensitivity.
 ///
-/// Needs the `admin` role. Writes, and takes a `key`.
-/// Answers `not_found` for an unknown bank or id, `invalid_argument` unless there is exactly one
+/// Needs the `admin` role on each bank. Writes one transaction to each, and takes a `key`.
+/// Answers `not_found` for an unknown `bank` or id, `invalid_argument` unless there is exactly one
 /// selector, and `denied` for `all` if anything in the bank is above the agent's clearance.
 struct forget_request {
   std::string bank{};
@@ -85,7 +156,20 @@ struct forget_request {
   /// Lists what would be erased, and writes nothing.
   bool dry_run = false;
   call_options call{};
+  /// Selects among all items, hidden ones too. It must hold at least one condition.
+  std::optional<item_selection> matching{};
+  std::vector<std::string> banks{};
+  std::optional<std::string> bank_prefix{};
 };
+
+/// What a forget erases in one bank.
+struct bank_erasure {
+  std::string bank;
+  std::vector<std::string> erased;
+  /// For `forget_status`. Absent in a dry run, and where only copies go.
+  std::optional<std::string> transaction{};
+};
+
 struct forget_reply {
   /// Leaves out the ids that are above the caller's clearance.
   std::vector<std::string> erased;
@@ -93,7 +177,14 @@ struct forget_reply {
   std::optional<erasure_state> state;
   /// What keeps the state from being `purged`, in words.
   std::vector<std::string> waiting_for;
+  /// With `banks` or `bank_prefix`, that of the last bank in `by_bank`.
   write_receipt receipt;
+  /// The copies that go too, and what was derived from them, in the banks that the caller may read.
+  std::vector<bank_erasure> other_banks{};
+  /// With `banks` or `bank_prefix`: each of them in which something matched.
+  std::vector<bank_erasure> by_bank{};
+  /// It says so here if nothing matched.
+  std::vector<std::string> warnings{};
 };
 
 /// Reports how far a forget has got, and who asked for it, when and why.
@@ -118,9 +209,30 @@ struct forget_status_reply {
   std::optional<std::string> reason;
 };
 
+/// Returns a page of the credentials that a bank's items and events hold, hidden items included. It
+/// never returns their values. Give the ids to `forget` to erase them with all that came of them.
+///
+/// Needs the `admin` role. Only reads.
+struct secrets_request {
+  std::string bank{};
+  page_options page{};
+  call_options call{};
+};
+
+struct secret_finding {
+  std::string id;
+  /// Such as `github_token` or `password`.
+  std::string type;
+};
+
+struct secrets_reply {
+  std::vector<secret_finding> findings;
+  std::optional<std::string> cursor;
+};
+
 } // namespace memactor
 
 // clang-format off
 #define MEMACTOR_UNDO_OPERATIONS(X) \
-  X(lineage) X(copy) X(rollback) X(forget) X(forget_status)
+  X(lineage) X(copy) X(rollback) X(forget) X(forget_status) X(revise) X(retract) X(secrets)
 // clang-format on

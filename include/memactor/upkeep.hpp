@@ -32,7 +32,8 @@ struct conflicts_reply {
 };
 
 /// Runs the lifecycle rules now. It records the items that have newly expired or gone stale, and
-/// with `consolidate` merges similar notes into new ones. It erases nothing.
+/// with `consolidate` merges similar notes into new ones. It erases only what is past the setting
+/// `lifecycle.erase_expired_after_seconds`.
 ///
 /// Needs the `write` role. Writes, and takes a `key`.
 struct sweep_request {
@@ -47,6 +48,7 @@ struct sweep_reply {
   /// The merged notes that this sweep made.
   std::vector<std::string> consolidated;
   write_receipt receipt;
+  std::vector<std::string> erased{};
 };
 
 /// Writes a consistent copy of the live store to a new file. The copy is always a SQLite file.
@@ -63,9 +65,12 @@ struct backup_reply {
   std::uint64_t bytes = 0;
 };
 
-/// Rewrites the SQLite file, or the PostgreSQL tables, to give back unused space.
+/// Rewrites the SQLite file, or the PostgreSQL tables, to give back the space of erased payloads.
+/// It also drops index checkpoints that differ from the log.
 ///
 /// Owner only. Changes no record, and ignores `key`.
+/// On PostgreSQL it answers `denied` unless its role owns the tables, and `unavailable` while an
+/// open snapshot would keep erased text.
 struct vacuum_request {
   call_options call{};
 };

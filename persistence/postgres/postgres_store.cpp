@@ -28,6 +28,15 @@ bank_row bank_from(const pg_rows& found) {
           std::string(found.bytes(5))};
 }
 
+std::vector<stored_record> records_from(pg_rows found) {
+  std::vector<stored_record> records;
+  while (found.next()) {
+    records.push_back({stored_seq(found.number(0)), std::string(found.bytes(1)),
+                       std::string(found.bytes(2)), found.hash(3)});
+  }
+  return records;
+}
+
 append_outcome outcome_from(const pg_rows& found) {
   const auto status = static_cast<append_status>(found.number(1));
   return {.status = status,
@@ -172,12 +181,26 @@ std::vector<stored_record> postgres_store::read(bank_id bank, seq_t first, seq_t
                                 "AND seq BETWEEN $2 AND $3 "
                                 "ORDER BY seq LIMIT $4) AS t WHERE before < $5 ORDER BY seq",
                                 {bank, first, last, max_read_records, max_read_bytes});
-  std::vector<stored_record> records;
-  while (found.next()) {
-    records.push_back({stored_seq(found.number(0)), std::string(found.bytes(1)),
-                       std::string(found.bytes(2)), found.hash(3)});
+  return records_from(std::move(found));
+}
+
+std::vector<stored_record> postgres_store::read_authorities(bank_id bank, seq_t first, seq_t last) {
+  // The last test is that of the index `authorities`, word for word.
+  return records_from(
+      pool_.read(R"(SELECT seq, header, payload, hash FROM memactor.records WHERE bank = $1
+    AND seq BETWEEN $2 AND $3 AND substr(header, 2, 1) >= '\x0e' ORDER BY seq)",
+                 {bank, first, last}));
+}
+
+std::vector<record_address> postgres_store::copies_of(bank_id bank, std::span<const seq_t> seqs) {
+  std::vector<record_address> copies;
+  for (auto found = pool_.read(
+           "SELECT bank, seq FROM memactor.copies WHERE from_bank = $1 AND from_seq = ANY ($2)",
+           {bank, number_list(seqs.begin(), seqs.end())});
+       found.next();) {
+    copies.push_back({found.number(0), stored_seq(found.number(1))});
   }
-  return records;
+  return copies;
 }
 
 /// No record will ever appear before this position. Only a transaction that stays open for long, in

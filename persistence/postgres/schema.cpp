@@ -11,7 +11,7 @@ constexpr double schema_seconds = 60;
 //
 // A record's `position` is its transaction's id, then its place in that transaction. A sequence
 // would not do: its numbers become visible out of order, so a follower could skip one for good.
-constexpr std::array<const char*, 1> pg_schema_steps{R"(
+constexpr std::array<const char*, 2> pg_schema_steps{R"(
   CREATE TABLE memactor.store(format bigint NOT NULL, salt bytea NOT NULL, xid_offset bigint NOT NULL);
   INSERT INTO memactor.store VALUES (0, uuid_send(gen_random_uuid()), 0);
   CREATE TABLE memactor.banks(
@@ -137,6 +137,10 @@ constexpr std::array<const char*, 1> pg_schema_steps{R"(
       END IF;
     END LOOP;
   END $$;
+)",
+                                                     R"(
+CREATE INDEX authorities ON memactor.records(bank, seq) WHERE substr(header, 2, 1) >= '\x0e';
+ALTER TABLE memactor.copies DROP CONSTRAINT copies_pkey, ADD PRIMARY KEY (bank, seq, from_bank, from_seq);
 )"};
 
 std::uint64_t stored_pg_format(pg_connection& db) {
@@ -163,7 +167,23 @@ std::uint64_t stored_pg_format(pg_connection& db) {
   return stored.number(0);
 }
 
+/// A node that went on running would take the new format's records for damage.
+void require_no_older_nodes(pg_connection& db, std::uint64_t format) {
+  auto live = db.run(
+      "SELECT 1 FROM memactor.nodes, memactor.store WHERE lease_ends > now() AND format = $1",
+      {format}, after_seconds(schema_seconds));
+  if (live.next()) {
+    fail(error_code::unavailable,
+         "{} has store format {}, and nodes of an older version still run on it; stop them, and "
+         "this version will upgrade it",
+         db.place(), format);
+  }
+}
+
 void upgrade_pg_schema(pg_connection& db, std::uint64_t from) {
+  if (from != 0) {
+    require_no_older_nodes(db, from);
+  }
   // Of several processes that start at once, all but the first fail here, and find the work done.
   std::string script = "SELECT pg_advisory_xact_lock(1835363681);";
   script += from == 0

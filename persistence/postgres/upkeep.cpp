@@ -5,6 +5,8 @@
 #include "persistence/postgres/schema.hpp"
 #include "persistence/sqlite/backup.hpp"
 
+#include <thread>
+
 namespace memactor::detail {
 
 bool postgres_store::purge(deadline) {
@@ -33,7 +35,40 @@ std::uint64_t postgres_store::size() {
   return found.number(0);
 }
 
+/// PostgreSQL passes over another's table with a mere warning, and keeps the old rows that any
+/// snapshot may still see.
+void postgres_store::require_vacuum_would_work(deadline until) {
+  auto foreign = pool_.read(
+      R"(SELECT 1 FROM pg_class, pg_database WHERE relnamespace = 'memactor'::regnamespace
+    AND relkind = 'r' AND datname = current_database() AND NOT pg_has_role(relowner, 'USAGE')
+    AND NOT pg_has_role(datdba, 'USAGE'))");
+  if (foreign.next()) {
+    fail(error_code::denied, "nothing was rewritten: only the role that owns memactor's tables or "
+                             "their database can vacuum them");
+  }
+  const auto is_held = [&] {
+    auto holders = pool_.read(R"(SELECT 1 FROM (
+        SELECT backend_xmin FROM pg_stat_activity WHERE datid IS NULL OR datname = current_database()
+        UNION ALL SELECT xmin FROM pg_replication_slots
+        UNION ALL SELECT transaction FROM pg_prepared_xacts) AS t(oldest)
+      WHERE age(oldest) >= (SELECT min(age(xmin)) FROM memactor.records WHERE substr(header, 2, 1) >= '\x0e'
+        AND get_byte(header, 1) IN (15, 16) AND age(xmin) > 0))");
+    return holders.next();
+  };
+  // A transaction that is only passing through ends soon.
+  const auto patience = std::min(until, after_seconds(1));
+  while (is_held()) {
+    if (deadline::clock::now() >= patience) {
+      fail(error_code::unavailable,
+           "nothing was rewritten: an open transaction, a replication slot or a standby can still "
+           "see erased text; end it, then vacuum again");
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+}
+
 std::uint64_t postgres_store::vacuum(deadline until) {
+  require_vacuum_would_work(until);
   pool_.with_connection([&](pg_connection& db) {
     db.script("VACUUM FULL memactor.records, memactor.derived, memactor.banks", until);
   });

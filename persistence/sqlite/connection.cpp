@@ -79,8 +79,8 @@ void connection::checkpoint_on_close(bool on) {
   check(sqlite3_db_config(handle_, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, on ? 0 : 1, nullptr));
 }
 
-void connection::overwrite(const char* table, const char* column, std::uint64_t row,
-                           std::string_view bytes) {
+std::size_t connection::overwrite(const char* table, const char* column, std::uint64_t row,
+                                  std::string_view bytes) {
   sqlite3_blob* opened = nullptr;
   check(sqlite3_blob_open(handle_, "main", table, column, static_cast<sqlite3_int64>(row), 1,
                           &opened));
@@ -89,6 +89,7 @@ void connection::overwrite(const char* table, const char* column, std::uint64_t 
   std::string padded(bytes);
   padded.resize(std::max(bytes.size(), static_cast<std::size_t>(sqlite3_blob_bytes(opened))));
   check(sqlite3_blob_write(opened, padded.data(), static_cast<int>(padded.size()), 0));
+  return padded.size();
 }
 
 void connection::copy_to(connection& other) {

@@ -81,9 +81,10 @@ public:
   void checkpoint_on_close(bool on);
 
   /// Writes over the start of a blob, and zeros over its rest, without moving it. A row that is
-  /// deleted or grows would leave copies of its neighbours behind as the tree rebalances.
-  void overwrite(const char* table, const char* column, std::uint64_t row,
-                 std::string_view bytes = {});
+  /// deleted or grows would leave copies of its neighbours behind as the tree rebalances. Gives
+  /// the blob's size.
+  std::size_t overwrite(const char* table, const char* column, std::uint64_t row,
+                        std::string_view bytes = {});
 
   void copy_to(connection& other);
 

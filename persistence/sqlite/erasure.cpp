@@ -3,13 +3,16 @@
 namespace memactor::detail {
 namespace {
 
-void destroy_record(connection& db, bank_id bank, seq_t seq) {
+/// Gives the size of the payload.
+std::uint64_t destroy_record(connection& db, bank_id bank, seq_t seq) {
+  std::uint64_t bytes = 0;
   if (const auto row =
           db.number("SELECT position FROM records WHERE bank = ? AND seq = ?", bank, seq)) {
-    db.overwrite("records", "payload", *row);
+    bytes = db.overwrite("records", "payload", *row);
   }
   db.run("DELETE FROM copies WHERE bank = ? AND seq = ?", bank, seq);
   db.run("UPDATE copies SET due = 1 WHERE from_bank = ? AND from_seq = ?", bank, seq);
+  return bytes;
 }
 
 void destroy_derived(connection& db, bank_id bank, const header& erasure) {
@@ -26,6 +29,21 @@ void destroy_derived(connection& db, bank_id bank, const header& erasure) {
     free_blob(db, blob);
     db.run("DELETE FROM derived WHERE bank = ? AND blob = ?", bank, blob);
   }
+}
+
+/// Makes a table anew from `selection`, which names the table as it was `old`.
+void copy_table(connection& db, std::string_view table, std::string_view selection) {
+  std::string definition;
+  std::string indexes;
+  for (auto found = db.query("SELECT type = 'table', sql FROM sqlite_master WHERE tbl_name = "
+                             "CAST(? AS TEXT) AND sql NOT NULL",
+                             table);
+       found.next();) {
+    (found.number(0) != 0 ? definition : indexes) += fmt::format("{};", found.bytes(1));
+  }
+  db.script(fmt::format(
+      "ALTER TABLE {0} RENAME TO old; {1} INSERT INTO {0} SELECT {2}; DROP TABLE old; {3}", table,
+      definition, selection, indexes));
 }
 
 } // namespace
@@ -51,20 +69,32 @@ void free_blob(connection& db, std::uint64_t blob) {
 }
 
 void destroy(connection& db, bank_id bank, const header& erasure) {
+  std::uint64_t bytes = 0;
   for (const auto seq : erasure.refs) {
-    destroy_record(db, bank, seq);
+    bytes += destroy_record(db, bank, seq);
   }
   if (erasure.type == record_type::erase_bank) {
     for (seq_t seq = 1; seq < erasure.seq; ++seq) {
-      destroy_record(db, bank, seq);
+      bytes += destroy_record(db, bank, seq);
     }
     db.overwrite("blobs", "bytes",
                  db.number("SELECT name_blob FROM banks WHERE id = ?", bank).value());
     db.run("UPDATE banks SET lookup = NULL WHERE id = ?", bank);
   }
   destroy_derived(db, bank, erasure);
+  db.run("UPDATE store SET erased_bytes = erased_bytes + ?", bytes);
   db.run("UPDATE banks SET erased_at = ? WHERE id = ?", erasure.seq, bank);
   db.run("INSERT INTO purges VALUES (?, ?)", bank, erasure.seq);
+}
+
+void reclaim_space(connection& db) {
+  write_transaction copying(db);
+  copy_table(db, "records",
+             "position, bank, seq, header, hash, iif(payload = zeroblob(length(payload)), x'', "
+             "payload) FROM old ORDER BY position");
+  copy_table(db, "blobs", "* FROM old WHERE id NOT IN (SELECT id FROM free_blobs) ORDER BY id");
+  db.script("DELETE FROM free_blobs; UPDATE store SET erased_bytes = 0");
+  copying.commit();
 }
 
 bool empty_log(connection& db) { return db.number("PRAGMA wal_checkpoint(TRUNCATE)") == 0; }

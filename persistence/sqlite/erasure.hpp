@@ -15,6 +15,10 @@ void free_blob(connection& db, std::uint64_t blob);
 /// copies as due, and notes the purge that is now owed.
 void destroy(connection& db, bank_id bank, const header& erasure);
 
+/// Frees the pages that zeroed payloads and blobs take. Shortening their rows in place would leave
+/// copies of their neighbours behind, so it copies the tables in one transaction.
+void reclaim_space(connection& db);
+
 /// Moves the write-ahead log into the database and empties it. False if a reader was in the way.
 bool empty_log(connection& db);
 

@@ -9,8 +9,8 @@ namespace {
 constexpr std::uint64_t application_id = 0x6D656D61;
 
 // Only `records` and `blobs` hold callers' text. Their rows are appended and overwritten in place,
-// and never deleted or grown.
-constexpr std::array<const char*, 2> steps{R"(
+// and never deleted or grown. Only `reclaim_space` shortens them, by copying both tables whole.
+constexpr std::array<const char*, 3> steps{R"(
   CREATE TABLE store(salt BLOB NOT NULL);
   INSERT INTO store VALUES (randomblob(16));
   CREATE TABLE banks(
@@ -40,6 +40,18 @@ constexpr std::array<const char*, 2> steps{R"(
                                            R"(
   CREATE TABLE tokens(
     hash BLOB PRIMARY KEY, grantee BLOB NOT NULL, label BLOB NOT NULL, created_at INTEGER NOT NULL);
+)",
+                                           R"(
+ALTER TABLE store ADD erased_bytes INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX authorities ON records(bank, seq) WHERE substr(header, 2, 1) >= x'0E';
+ALTER TABLE copies RENAME TO single_copies;
+CREATE TABLE copies(
+  bank INTEGER NOT NULL, seq INTEGER NOT NULL, from_bank INTEGER NOT NULL, from_seq INTEGER NOT NULL,
+  due INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (bank, seq, from_bank, from_seq)) WITHOUT ROWID;
+INSERT INTO copies SELECT * FROM single_copies;
+DROP TABLE single_copies;
+CREATE INDEX copies_by_original ON copies(from_bank, from_seq);
+CREATE INDEX copies_due ON copies(due) WHERE due;
 )"};
 
 } // namespace

@@ -18,6 +18,11 @@ bank_row row_from(const rows& found) {
           std::string(found.bytes(5))};
 }
 
+stored_record record_from(const rows& found) {
+  return {seq_in(found, 0), std::string(found.bytes(1)), std::string(found.bytes(2)),
+          found.hash(3)};
+}
+
 bool is_erased(connection& db, const record_address& address) {
   auto found =
       db.query("SELECT payload FROM records WHERE bank = ? AND seq = ?", address.bank, address.seq);
@@ -69,10 +74,12 @@ append_outcome sqlite_store::append_one(connection& db, const append_batch& batc
   }
   for (const auto& each : batch.records) {
     db.run("INSERT INTO records(bank, seq, header, hash, payload) VALUES (?, ?, ?, ?, ?)", bank,
-           each.seq, each.header, each.hash, each.payload);
+           each.seq, each.header, each.hash,
+           is_blank_payload(each.payload) ? std::string_view() : each.payload);
   }
   for (const auto& [seq, original] : batch.copies) {
-    db.run("INSERT INTO copies VALUES (?, ?, ?, ?, 0)", bank, seq, original.bank, original.seq);
+    db.run("INSERT OR IGNORE INTO copies VALUES (?, ?, ?, ?, 0)", bank, seq, original.bank,
+           original.seq);
   }
   for (const auto& erasure : batch.erasures) {
     destroy(db, bank, erasure);
@@ -129,11 +136,40 @@ std::vector<stored_record> sqlite_store::read(bank_id bank, seq_t first, seq_t l
   std::vector<stored_record> records;
   for (std::size_t bytes = 0;
        bytes < max_read_bytes && records.size() < max_read_records && found.next();) {
-    records.push_back({seq_in(found, 0), std::string(found.bytes(1)), std::string(found.bytes(2)),
-                       found.hash(3)});
+    records.push_back(record_from(found));
     bytes += records.back().header.size() + records.back().payload.size();
   }
   return records;
+}
+
+std::vector<stored_record> sqlite_store::read_authorities(bank_id bank, seq_t first, seq_t last) {
+  const auto db = database_.read();
+  // The last test is that of the index `authorities`, word for word.
+  auto found = db->query("SELECT seq, header, payload, hash FROM records WHERE bank = ? AND seq "
+                         "BETWEEN ? AND ? AND substr(header, 2, 1) >= x'0E' ORDER BY seq",
+                         bank, first, last);
+  std::vector<stored_record> records;
+  while (found.next()) {
+    records.push_back(record_from(found));
+  }
+  return records;
+}
+
+std::vector<record_address> sqlite_store::copies_of(bank_id bank, std::span<const seq_t> seqs) {
+  std::vector<record_address> copies;
+  if (seqs.empty()) {
+    return copies;
+  }
+  const auto db = database_.read();
+  for (auto found = db->query("SELECT from_seq, bank, seq FROM copies WHERE from_bank = ? AND "
+                              "from_seq BETWEEN ? AND ?",
+                              bank, seqs.front(), seqs.back());
+       found.next();) {
+    if (std::ranges::binary_search(seqs, seq_in(found, 0))) {
+      copies.push_back({found.number(1), seq_in(found, 2)});
+    }
+  }
+  return copies;
 }
 
 std::vector<stored_change> sqlite_store::changes(std::uint64_t position, std::size_t limit) {

@@ -22,12 +22,29 @@ std::uint64_t size_of(connection& db) {
       .value_or(0);
 }
 
+/// Whether enough is erased to pay for copying the rest. Writers stand still meanwhile, so a larger
+/// store waits for `vacuum`.
+bool is_worth_reclaiming(connection& db) {
+  constexpr std::uint64_t min_erased_bytes = 4U << 20U;
+  constexpr std::uint64_t max_copied_bytes = 256U << 20U;
+  const auto erased = db.number("SELECT erased_bytes FROM store").value_or(0);
+  const auto used = db.number("SELECT (page_count - freelist_count) * page_size FROM "
+                              "pragma_page_count, pragma_freelist_count, pragma_page_size")
+                        .value_or(0);
+  const auto rest = used - std::min(used, erased);
+  return erased >= min_erased_bytes && erased >= rest / 2 && rest <= max_copied_bytes;
+}
+
 } // namespace
 
 bool sqlite_store::purge(deadline until) {
   const auto db = database_.write(until);
   if (!db->number("SELECT 1 FROM purges")) {
     return true;
+  }
+  if (is_worth_reclaiming(*db)) {
+    // It needs room on the disk, and the purge must not wait for that.
+    static_cast<void>(attempt([&] { reclaim_space(*db); }));
   }
   db->wait_until(std::min(until, deadline::clock::now() + purge_patience));
   if (!empty_log(*db) || db->number("SELECT 1 FROM copies WHERE due")) {
@@ -41,11 +58,16 @@ std::uint64_t sqlite_store::backup(const std::string& path) {
   return write_backup(path, [this](const std::string& draft) {
     connection copy(draft, SQLITE_OPEN_READWRITE);
     database_.read()->copy_to(copy);
+    copy.script("PRAGMA secure_delete = ON");
+    upgrade_schema(copy, draft, schema_steps());
+    reclaim_space(copy);
+    copy.script("VACUUM");
   });
 }
 
 std::uint64_t sqlite_store::vacuum(deadline until) {
   const auto db = database_.write(until);
+  reclaim_space(*db);
   db->script("VACUUM");
   empty_log(*db);
   return size_of(*db);

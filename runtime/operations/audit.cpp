@@ -1,5 +1,6 @@
 // Audit trails, and checks of the chain.
 
+#include "core/write/secrets.hpp"
 #include "runtime/operations/reads.hpp"
 
 namespace memactor::detail {
@@ -7,6 +8,7 @@ namespace memactor::detail {
 task<log_event_reply> perform(call_context& context, log_event_request request) {
   if (request.output) {
     check_item_size(write_json(*request.output).size(), context.settings());
+    screen_json(*request.output, context.settings());
   }
   const auto bank = request.bank;
   const auto done = co_await context.write(bank, std::move(request));

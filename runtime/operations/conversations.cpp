@@ -6,7 +6,20 @@
 namespace memactor::detail {
 namespace {
 
-void check_prompt(std::uint64_t budget, const prompt_options& options) {
+void check_prompt(std::uint64_t budget, const prompt_options& options, const item_filter& filter) {
+  if (filter.include_hidden || (options.recall && options.recall->filter.include_hidden)) {
+    invalid("a prompt holds no hidden items, so it takes no {}", field_name{"include_hidden"});
+  }
+  if (filter.mask_secrets && filter.session) {
+    invalid("a session's prompt shows its own messages as they are, so it takes no {}",
+            field_name{"mask_secrets"});
+  }
+  // A filter that is malformed fails before anything is stored.
+  for (const auto* each : {&filter, options.recall ? &options.recall->filter : &filter}) {
+    if (each->where) {
+      parse_condition(*each->where);
+    }
+  }
   if (budget == 0) {
     invalid("{} must be more than 0", field_name{"budget"});
   }
@@ -42,7 +55,7 @@ task<add_messages_reply> perform(call_context& context, add_messages_request req
   }
   store_messages_request storing{context.from(), std::move(request)};
   const auto done = co_await context.ask(std::move(storing));
-  co_return add_messages_reply{ids_added(done), receipt_of(done)};
+  co_return add_messages_reply{ids_added(done), receipt_of(done), warnings_of_gaps(done)};
 }
 
 FIELDS(new_messages, RARE(system), ITEMS(messages), RARE(trust), RARE(sensitivity), MAY(metadata),
@@ -52,7 +65,7 @@ OPERATION(add_messages, "Store a provider's messages in a session", write, with_
           FLAT(call))
 
 task<context_reply> perform(call_context& context, context_request request) {
-  check_prompt(request.budget, request.prompt);
+  check_prompt(request.budget, request.prompt, request.filter);
   sourced_prompt<context_reply> made;
   if (request.filter.session) {
     prompt_request asking{context.from(), std::move(request)};
@@ -90,7 +103,7 @@ OPERATION(context, "Build a prompt that fits a budget", read, always, NEED(bank)
           FLAT(filter), FLAT(call))
 
 task<sync_reply> perform(call_context& context, sync_request request) {
-  check_prompt(request.budget, request.prompt);
+  check_prompt(request.budget, request.prompt, request.filter);
   if (!request.filter.session) {
     invalid("missing field {}", field_name{"session"});
   }

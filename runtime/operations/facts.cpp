@@ -16,7 +16,8 @@ FIELDS(fact, NEED(id), NEED(subject), NEED(name, "The fact's name"), NEED(value)
 FIELDS(facts_reply, NEED(facts, "The facts"), NEED(text), MAY(cursor))
 OPERATION(facts, "Read facts, now or in the past", read, always, NEED(bank), RARE(subject),
           RARE(name), RARE(as_of, "Return the values that held at this time"),
-          MAY(history, "Return every version"), FLAT(filter), FLAT(page), FLAT(call))
+          MAY(history, "Return every version"), MAY(ignore_case), FLAT(filter), FLAT(page),
+          FLAT(call))
 
 task<subjects_reply> perform(call_context& context, subjects_request request) {
   return read_bank(context, subjects_query{std::move(request)});

@@ -13,7 +13,8 @@ task<sweep_reply> perform(call_context& context, sweep_request request) {
 
 FIELDS(sweep_reply, NEED(expired, "The ids of the newly expired items"),
        NEED(stale, "The ids of the newly stale items"),
-       NEED(consolidated, "The ids of the merged notes that it made"), FLAT(receipt))
+       NEED(consolidated, "The ids of the merged notes that it made"),
+       RARE(erased, "The ids of the expired items that retention erased"), FLAT(receipt))
 OPERATION(sweep, "Mark expired and stale items, and merge like notes", write, with_key, NEED(bank),
           RARE(consolidate), FLAT(call))
 

@@ -28,7 +28,8 @@ struct typed_operation {
 
   static std::optional<std::string> bank_of(const void* request) {
     if constexpr (requires { &Request::bank; }) {
-      return static_cast<const Request*>(request)->bank;
+      const std::optional<std::string> bank = static_cast<const Request*>(request)->bank;
+      return bank == "" ? std::nullopt : bank;
     } else {
       return std::nullopt;
     }

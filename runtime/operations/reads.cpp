@@ -5,12 +5,16 @@
 namespace memactor::detail {
 
 task<get_reply> perform(call_context& context, get_request request) {
+  if (request.id.empty() != request.external_id.has_value()) {
+    invalid("give either {} or {}", field_name{"id"}, field_name{"external_id"});
+  }
   return read_bank(context, get_query{std::move(request)},
                    [](const get_reply& reply) { return std::vector{reply.item.id}; });
 }
 
 FIELDS(get_reply, NEED(item, "The item"))
-OPERATION(get, "Read one item", read, always, NEED(bank), NEED(id), FLAT(filter), FLAT(call))
+OPERATION(get, "Read one item", read, always, NEED(bank), RARE(id), RARE(external_id), FLAT(filter),
+          FLAT(call))
 
 task<list_reply> perform(call_context& context, list_request request) {
   return read_bank(context, list_query{std::move(request)},
@@ -29,7 +33,8 @@ FIELDS(session_info, NEED(name, "The session's name"), NEED(items, "How many ite
        NEED(tokens, "Its size in tokens"), NEED(since, "The start of its time span"),
        NEED(until, "The end of its time span"), NEED(closed, "Whether it is closed"))
 FIELDS(sessions_reply, NEED(sessions, "The sessions"), MAY(cursor))
-OPERATION(sessions, "List a bank's sessions", read, always, NEED(bank), FLAT(page), FLAT(call))
+OPERATION(sessions, "List a bank's sessions", read, always, NEED(bank), RARE(include_hidden),
+          FLAT(page), FLAT(call))
 
 task<lineage_reply> perform(call_context& context, lineage_request request) {
   return read_bank(context, lineage_query{std::move(request)}, [](const lineage_reply& reply) {

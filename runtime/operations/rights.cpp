@@ -1,5 +1,6 @@
 // Grants, and the server's bearer tokens.
 
+#include "core/base/text.hpp"
 #include "runtime/operations/operation.hpp"
 
 namespace memactor::detail {
@@ -17,35 +18,66 @@ token_info info_of(const stored_token& token) {
           if_named(token.label), token.created_at};
 }
 
+/// Grants on a prefix are kept beside those on `*`.
+template <class Request>
+void choose_bank_of_grant(Request& request) {
+  if (request.bank.empty() != request.bank_prefix.has_value()) {
+    invalid("give either {} or {}", field_name{"bank"}, field_name{"bank_prefix"});
+  }
+  if (request.bank_prefix) {
+    request.bank = every_bank;
+  }
+}
+
+std::vector<std::string> warnings_of_stars(const grant_request& request) {
+  if (request.bank_prefix.value_or("").ends_with('*')) {
+    return {"a star in 'bank_prefix' is only a character; leave it out to mean every bank that "
+            "starts with the rest"};
+  }
+  if (request.bank != every_bank && request.bank.find('*') != std::string::npos) {
+    return {
+        fmt::format("this grants only the one bank named {}; for many banks, give 'bank_prefix'",
+                    quoted(request.bank))};
+  }
+  return {};
+}
+
 } // namespace
 
 task<grant_reply> perform(call_context& context, grant_request request) {
+  choose_bank_of_grant(request);
   const auto done = co_await context.write(request.bank, request);
-  co_return grant_reply{receipt_of(done)};
+  co_return grant_reply{receipt_of(done), warnings_of_stars(request)};
 }
 
-OPERATION(grant, "Give an agent rights on a bank", admin, with_key, NEED(bank), NEED(grantee),
-          NEED(role), MAY(max_trust), MAY(clearance), FLAT(call))
+OPERATION(grant, "Give an agent rights on a bank", admin, with_key, RARE(bank), RARE(bank_prefix),
+          NEED(grantee), NEED(role), MAY(max_trust), MAY(clearance), FLAT(call))
 
 task<revoke_reply> perform(call_context& context, revoke_request request) {
+  choose_bank_of_grant(request);
   const auto done = co_await context.write(request.bank, request);
   co_return revoke_reply{receipt_of(done)};
 }
 
-OPERATION(revoke, "Take an agent's grant away", admin, with_key, NEED(bank), NEED(grantee),
-          FLAT(call))
+OPERATION(revoke, "Take an agent's grant away", admin, with_key, RARE(bank), RARE(bank_prefix),
+          NEED(grantee), FLAT(call))
 
 task<grants_reply> perform(call_context& context, grants_request request) {
   const auto snapshot = co_await context.view(request.bank);
   grants_reply reply;
-  snapshot.view->state->grants.for_each([&](const std::string& grantee, const grant_terms& terms) {
-    reply.grants.push_back({grantee, terms.role, terms.max_trust, terms.clearance});
+  snapshot.view->state->grants.for_each([&](const std::string& key, const grant_terms& terms) {
+    const auto [grantee, prefix] = split_grant_key(key);
+    reply.grants.push_back({grantee, terms.role, terms.max_trust, terms.clearance,
+                            prefix.empty() ? std::nullopt : std::optional(prefix)});
   });
-  std::ranges::sort(reply.grants, {}, &grant_info::grantee);
+  std::ranges::sort(reply.grants, {}, [](const grant_info& each) {
+    return std::tie(each.grantee, each.bank_prefix);
+  });
   co_return reply;
 }
 
-FIELDS(grant_info, NEED(grantee), NEED(role), NEED(max_trust), NEED(clearance))
+FIELDS(grant_info, NEED(grantee), NEED(role), NEED(max_trust), NEED(clearance),
+       RARE(bank_prefix, "The prefix of the banks that it is for"))
 FIELDS(grants_reply, NEED(grants, "The grants"))
 OPERATION(grants, "List a bank's grants", admin, always, NEED(bank), FLAT(call))
 

@@ -3,6 +3,7 @@
 #include "core/base/text.hpp"
 #include "core/summary/extract.hpp"
 #include "runtime/operations/writes.hpp"
+#include <fmt/ranges.h>
 
 namespace memactor::detail {
 namespace {
@@ -51,17 +52,54 @@ task<std::string> run_set_fact(call_context& context, const run_tool_request& re
   auto fact = write_request_of<set_fact_request>(context, call);
   fact.with.derived_from = co_await lineage_for(context, request);
   const auto saved = co_await perform(context, std::move(fact));
-  const auto snapshot = co_await context.view(request.bank);
-  const auto& state = *snapshot.view->state;
-  const auto [bank, seq] = parse_item_id(saved.id);
-  const bool is_outranked =
-      bank == state.id &&
-      !place_in(state, state.facts[state.at(seq).first_fact_version()].timeline, seq);
-  if (is_outranked) {
+  if (saved.state == fact_state::contradicted) {
     co_return fmt::format("Not changed: a more trusted value holds. Yours is kept as {}.",
                           saved.id);
   }
   co_return fmt::format("Saved as {}.", saved.id);
+}
+
+task<std::string> run_revise(call_context& context, const run_tool_request& request,
+                             const tool_call& call) {
+  auto change = write_request_of<revise_request>(context, call);
+  require_some(trimmed(change.content.value().text()), "content");
+  change.derived_from = co_await lineage_for(context, request);
+  change.max_trust = trust_level::inferred;
+  const auto revised = co_await perform(context, std::move(change));
+  if (!revised.changed) {
+    co_return fmt::format("Not changed: {} says that already.", revised.id);
+  }
+  const auto snapshot = co_await context.view(request.bank);
+  facts_by_id_query lookup;
+  lookup.ids.push_back(revised.id);
+  const auto is_fact =
+      snapshot.view->state->at(parse_item_id(revised.id).seq).type == record_type::fact;
+  if (is_fact) {
+    const auto facts = co_await context.retrieve(std::move(lookup), snapshot);
+    if (facts.empty() || facts.front().state != fact_state::current) {
+      co_return fmt::format("Revised as {}, but that is not the fact's current value. Use "
+                            "memory_set_fact to change that.",
+                            revised.id);
+    }
+  }
+  co_return fmt::format("Revised. Its id is now {}.", revised.id);
+}
+
+task<std::string> run_retract(call_context& context, const tool_call& call) {
+  auto withdrawal = write_request_of<retract_request>(context, call);
+  const auto named = withdrawal.ids;
+  withdrawal.max_trust = trust_level::inferred;
+  const auto done = co_await perform(context, std::move(withdrawal));
+  if (done.retracted.empty()) {
+    co_return "Not changed: that was retracted already.";
+  }
+  auto text = fmt::format("Retracted {}", fmt::join(named, ", "));
+  text += done.retracted.size() > named.size() ? ", and what was derived from or quoted it." : ".";
+  if (!done.restored.empty()) {
+    text += fmt::format(" The earlier version holds again: {}. Retract that too if it is wrong.",
+                        fmt::join(done.restored, ", "));
+  }
+  co_return text;
 }
 
 } // namespace
@@ -92,9 +130,14 @@ task<run_tool_reply> perform(call_context& context, run_tool_request request) {
     text = co_await run_save_note(context, request, call);
   } else if (call.op == "set_fact") {
     text = co_await run_set_fact(context, request, call);
+  } else if (call.op == "revise") {
+    text = co_await run_revise(context, request, call);
+  } else if (call.op == "retract") {
+    text = co_await run_retract(context, call);
   } else {
     tool_query asked{call,
-                     request.max_tokens - std::min(request.max_tokens / 2, counter.count(remark))};
+                     request.max_tokens - std::min(request.max_tokens / 2, counter.count(remark)),
+                     request.session};
     text = co_await run_reading_tool(context, request.bank, std::move(asked));
   }
   text += remark;

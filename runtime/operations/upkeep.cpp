@@ -16,12 +16,18 @@ OPERATION(backup, "Copy the live store to a new file", owner, never,
           NEED(to, "A path that does not exist yet"), FLAT(call))
 
 task<vacuum_reply> perform(call_context& context, vacuum_request) {
+  const auto banks = co_await context.retrieve(wrong_checkpoints_query());
+  for (const auto bank : banks) {
+    const drop_derived dropping{bank, derived_kind::checkpoint};
+    co_await context.maintain(dropping);
+  }
+  context.renew_deadline();
   const auto bytes = co_await context.maintain(vacuum_store());
   co_return vacuum_reply{bytes};
 }
 
 FIELDS(vacuum_reply, NEED(bytes, "The store's size afterwards"))
-OPERATION(vacuum, "Rewrite the store's file from its live pages", owner, always, FLAT(call))
+OPERATION(vacuum, "Give back the space of what was erased", owner, always, FLAT(call))
 
 task<doctor_reply> perform(call_context& context, doctor_request request) {
   constexpr double probe_seconds = 20;

@@ -2,6 +2,7 @@
 
 #include "runtime/operations/writes.hpp"
 
+#include "core/ledger/timeline.hpp"
 #include "core/write/imports.hpp"
 
 namespace memactor::detail {
@@ -13,8 +14,10 @@ task<append_reply> perform(call_context& context, append_request request) {
   for (const auto& each : request.items) {
     adding.drafts.push_back(draft_note(each.content, each.with, context.settings()));
   }
+  require_distinct_names(adding.drafts);
+  const auto names = names_of(adding.drafts);
   const auto done = co_await context.write(request.bank, std::move(adding));
-  co_return append_reply{ids_added(done), receipt_of(done)};
+  co_return append_reply{ids_stored(done, names), receipt_of(done)};
 }
 
 FIELDS(new_item, NEED(content), FLAT(with))
@@ -39,9 +42,10 @@ task<import_items_reply> perform(call_context& context, import_items_request req
     co_await context.retrieve(std::move(trial), snapshot);
     co_return import_items_reply{{}, head_receipt(*snapshot.view->state)};
   }
+  const auto names = names_of(drafts);
   import_drafts importing{std::move(request), std::move(drafts)};
   const auto done = co_await context.write(bank, std::move(importing));
-  co_return import_items_reply{ids_added(done), receipt_of(done)};
+  co_return import_items_reply{ids_stored(done, names), receipt_of(done)};
 }
 
 FIELDS(imported_item, MAY(content), FLAT(with), RARE(id), MAY(kind),
@@ -53,17 +57,32 @@ OPERATION(import_items, "Store items of any kind, as export writes them", write,
           NEED(bank), ITEMS(items), MAY(dry_run), FLAT(call))
 
 task<set_fact_reply> perform(call_context& context, set_fact_request request) {
+  if (request.ignore_case) {
+    const auto snapshot = co_await context.view(request.bank);
+    spelling_query search;
+    search.request = {request.subject, request.name};
+    auto stored = co_await context.retrieve(std::move(search), snapshot);
+    request.subject = std::move(stored.subject);
+    request.name = std::move(stored.name);
+  }
   add_fact adding{request, draft_fact(request, context.settings())};
   const auto done = co_await context.write(request.bank, std::move(adding));
-  co_return set_fact_reply{item_id(done.state->id, done.first),
-                           done.state->at(done.first).fact_version(), receipt_of(done)};
+  const auto& state = *done.state;
+  const auto& version = state.at(done.first);
+  const auto& timeline = state.facts[version.first_fact_version()].timeline;
+  // A clock that has been set back must not make a new value look like a future one.
+  const auto now = std::max(context.shared().now(), version.extra().committed_at);
+  co_return set_fact_reply{item_id(state.id, done.first), version.fact_version(), receipt_of(done),
+                           state_of_version(state, timeline, done.first, now)};
 }
 
-FIELDS(set_fact_reply, NEED(id), NEED(version, "The new version's number"), FLAT(receipt))
+FIELDS(set_fact_reply, NEED(id), NEED(version, "The new version's number"),
+       MAY(state, "Anything but current means that the fact does not have this value now"),
+       FLAT(receipt))
 OPERATION(set_fact, "Give a subject's fact a new value", write, with_key, NEED(bank), NEED(subject),
           NEED(name), NEED(value), RARE(valid_from),
           RARE(expected_version, "Write only if this is the current version; 0 means none"),
-          RARE(links), FLAT(with), FLAT(call))
+          RARE(links), MAY(ignore_case), FLAT(with), FLAT(call))
 
 task<copy_reply> perform(call_context& context, copy_request request) {
   require_some(request.ids, "ids");

@@ -164,6 +164,7 @@ CAF_TEST(a client is forgiven where its meaning is plain) {
     CHECK_HAS(said("memory_recall", R"({"query":"tea","k":"many"})"), "'k' must be");
   }
   options.allow_forget = true;
+  CHECK_HAS(said("memory_forget", R"({"all":true,"bank_prefix":"b"})"), "only one bank");
   CHECK_HAS(said("memory_forget", R"({"all":true,"only_about":"coffee"})"), "unknown field");
 }
 

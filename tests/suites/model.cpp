@@ -24,6 +24,10 @@ struct model_item {
   std::vector<std::size_t> sources;
   std::uint64_t retracted_at = always;
   std::uint64_t erased_at = always;
+  /// For a revision: the version before it, and all that it put out of date.
+  std::optional<std::size_t> revises;
+  std::vector<std::size_t> supersedes;
+  std::string user;
 };
 
 class history : public fixture {
@@ -36,8 +40,10 @@ public:
 
   void step() {
     const auto roll = pick(100);
-    if (roll < 60 || items_.empty()) {
+    if (roll < 50 || items_.empty()) {
       write(roll % 4 == 0);
+    } else if (roll < 62) {
+      revise();
     } else if (roll < 70) {
       roll_back();
     } else if (roll < 78) {
@@ -87,13 +93,22 @@ private:
 
   bool stands(const model_item& item, std::uint64_t at = always - 1) const {
     return item.seq <= at && item.retracted_at > at && item.erased_at == always &&
-           item.expires_at > now();
+           item.expires_at > now() && !is_superseded(item, at);
+  }
+
+  bool is_superseded(const model_item& item, std::uint64_t at) const {
+    const auto index = static_cast<std::size_t>(&item - items_.data());
+    return std::ranges::any_of(items_, [&](const model_item& later) {
+      return later.seq <= at && later.retracted_at > at &&
+             std::ranges::count(later.supersedes, index) != 0;
+    });
   }
 
   bool is_current(const model_item& item, std::uint64_t at) const {
     const model_item* holder = nullptr;
     for (const auto& each : items_) {
       if (each.fact == item.fact && each.seq <= at && each.retracted_at > at &&
+          !is_superseded(each, at) &&
           (holder == nullptr || each.trust >= holder->trust || holder->erased_at < each.seq ||
            holder->expires_at <= each.written_at)) {
         holder = &each;
@@ -128,6 +143,8 @@ private:
         item.expires_at = std::min(item.expires_at, source.expires_at);
       }
     }
+    item.user = fmt::format("u{}", pick(6));
+    with.metadata = {{"user", item.user}};
     const auto text = item.marker + ' ' + item.word;
     const call_options keyed{.key = std::to_string(items_.size())};
     write_receipt receipt;
@@ -150,6 +167,33 @@ private:
     items_.push_back(std::move(item));
   }
 
+  void revise() {
+    const auto index = pick(items_.size());
+    auto item = items_[index];
+    if (item.fact) {
+      return;
+    }
+    item.marker = fmt::format("zq{}qz", items_.size());
+    item.word = fmt::format("w{}", pick(5));
+    const auto reply = either().revise({"b", item.id, item.marker + ' ' + item.word});
+    CAF_REQUIRE_EQUAL(reply.ok(), stands(items_[index]));
+    if (!reply) {
+      return;
+    }
+    item.revises = index;
+    item.supersedes.clear();
+    for (const auto each : reach({index}, false)) {
+      if (!is_superseded(items_[each], always - 1)) {
+        item.supersedes.push_back(each);
+      }
+    }
+    took(reply->receipt, 2);
+    item.id = reply->id;
+    item.seq = head_;
+    item.transaction = reply->receipt.transaction.value();
+    items_.push_back(std::move(item));
+  }
+
   /// One event large enough to close a checkpoint.
   void fill_a_checkpoint() {
     if (!std::exchange(filled_, true)) {
@@ -161,46 +205,85 @@ private:
     }
   }
 
-  /// Sets `when` on the seeds and their descendants, where it is not set yet, and gives their ids.
-  strings spread(const std::function<bool(const model_item&)>& seed,
-                 std::uint64_t model_item::* when) {
-    std::set<std::size_t> reached;
-    strings ids;
+  using indexes = std::set<std::size_t>;
+
+  indexes select(const std::function<bool(const model_item&)>& test) const {
+    indexes chosen;
     for (std::size_t index = 0; index < items_.size(); ++index) {
-      auto& item = items_[index];
-      if (seed(item) || std::ranges::any_of(
-                            item.sources, [&](auto source) { return reached.contains(source); })) {
+      if (test(items_[index])) {
+        chosen.insert(index);
+      }
+    }
+    return chosen;
+  }
+
+  /// The seeds and their descendants.
+  indexes reach(indexes reached, bool with_later_versions) const {
+    const auto is_reached = [&](std::size_t index) { return reached.contains(index); };
+    for (std::size_t index = 0; index < items_.size(); ++index) {
+      const auto& item = items_[index];
+      if (std::ranges::any_of(item.sources, is_reached) ||
+          (with_later_versions && item.revises && is_reached(*item.revises))) {
         reached.insert(index);
-        if (item.*when == always) {
-          item.*when = head_ + 1;
-          ids.push_back(item.id);
-        }
+      }
+    }
+    return reached;
+  }
+
+  indexes with_earlier_versions(indexes seeds) const {
+    for (auto index = items_.size(); index-- > 0;) {
+      const auto& item = items_[index];
+      if (seeds.contains(index) && item.revises && item.retracted_at == always) {
+        seeds.insert(*item.revises);
+      }
+    }
+    return seeds;
+  }
+
+  /// Sets `when` where it is not set yet, and gives those items' ids.
+  strings mark(const indexes& reached, std::uint64_t model_item::* when) {
+    strings ids;
+    for (const auto index : reached) {
+      if (auto& item = items_[index]; item.*when == always) {
+        item.*when = head_ + 1;
+        ids.push_back(item.id);
       }
     }
     return ids;
   }
 
   void roll_back() {
-    const auto transaction = items_[pick(items_.size())].transaction;
-    const auto expected =
-        spread([&](const model_item& item) { return item.transaction == transaction; },
-               &model_item::retracted_at);
-    const auto reply = must(either().rollback({"b", transaction}));
-    CAF_CHECK_EQUAL(reply.retracted, expected);
-    took(reply.receipt, expected.empty() ? 0 : 1);
+    const auto index = pick(items_.size());
+    const auto& chosen = items_[index];
+    const auto expected = mark(reach({index}, true), &model_item::retracted_at);
+    if (chosen.erased_at == always && pick(2) == 0) {
+      const auto reply = must(either().retract({"b", {chosen.id}}));
+      CAF_CHECK_EQUAL(reply.retracted, expected);
+      took(reply.receipt, expected.empty() ? 0 : 1);
+    } else {
+      const auto reply = must(either().rollback({"b", chosen.transaction}));
+      CAF_CHECK_EQUAL(reply.retracted, expected);
+      took(reply.receipt, expected.empty() ? 0 : 1);
+    }
   }
 
   void forget() {
     const auto chosen = items_[pick(items_.size())];
-    const bool by_session = chosen.session && pick(4) == 0;
-    const auto expected = spread(
-        [&](const model_item& item) {
-          return by_session ? item.session == chosen.session : item.id == chosen.id;
-        },
-        &model_item::erased_at);
-    const auto reply =
-        must(either().forget(by_session ? forget_request{.bank = "b", .session = chosen.session}
-                                        : forget_request{.bank = "b", .ids = strings{chosen.id}}));
+    forget_request request{.bank = "b"};
+    indexes seeds;
+    if (const auto roll = pick(8); roll < 2 && chosen.session) {
+      request.session = chosen.session;
+      seeds = select([&](const model_item& item) { return item.session == chosen.session; });
+    } else if (roll == 2) {
+      request.matching = {.filter = {.where = json::object{{"user", chosen.user}}}};
+      seeds = select([&](const model_item& item) { return item.user == chosen.user; });
+    } else {
+      request.ids = {chosen.id};
+      seeds = select([&](const model_item& item) { return item.id == chosen.id; });
+    }
+    std::erase_if(seeds, [&](std::size_t index) { return items_[index].erased_at != always; });
+    const auto expected = mark(reach(with_earlier_versions(seeds), false), &model_item::erased_at);
+    const auto reply = must(either().forget(request));
     CAF_CHECK_EQUAL(reply.erased, expected);
     CAF_CHECK(reply.state == (on_postgres() ? erasure_state::hidden : erasure_state::purged));
     took(reply.receipt);
@@ -213,7 +296,7 @@ private:
   memory_tier tier_of(const model_item& item) const {
     const auto newer = std::ranges::count_if(items_, [&](const model_item& each) {
       return each.session == item.session && each.seq > item.seq && each.retracted_at == always &&
-             each.erased_at == always;
+             each.erased_at == always && !is_superseded(each, always - 1);
     });
     return !item.session                        ? memory_tier::semantic
            : std::cmp_less(newer, window_items) ? memory_tier::working
@@ -225,6 +308,8 @@ private:
     const auto word = fmt::format("w{}", pick(5));
     strings expected;
     std::set<std::string> matching;
+    const auto user = fmt::format("u{}", pick(6));
+    strings users_items;
     const auto line = [&](const auto& item, memory_tier tier) {
       return fmt::format("{} {} {} {}", item.id, to_string(item.trust), to_string(item.sensitivity),
                          at == head_ ? to_string(tier) : "");
@@ -235,6 +320,9 @@ private:
         expected.push_back(line(item, tier_of(item)));
         if (item.word == word) {
           matching.insert(item.id);
+        }
+        if (item.user == user) {
+          users_items.push_back(item.id);
         }
       }
     }
@@ -260,6 +348,16 @@ private:
       found.insert(hit.item.id);
     }
     CAF_CHECK(found == matching);
+    const item_filter by_user{.at = at, .where = json::object{{"user", user}}};
+    strings filtered;
+    for (const auto& item : must(either().list({.bank = "b",
+                                                .filter = by_user,
+                                                .page = {.limit = 1000},
+                                                .call = {.agent = agent}}))
+                                .items) {
+      filtered.push_back(item.id);
+    }
+    CAF_CHECK_EQUAL(filtered, users_items);
   }
 
   std::mt19937 random_;

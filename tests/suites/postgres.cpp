@@ -77,6 +77,22 @@ CAF_TEST(a forget ends at hidden and says why) {
   CHECK_LACKS(stored_bytes(), "zqx");
 }
 
+CAF_TEST(a vacuum that would leave erased text says so) {
+  const auto id = note("zqx");
+  const std::unique_ptr<PGconn, decltype(&PQfinish)> reader(PQconnectdb(settings.store.c_str()),
+                                                            PQfinish);
+  PQclear(PQexec(reader.get(), "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1"));
+  call("forget", R"({"ids":[$]})", id);
+  CHECK_HAS(error_of("vacuum", "{}"), "unavailable: nothing was rewritten");
+  PQclear(PQexec(reader.get(), "COMMIT"));
+  CAF_CHECK_EQUAL(error_of("vacuum", "{}"), "ok");
+
+  sql("CREATE ROLE guest LOGIN; GRANT USAGE ON SCHEMA memactor TO guest;"
+      "GRANT ALL ON ALL TABLES IN SCHEMA memactor TO guest");
+  settings.store = settings.store + "&user=guest";
+  CHECK_HAS(error_of("vacuum", "{}"), "denied: nothing was rewritten");
+}
+
 CAF_TEST(the feed skips no commit that overtook an open transaction) {
   note("first");
   const auto cursor = call("changes").at("cursor");
@@ -98,6 +114,15 @@ CAF_TEST(the feed goes on after a restore into a younger server) {
   const auto cursor = call("changes").at("cursor");
   note("second");
   CAF_CHECK_EQUAL(call("changes", R"({"cursor":$})", cursor).at("events").as_array().size(), 1U);
+}
+
+CAF_TEST(an upgrade waits until the older nodes have stopped) {
+  note("kept");
+  sql("DROP INDEX authorities; UPDATE store SET format = 1;"
+      "INSERT INTO nodes VALUES (1, 'a:1', 1, false, 0, now() + interval '1 hour')");
+  CHECK_HAS(runtime::open(settings).error().message, "nodes of an older version still run");
+  sql("UPDATE nodes SET lease_ends = now()");
+  CHECK_JSON(listed(), R"(["kept"])");
 }
 
 CAF_TEST(other schemas and bad URLs are refused clearly) {

@@ -69,6 +69,10 @@ CAF_TEST(who may call what) {
       {"grant", {"admin", with(R"({"grantee":"new","role":"read"})")}},
       {"revoke", {"admin", with(R"({"grantee":"nobody"})")}},
       {"grants", {"admin", nothing}},
+      {"secrets", {"admin", nothing}},
+      {"export_items", {"read", nothing}},
+      {"revise", {"admin", with(R"({"id":$})", id)}},
+      {"retract", {"admin", with(R"({"ids":[$],"dry_run":true})", id)}},
       {"reindex", {"admin", nothing}},
       {"pressure", {"read", session}},
       {"load", {"owner", nothing}},
@@ -109,6 +113,25 @@ CAF_TEST(only a wildcard grant makes banks and a bank grant overrides it) {
   must(must(runtime::open(settings)).revoke({"*", "ann"}));
   CHECK_HAS(error_of("append", write), "denied");
   CHECK_JSON(pluck(call("banks").at("banks"), "/name"), R"(["b"])");
+}
+
+CAF_TEST(a grant on a prefix covers its banks and a star in a name does not) {
+  const auto outcome_in = [&](std::string_view bank) {
+    return error_of("append", R"({"bank":$,"agent":"ann","items":[{"content":"x"}]})", bank);
+  };
+  const auto starred = call("grant", R"({"bank":"user/*","grantee":"ann","role":"write"})");
+  CHECK_HAS(write_json(starred.at("warnings")), "give 'bank_prefix'");
+  CHECK_HAS(outcome_in("user/1"), "denied");
+  call("grant", R"({"bank_prefix":"user/","grantee":"ann","role":"write"})");
+  call("grant", R"({"bank_prefix":"user/old/","grantee":"ann","role":"read"})");
+  restart();
+  CAF_CHECK_EQUAL(outcome_in("user/1"), "ok");
+  CHECK_HAS(outcome_in("user/old/1"), "denied");
+  CHECK_HAS(outcome_in("users"), "denied");
+  CHECK_JSON(pluck(call("grants", R"({"bank":"*"})").at("grants"), "/bank_prefix"),
+             R"(["user/","user/old/"])");
+  call("revoke", R"({"bank_prefix":"user/","grantee":"ann"})");
+  CHECK_HAS(outcome_in("user/1"), "denied");
 }
 
 CAF_TEST(trust has a ceiling) {

@@ -146,7 +146,7 @@ json::object fixture::ask(std::string_view op, json::value fields) {
   }();
   auto& request = fields.as_object();
   request["op"] = op;
-  if (!bankless.contains(op) && !request.contains("banks")) {
+  if (!bankless.contains(op) && !request.contains("banks") && !request.contains("bank_prefix")) {
     request.emplace("bank", "b");
   }
   return frontend::answer(memory(), std::move(fields));

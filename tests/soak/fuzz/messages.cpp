@@ -11,7 +11,7 @@ constexpr std::array formats{message_format::openai, message_format::openai_resp
 
 void convert(message_format format, const detail::message& parsed) {
   require(detail::cost_of(format, parsed, {}) > 0, "no message is free");
-  if (parsed.role == detail::message_role::system) {
+  if (parsed.role == message_role::system) {
     require_writable(detail::render_system(format, parsed));
     return;
   }

@@ -29,7 +29,8 @@ std::span<const target> targets() {
                                   target{"text_files", text_files},
                                   target{"databases", databases},
                                   target{"mcp", mcp},
-                                  target{"settings", settings}};
+                                  target{"settings", settings},
+                                  target{"where", where}};
   return all;
 }
 

@@ -37,6 +37,7 @@ bool text_files(std::string_view input);
 bool databases(std::string_view input);
 bool mcp(std::string_view input);
 bool settings(std::string_view input);
+bool where(std::string_view input);
 
 /// Changes one value in a JSON text, or in one of its lines. Nothing if it holds no JSON.
 std::optional<std::string> mutate_json(std::string_view input, std::mt19937& random);

@@ -76,6 +76,12 @@ public:
   std::vector<stored_change> changes(std::uint64_t position, std::size_t limit) override {
     return real_->changes(position, limit);
   }
+  std::vector<stored_record> read_authorities(bank_id bank, seq_t first, seq_t last) override {
+    return real_->read_authorities(bank, first, last);
+  }
+  std::vector<record_address> copies_of(bank_id bank, std::span<const seq_t> seqs) override {
+    return real_->copies_of(bank, seqs);
+  }
   std::uint64_t last_change() override { return real_->last_change(); }
   std::optional<derived_blob> first_derived(bank_id bank, derived_kind kind, seq_t from,
                                             seq_t to) override {

@@ -1,5 +1,6 @@
 #include "tests/soak/simulation/run.hpp"
 
+#include "tests/soak/simulation/client.hpp"
 #include "tests/soak/simulation/stage.hpp"
 #include "tests/soak/simulation/witness.hpp"
 
@@ -14,6 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int calls_per_run = 40;
+constexpr int closing_turns = 6;
 constexpr std::size_t pending_limit = 12;
 /// Each admitted call and background job has a few messages under way at most.
 constexpr std::size_t mail_limit = 8 * pending_limit;
@@ -45,9 +47,12 @@ public:
       ask(nodes_.front(), "grant",
           {{"bank", bank}, {"grantee", "reader"}, {"role", "read"}, {"clearance", "internal"}});
     }
+    drive_client();
+    stage_.settle();
     set_faults(true);
     for (int call = 0; call < calls_per_run; ++call) {
       make_call();
+      drive_client();
       for (auto steps = dice_.below(24); steps > 0 && stage_.step(); --steps) {
         if (dice_.one_in(50)) {
           stage_.crash_one();
@@ -57,7 +62,9 @@ public:
       seen_.require(stage_.mail() <= mail_limit, 8, "the mailboxes keep growing");
     }
     recover();
+    finish_chat();
     check_chain();
+    check_client_turns_stay_erased();
     check_reads_are_private();
     check_replay();
     for (auto& each : nodes_) {
@@ -94,7 +101,7 @@ private:
   void note(std::string_view text) {
     fingerprint_ = quick_hash(text, fingerprint_);
     if (options_.prints_calls) {
-      fmt::print("{}\n", text.substr(0, 2000));
+      fmt::print("{}\n", text.substr(0, 8000));
     }
   }
 
@@ -138,7 +145,7 @@ private:
       const bool passing = code == error_code::unavailable || code == error_code::timeout ||
                            code == error_code::overloaded;
       seen_.require(passing || code == error_code::not_found ||
-                        (code == error_code::conflict && op == "compact"),
+                        (code == error_code::conflict && (op == "compact" || op == "revise")),
                     0, "an error that no fault explains:", text);
       if (passing && request.contains("key")) {
         retries_.emplace_back([=, this] { send(op, request, then); });
@@ -169,10 +176,12 @@ private:
     json::object request{{"bank", bank}};
     const auto roll = dice_.below(100);
     auto* target = stored_item(bank);
-    if (roll < 50) {
+    if (roll < 48) {
       write(bank, std::move(request), roll < 18, target);
-    } else if (roll < 64 && target != nullptr) {
-      undo(std::move(request), *target, roll < 57);
+    } else if (roll < 54 && target != nullptr) {
+      revise(std::move(request), *target);
+    } else if (roll < 66 && target != nullptr) {
+      undo(std::move(request), *target, roll < 60);
     } else if (roll < 76) {
       request["limit"] = 1000;
       send("list", request, [this, bank](const json::value& reply, moment began) {
@@ -219,6 +228,7 @@ private:
       }
       json::object added{{"content", text}, {"sensitivity", level}};
       item.source = source;
+      item.is_note = true;
       if (source != nullptr) {
         added["derived_from"] = json::array(1, json::string(source->id));
       }
@@ -244,15 +254,92 @@ private:
          });
   }
 
+  /// Each note is revised once at most. An undone revision would restore it, so that is left to the
+  /// model test.
+  void revise(json::object request, written_item& old) {
+    if (!old.is_note || old.undo_asked) {
+      return;
+    }
+    old.undo_asked = true;
+    const auto kind = old.marker.starts_with(secret_mark) ? secret_mark : open_mark;
+    auto& item = seen_.items.emplace_back(old.bank, fmt::format("{}{}x", kind, seen_.items.size()));
+    item.source = old.source;
+    item.revises = &old;
+    request.insert({{"id", old.id},
+                    {"content", item.marker + " is the new ship."},
+                    {"key", std::to_string(seen_.items.size())}});
+    send("revise", request, [this, &item, &old](const json::value& reply, moment) {
+      item.id = reply.at("id").as_string();
+      item.receipt = reply;
+      item.stored = seen_.now();
+      old.undone = std::min(old.undone, item.stored);
+    });
+  }
+
+  /// The client has one call under way at a time, and makes it again until it is answered.
+  void drive_client() {
+    if (client_is_waiting_) {
+      return;
+    }
+    client_is_waiting_ = true;
+    json::object request{{"bank", "a"}, {"key", fmt::format("client {}", seen_.now())}};
+    if (client_has_synced_ && dice_.one_in(3)) {
+      request["matching"] = {{"pattern", client_.choose_to_erase(dice_)}};
+      send("forget", request, [this](const json::value&, moment) { client_is_waiting_ = false; });
+      return;
+    }
+    if (dice_.one_in(2)) {
+      client_.change_history(dice_);
+    }
+    client_.take_turns();
+    request.insert({{"session", "client"}, {"budget", 400}, {"messages", client_.messages()}});
+    send("sync", request, [this](const json::value& reply, moment) {
+      client_is_waiting_ = false;
+      client_has_synced_ = true;
+      const auto prompt = write_json(reply.at("messages"));
+      seen_.require(prompt.find(client_.newest_marker()) != std::string::npos, 10,
+                    "a prompt lacks the client's newest turn");
+      for (const auto& marker : client_.erased_markers()) {
+        ++counts_["syncs around an erased turn"];
+        seen_.require(prompt.find(marker) == std::string::npos, 11, "a prompt has again", marker);
+      }
+    });
+  }
+
+  /// Faults leave the client few turns, so it takes some more between them.
+  void finish_chat() {
+    for (int round = 0; round < closing_turns; ++round) {
+      set_faults(dice_.one_in(3));
+      drive_client();
+      stage_.settle();
+      recover();
+    }
+  }
+
+  void check_client_turns_stay_erased() {
+    // Any forget finishes the purges that a fault held up.
+    ask(nodes_.front(), "forget", {{"bank", "a"}, {"source", "nobody"}});
+    for (const auto& marker : client_.erased_markers()) {
+      ++counts_["byte searches"];
+      seen_.require(!files_hold(marker), 11, "the files hold again", marker);
+    }
+  }
+
   void undo(json::object request, written_item& item, bool erases) {
+    if (item.revises != nullptr && !erases) {
+      return;
+    }
     item.undo_asked = true;
+    item.retraction_asked = item.retraction_asked || !erases;
     request["key"] = fmt::format("undo {}", seen_.now());
-    if (erases) {
+    const bool by_id = erases || dice_.one_in(2);
+    if (by_id) {
       request["ids"] = json::array(1, json::string(item.id));
     } else {
       request["transaction"] = item.receipt.at("transaction");
     }
-    send(erases ? "forget" : "rollback", request,
+    const auto* undoing = by_id ? "retract" : "rollback";
+    send(erases ? "forget" : undoing, request,
          [this, &item, erases](const json::value& reply, moment) {
            item.undone = std::min(item.undone, seen_.now());
            if (erases && reply.at("state") == "purged") {
@@ -348,7 +435,7 @@ private:
       const auto before = prompt_for(agent, budget);
       for (const auto& other : agents) {
         if (other != agent) {
-          prompt_for(other, 150 + dice_.below(100));
+          prompt_for(other, 200 + dice_.below(50));
         }
       }
       const auto after = prompt_for(agent, budget);
@@ -390,6 +477,9 @@ private:
   tally& counts_;
   dice dice_;
   witness seen_;
+  client client_;
+  bool client_is_waiting_ = false;
+  bool client_has_synced_ = false;
   config settings_;
   std::shared_ptr<log_store> real_;
   stage stage_{dice_, counts_};

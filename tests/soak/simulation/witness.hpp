@@ -5,6 +5,7 @@
 
 #include "tests/support/prompt_rules.hpp"
 
+#include <memactor/config.hpp>
 #include <memactor/json.hpp>
 
 #include <fmt/core.h>
@@ -32,11 +33,20 @@ struct written_item {
   std::string id{};
   json::value receipt{};
   moment stored = not_yet;
+  const written_item* revises = nullptr;
+  bool is_note = false;
   bool is_users_message = false;
   bool undo_asked = false;
+  bool retraction_asked = false;
   moment undone = not_yet;
 
-  bool may_be_gone() const { return undo_asked || (source != nullptr && source->may_be_gone()); }
+  bool may_be_gone() const {
+    return undo_asked || (source != nullptr && source->may_be_gone()) ||
+           (revises != nullptr && revises->may_be_retracted());
+  }
+  bool may_be_retracted() const {
+    return retraction_asked || (source != nullptr && source->may_be_gone());
+  }
   bool gone_before(moment time) const {
     return undone < time || (source != nullptr && source->gone_before(time));
   }

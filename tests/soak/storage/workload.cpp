@@ -131,8 +131,10 @@ private:
       memory_.reset();
       sqlite3* db = nullptr;
       sqlite3_open(settings_.store.c_str(), &db);
-      if (sqlite3_exec(db, "BEGIN; DROP TABLE tokens; PRAGMA user_version = 1; COMMIT", nullptr,
-                       nullptr, nullptr) != SQLITE_OK) {
+      if (sqlite3_exec(db,
+                       "BEGIN; DROP TABLE tokens; DROP INDEX authorities; ALTER TABLE store DROP "
+                       "erased_bytes; PRAGMA user_version = 1; COMMIT",
+                       nullptr, nullptr, nullptr) != SQLITE_OK) {
         throw std::runtime_error(sqlite3_errmsg(db));
       }
       sqlite3_close(db);
