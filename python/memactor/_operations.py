@@ -41,6 +41,12 @@ class _Filters(_Call, total=False):
     include_superseded: bool | None
     redact: bool | None
     redaction_text: str | None
+    where: _Object | None
+    any_tags: Sequence[str] | None
+    author: str | None
+    role: str | None
+    include_hidden: bool | None
+    mask_secrets: bool | None
 
 
 class Append(_Call, total=False):
@@ -53,7 +59,8 @@ class ImportItems(_Call, total=False):
 
 
 class Get(_Filters, total=False):
-    id: Required[str]
+    id: str | None
+    external_id: str | None
 
 
 class List(_Filters, total=False):
@@ -72,6 +79,7 @@ class Banks(_Call, total=False):
 
 
 class Sessions(_Call, total=False):
+    include_hidden: bool | None
     limit: int | None
     cursor: str | None
 
@@ -110,6 +118,16 @@ class SaveNote(_Call, total=False):
     metadata: _Object | None
     pinned: bool | None
     vector: _Vector | None
+    external_id: str | None
+
+
+class ExportItems(_Filters, total=False):
+    banks: Sequence[str] | None
+    bank_prefix: str | None
+    pattern: str | None
+    regex: bool | None
+    limit: int | None
+    cursor: str | None
 
 
 class Recall(_Filters, total=False):
@@ -245,6 +263,7 @@ class SetFact(_Call, total=False):
     valid_from: _Time | None
     expected_version: int | None
     links: Sequence[str] | None
+    ignore_case: bool | None
     source: str | None
     trust: str | None
     sensitivity: str | None
@@ -257,6 +276,7 @@ class SetFact(_Call, total=False):
     metadata: _Object | None
     pinned: bool | None
     vector: _Vector | None
+    external_id: str | None
 
 
 class Facts(_Filters, total=False):
@@ -264,6 +284,7 @@ class Facts(_Filters, total=False):
     name: str | None
     as_of: _Time | None
     history: bool | None
+    ignore_case: bool | None
     limit: int | None
     cursor: str | None
 
@@ -288,10 +309,13 @@ class Rollback(_Call, total=False):
 
 
 class Forget(_Call, total=False):
+    banks: Sequence[str] | None
+    bank_prefix: str | None
     ids: Sequence[str] | None
     session: str | None
     source: str | None
     subject: str | None
+    matching: _Object | None
     all: bool | None
     reason: str | None
     dry_run: bool | None
@@ -299,6 +323,37 @@ class Forget(_Call, total=False):
 
 class ForgetStatus(_Call, total=False):
     transaction: Required[str]
+
+
+class Revise(_Call, total=False):
+    id: Required[str]
+    content: str | _Object | None
+    value: Any
+    source: str | None
+    trust: str | None
+    sensitivity: str | None
+    time: _Time | None
+    expires_at: _Time | None
+    confidence: float | None
+    derived_from: Sequence[str] | None
+    session: str | None
+    tags: Sequence[str] | None
+    metadata: _Object | None
+    pinned: bool | None
+    vector: _Vector | None
+    external_id: str | None
+    max_trust: str | None
+
+
+class Retract(_Call, total=False):
+    ids: Required[Sequence[str]]
+    dry_run: bool | None
+    max_trust: str | None
+
+
+class Secrets(_Call, total=False):
+    limit: int | None
+    cursor: str | None
 
 
 class Verify(_Call, total=False):
@@ -334,6 +389,7 @@ class Changes(_Call, total=False):
 
 
 class Grant(_Call, total=False):
+    bank_prefix: str | None
     grantee: Required[str]
     role: Required[str]
     max_trust: str | None
@@ -341,6 +397,7 @@ class Grant(_Call, total=False):
 
 
 class Revoke(_Call, total=False):
+    bank_prefix: str | None
     grantee: Required[str]
 
 
@@ -452,6 +509,10 @@ class Operations:
         """Store one note."""
         return r.SaveNoteReply(self._run("save_note", bank, fields))
 
+    def export_items(self, bank: _Bank = None, **fields: Unpack[ExportItems]) -> r.ExportItemsReply:
+        """Read the selected items of one or more banks, as export writes them."""
+        return r.ExportItemsReply(self._run("export_items", bank, fields))
+
     def recall(self, bank: _Bank = None, **fields: Unpack[Recall]) -> r.RecallReply:
         """Find the items that best match a query."""
         return r.RecallReply(self._run("recall", bank, fields))
@@ -548,6 +609,18 @@ class Operations:
         """Tell whether a forget's bytes are gone."""
         return r.ForgetStatusReply(self._run("forget_status", bank, fields))
 
+    def revise(self, bank: _Bank = None, **fields: Unpack[Revise]) -> r.ReviseReply:
+        """Correct a note, fact or message."""
+        return r.ReviseReply(self._run("revise", bank, fields))
+
+    def retract(self, bank: _Bank = None, **fields: Unpack[Retract]) -> r.RetractReply:
+        """Undo single items and all that was derived from them."""
+        return r.RetractReply(self._run("retract", bank, fields))
+
+    def secrets(self, bank: _Bank = None, **fields: Unpack[Secrets]) -> r.SecretsReply:
+        """Find the credentials that a bank holds."""
+        return r.SecretsReply(self._run("secrets", bank, fields))
+
     def verify(self, bank: _Bank = None, **fields: Unpack[Verify]) -> r.VerifyReply:
         """Check the hash chain."""
         return r.VerifyReply(self._run("verify", bank, fields))
@@ -593,7 +666,7 @@ class Operations:
         return r.BackupReply(self._run("backup", None, fields))
 
     def vacuum(self, **fields: Unpack[Vacuum]) -> r.VacuumReply:
-        """Rewrite the store's file from its live pages."""
+        """Give back the space of what was erased."""
         return r.VacuumReply(self._run("vacuum", None, fields))
 
     def doctor(self, **fields: Unpack[Doctor]) -> r.DoctorReply:
@@ -680,6 +753,10 @@ class AsyncOperations:
     async def save_note(self, bank: _Bank = None, **fields: Unpack[SaveNote]) -> r.SaveNoteReply:
         """Store one note."""
         return r.SaveNoteReply(await self._run("save_note", bank, fields))
+
+    async def export_items(self, bank: _Bank = None, **fields: Unpack[ExportItems]) -> r.ExportItemsReply:
+        """Read the selected items of one or more banks, as export writes them."""
+        return r.ExportItemsReply(await self._run("export_items", bank, fields))
 
     async def recall(self, bank: _Bank = None, **fields: Unpack[Recall]) -> r.RecallReply:
         """Find the items that best match a query."""
@@ -777,6 +854,18 @@ class AsyncOperations:
         """Tell whether a forget's bytes are gone."""
         return r.ForgetStatusReply(await self._run("forget_status", bank, fields))
 
+    async def revise(self, bank: _Bank = None, **fields: Unpack[Revise]) -> r.ReviseReply:
+        """Correct a note, fact or message."""
+        return r.ReviseReply(await self._run("revise", bank, fields))
+
+    async def retract(self, bank: _Bank = None, **fields: Unpack[Retract]) -> r.RetractReply:
+        """Undo single items and all that was derived from them."""
+        return r.RetractReply(await self._run("retract", bank, fields))
+
+    async def secrets(self, bank: _Bank = None, **fields: Unpack[Secrets]) -> r.SecretsReply:
+        """Find the credentials that a bank holds."""
+        return r.SecretsReply(await self._run("secrets", bank, fields))
+
     async def verify(self, bank: _Bank = None, **fields: Unpack[Verify]) -> r.VerifyReply:
         """Check the hash chain."""
         return r.VerifyReply(await self._run("verify", bank, fields))
@@ -822,7 +911,7 @@ class AsyncOperations:
         return r.BackupReply(await self._run("backup", None, fields))
 
     async def vacuum(self, **fields: Unpack[Vacuum]) -> r.VacuumReply:
-        """Rewrite the store's file from its live pages."""
+        """Give back the space of what was erased."""
         return r.VacuumReply(await self._run("vacuum", None, fields))
 
     async def doctor(self, **fields: Unpack[Doctor]) -> r.DoctorReply:

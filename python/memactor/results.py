@@ -10,6 +10,7 @@ class AppendReply(Result):
     transaction: str | None
     seq: int
     hash: str
+    warnings: list[str]
 
 
 class ImportItemsReply(Result):
@@ -17,6 +18,7 @@ class ImportItemsReply(Result):
     transaction: str | None
     seq: int
     hash: str
+    warnings: list[str]
 
 
 class Item(Result):
@@ -55,6 +57,10 @@ class Item(Result):
     message: Any
     system_prompt: bool | None
     depth: int | None
+    external_id: str | None
+    revises: str | None
+    hidden: str | None
+    bank: str | None
 
 
 class GetReply(Result):
@@ -116,30 +122,35 @@ class PinReply(Result):
     transaction: str | None
     seq: int
     hash: str
+    warnings: list[str]
 
 
 class UnpinReply(Result):
     transaction: str | None
     seq: int
     hash: str
+    warnings: list[str]
 
 
 class PromoteReply(Result):
     transaction: str | None
     seq: int
     hash: str
+    warnings: list[str]
 
 
 class CloseSessionReply(Result):
     transaction: str | None
     seq: int
     hash: str
+    warnings: list[str]
 
 
 class ClearWorkingReply(Result):
     transaction: str | None
     seq: int
     hash: str
+    warnings: list[str]
 
 
 class SaveNoteReply(Result):
@@ -147,6 +158,12 @@ class SaveNoteReply(Result):
     transaction: str | None
     seq: int
     hash: str
+    warnings: list[str]
+
+
+class ExportItemsReply(Result):
+    items: list[Item]
+    cursor: str | None
 
 
 class RecallHit(Result):
@@ -200,6 +217,7 @@ class AddMessagesReply(Result):
     transaction: str | None
     seq: int
     hash: str
+    warnings: list[str]
 
 
 class HistoryReply(Result):
@@ -314,6 +332,7 @@ class RunToolReply(Result):
 class SetFactReply(Result):
     id: str
     version: int
+    state: str
     transaction: str | None
     seq: int
     hash: str
@@ -345,6 +364,7 @@ class CopyReply(Result):
     transaction: str | None
     seq: int
     hash: str
+    warnings: list[str]
 
 
 class RollbackReply(Result):
@@ -354,10 +374,19 @@ class RollbackReply(Result):
     hash: str
 
 
+class BankErasure(Result):
+    bank: str
+    erased: list[str]
+    transaction: str | None
+
+
 class ForgetReply(Result):
     erased: list[str]
     state: str | None
     waiting_for: list[str]
+    other_banks: list[BankErasure]
+    by_bank: list[BankErasure]
+    warnings: list[str]
     transaction: str | None
     seq: int
     hash: str
@@ -370,6 +399,33 @@ class ForgetStatusReply(Result):
     time: str
     count: int | None
     reason: str | None
+
+
+class ReviseReply(Result):
+    id: str
+    changed: bool
+    superseded: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class RetractReply(Result):
+    retracted: list[str]
+    restored: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class SecretFinding(Result):
+    id: str
+    type: str
+
+
+class SecretsReply(Result):
+    findings: list[SecretFinding]
+    cursor: str | None
 
 
 class VerifyReply(Result):
@@ -461,12 +517,14 @@ class GrantReply(Result):
     transaction: str | None
     seq: int
     hash: str
+    warnings: list[str]
 
 
 class RevokeReply(Result):
     transaction: str | None
     seq: int
     hash: str
+    warnings: list[str]
 
 
 class GrantInfo(Result):
@@ -474,6 +532,7 @@ class GrantInfo(Result):
     role: str
     max_trust: str
     clearance: str
+    bank_prefix: str | None
 
 
 class GrantsReply(Result):
@@ -495,6 +554,7 @@ class SweepReply(Result):
     expired: list[str]
     stale: list[str]
     consolidated: list[str]
+    erased: list[str]
     transaction: str | None
     seq: int
     hash: str

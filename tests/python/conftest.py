@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import signal
 import subprocess
 import sys
@@ -21,6 +22,12 @@ sys.path.insert(0, str(ROOT / "examples/cluster"))
 def cleanup():
     with ExitStack() as stack:
         yield stack
+
+
+@pytest.fixture
+def credential():
+    """It has the shape of a GitHub token."""
+    return "ghp_" + secrets.token_hex(18)
 
 
 @pytest.fixture(scope="session")

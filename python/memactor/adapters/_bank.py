@@ -67,6 +67,10 @@ class Bank:
     def items(self, **fields: Any) -> Iterator[Json]:
         return self.every("list", "items", **fields)
 
+    def erasable(self, **filters: Any) -> Iterator[Json]:
+        """What a forget with these filters would select: hidden and redacted items too."""
+        return self.every("export_items", "items", include_hidden=True, **filters)
+
     def item(self, item_id: str) -> Json:
         found: Json = self.call("get", id=item_id)["item"]
         return found
@@ -88,7 +92,8 @@ class Bank:
             self.erase(ids=ids)
 
     def erase_sessions(self, stem: str) -> None:
-        """Erases the session `stem`, and those that add to it after a / or #."""
-        for name in self.sessions():
+        """Erases the session `stem`, and those that add to it after a / or #, even if hidden."""
+        names = [each["name"] for each in self.every("sessions", "sessions", include_hidden=True)]
+        for name in names:
             if name == stem or name.startswith((f"{stem}/", f"{stem}#")):
                 self.erase(session=name)

@@ -42,6 +42,9 @@ class Table:
     def rows(self, path: Sequence[str] = (), **fields: Any) -> Iterator[Json]:
         return self.bank.items(tags=[self._tag(path)], **fields)
 
+    def erasable(self, path: Sequence[str] = (), **filters: Any) -> Iterator[Json]:
+        return self.bank.erasable(tags=[self._tag(path)], **filters)
+
     def hits(self, path: Sequence[str], **fields: Any) -> list[Json]:
         return list(self.bank.call("recall", tags=[self._tag(path)], **fields)["hits"])
 

@@ -191,7 +191,7 @@ class MemactorMemory(Memory):  # type: ignore[misc]
     ) -> MemoryQueryResult:
         """`kwargs` are further fields of `recall`, such as `k` and `min_trust`."""
         text = query if isinstance(query, str) else str(_to_item(query)["content"])
-        fields = {"query": text, "kind": "note", **kwargs}
+        fields = {"query": text, "kind": "note", "mask_secrets": True, **kwargs}
         reply = await asyncio.to_thread(self._bank.call, "recall", **fields)
         return MemoryQueryResult(results=[_from_item(hit["item"]) for hit in reply["hits"]])
 
@@ -202,7 +202,7 @@ class MemactorMemory(Memory):  # type: ignore[misc]
 
     async def clear(self) -> None:
         """Erases what was stored through `add`."""
-        await asyncio.to_thread(self._bank.erase_items, self._bank.items(tags=[_TAG]))
+        await asyncio.to_thread(self._bank.erase, matching={"tags": [_TAG]})
 
     async def close(self) -> None:
         """Leaves the store open, since it belongs to the caller."""

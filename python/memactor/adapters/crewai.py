@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from memactor._requires import requires
 from memactor.adapters._bank import MAX_PAGE, AnyMemory, Bank, Json
 from memactor.adapters._table import Table
+from memactor.adapters._where import all_of, equal, null_or_absent, one_of, path_to
 
 with requires("crewai"):
     from crewai.memory.storage.backend import EmbeddingDimensionMismatchError
@@ -40,6 +41,15 @@ def _passes(record: MemoryRecord, categories: list[str] | None, metadata: Json |
     if categories and set(categories).isdisjoint(record.categories):
         return False
     return all(record.metadata.get(key) == value for key, value in (metadata or {}).items())
+
+
+def _conditions(categories: list[str] | None, metadata: Json | None) -> Iterator[Json]:
+    """They hold for every record that `_passes`."""
+    if categories:
+        yield from one_of("categories", categories)
+    for key, value in (metadata or {}).items():
+        if path := path_to("metadata", key):
+            yield from [null_or_absent(path)] if value is None else equal(path, value)
 
 
 class MemactorStorage:
@@ -87,14 +97,21 @@ class MemactorStorage:
     ) -> list[tuple[MemoryRecord, float]]:
         """The score is the cosine similarity. A record for which it is not positive is no match."""
         self._require_width(len(query_embedding))
-        hits = self._table.hits(
-            _path(scope_prefix),
-            vector=query_embedding,
-            k=MAX_PAGE if categories or metadata_filter else max(1, min(limit, MAX_PAGE)),
-            # CrewAI weighs recency and importance itself.
-            weights={"relevance": 1},
-        )
-        records = (_record(hit["item"]) for hit in hits)
+
+        def nearest(count: int) -> list[MemoryRecord]:
+            hits = self._table.hits(
+                _path(scope_prefix),
+                vector=query_embedding,
+                k=count,
+                where=all_of(_conditions(categories, metadata_filter)),
+                # CrewAI weighs recency and importance itself.
+                weights={"relevance": 1},
+            )
+            return [_record(hit["item"]) for hit in hits]
+
+        records = nearest(max(1, min(limit, MAX_PAGE)))
+        if not all(_passes(each, categories, metadata_filter) for each in records):
+            records = nearest(MAX_PAGE)
         # A hit's own score is relative to the best one, and CrewAI's thresholds are absolute.
         scored = [
             (each, _cosine(query_embedding, each.embedding))
@@ -112,16 +129,25 @@ class MemactorStorage:
         metadata_filter: Json | None = None,
     ) -> int:
         """Erases the records that meet every condition given, with their earlier versions."""
-        doomed = {
-            record.id
-            for record in self._records(scope_prefix)
-            if (record_ids is None or record.id in record_ids)
-            and (older_than is None or _aware(record.created_at) < _aware(older_than))
-            and _passes(record, categories, metadata_filter)
-        }
-        versions = self._table.rows(include_superseded=True) if doomed else iter(())
-        self._table.bank.erase_items(row for row in versions if row["metadata"]["id"] in doomed)
-        return len(doomed)
+        named = () if record_ids is None else one_of("id", record_ids)
+        where = all_of([*named, *_conditions(categories, metadata_filter)])
+
+        def selected(rows: Iterator[Json]) -> set[str]:
+            return {
+                record.id
+                for record in map(_record, rows)
+                if (record_ids is None or record.id in record_ids)
+                and (older_than is None or _aware(record.created_at) < _aware(older_than))
+                and _passes(record, categories, metadata_filter)
+            }
+
+        current = selected(self._table.rows(_path(scope_prefix), where=where))
+        others = selected(self._table.erasable(_path(scope_prefix), where=where)) - current
+        # A record goes by its current version. One that has none was rolled back, and goes by any.
+        if doomed := current | {each for each in others if self._table.get(each) is None}:
+            versions = self._table.erasable(where=all_of(one_of("id", doomed)))
+            self._table.bank.erase_items(r for r in versions if r["metadata"]["id"] in doomed)
+        return len(current)
 
     def reset(self, scope_prefix: str | None = None) -> None:
         self.delete(scope_prefix)

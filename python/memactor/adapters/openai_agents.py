@@ -17,6 +17,7 @@ with requires("openai-agents"):
 __all__ = ["MemactorSession"]
 
 _FORMAT = "openai_responses"
+_INPUT = "#input"
 
 
 def _is_signed(item: Json) -> bool:
@@ -45,7 +46,7 @@ class MemactorSession(SessionABC):  # type: ignore[misc]
         self.session_settings = session_settings or SessionSettings()
         self._bank = Bank.of(memory, bank, agent)
         self._items = Conversation(self._bank, segment(session_id), _FORMAT)
-        self._other_input = Conversation(self._bank, f"{segment(session_id)}#input", _FORMAT)
+        self._other_input = Conversation(self._bank, segment(session_id) + _INPUT, _FORMAT)
         self._budget = budget
         self._recall = recall
         self._facts = facts

@@ -13,6 +13,8 @@ Json = dict[str, Any]
 ID_KEY = "memactor_id"
 BANK_KEY = "memactor_bank"
 _LEVELS = ("public", "internal", "confidential", "restricted")
+# It reads past the ceiling: a secret value that replaces a fact must retire the old one.
+_READ: Json = {"max_sensitivity": "restricted", "mask_secrets": True}
 
 
 @dataclass(frozen=True)
@@ -51,23 +53,28 @@ class Bank:
         except Denied as cause:
             raise Denied(f"a mirror needs the owner's token to catch up: {cause}") from cause
 
-    # These two read past the ceiling: a secret value that replaces a fact must retire the old one.
     def get(self, id: str) -> Json | None:
         try:
-            reply = self.memory.call("get", bank=self.name, id=id, max_sensitivity="restricted")
+            reply = self.memory.call("get", bank=self.name, id=id, **_READ)
         except NotFound:
             return None
         item: Json = reply["item"]
         return None if "redaction_text" in item else item
 
-    def items(self) -> Iterator[Json]:
-        request: Json = {"max_sensitivity": "restricted", "include_superseded": True, "limit": 1000}
+    def _every(self, op: str, field: str, **request: Any) -> Iterator[Json]:
         while True:
-            page = self.memory.call("list", bank=self.name, **request)
-            yield from (item for item in page["items"] if "redaction_text" not in item)
+            page = self.memory.call(op, bank=self.name, limit=1000, **request)
+            yield from page[field]
             if page["cursor"] is None:
                 return
             request["cursor"] = page["cursor"]
+
+    def items(self) -> Iterator[Json]:
+        listed = self._every("list", "items", include_superseded=True, **_READ)
+        return (item for item in listed if "redaction_text" not in item)
+
+    def ids_with_secrets(self) -> list[str]:
+        return [each["id"] for each in self._every("secrets", "findings")]
 
     def entry_for(self, item: Json | None) -> Entry | None:
         """Nothing unless the item belongs in the mirror."""

@@ -101,6 +101,7 @@ class Mirror:
             raise InvalidArgument("'query' must be some text")
         if not isinstance(k, int) or not 1 <= k <= _MOST_CANDIDATES:
             raise InvalidArgument(f"'k' must be from 1 to {_MOST_CANDIDATES}")
+        filters = {"mask_secrets": True, **filters}
         # Nothing leaves for a caller who has no rights, or whose filters are wrong.
         with contextlib.suppress(NotFound):
             self._bank.memory.call("get", bank=self._bank.name, id="none", **filters)

@@ -102,6 +102,10 @@ def fits_store(bank: Bank, state: State) -> bool:
 
 
 def plan(bank: Bank, state: State, full: bool) -> None:
+    if state.setting("masks_secrets") is None:
+        # A state from before masking may have sent credentials as they were.
+        state.doubt(bank.ids_with_secrets() if state.ids() else [])
+        state.set_setting("masks_secrets", "yes")
     if full or state.setting("max_sensitivity") != bank.max_sensitivity:
         _review_all(bank, state)
     _follow_log(bank, state)

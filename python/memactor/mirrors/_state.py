@@ -93,6 +93,10 @@ class State:
         self._database.execute("DELETE FROM items WHERE id = ? AND held = 'no'", (id,))
         self._database.execute("UPDATE items SET wanted = 0, due = NULL WHERE id = ?", (id,))
 
+    def doubt(self, ids: list[str]) -> None:
+        """Those that the service holds are removed and sent again."""
+        self._change_each("UPDATE items SET held = 'unsure' WHERE held = 'yes' AND id = ?", ids)
+
     def debts(self, wanted: bool) -> list[Debt]:
         """What is still to be sent, or to be removed. What has failed least comes first."""
         query = """SELECT id, held, failures FROM items

@@ -171,3 +171,47 @@ async def test_memories_are_stored_once_and_can_be_erased(store):
     assert b"zebra" not in store.files() and b"door" in store.files()
     await service.delete_memory(**ALICE)
     assert (await service.search_memory(**ALICE, query="code")).memories == []
+
+
+@pytest.mark.parametrize("memory_id", ["m", None])
+async def test_deleting_reaches_a_memory_that_was_retracted(store, memory_id):
+    service = MemactorMemoryService(store.memory)
+    await service.delete_memory(**ALICE, memory_id=memory_id)
+    await service.add_memory(**ALICE, memories=[MemoryEntry(id="m", content=said("A zebra."))])
+    store.memory.retract("adk/shop/alice", ids=[store.items("adk/shop/alice")[0]["id"]])
+    assert b"zebra" in store.files()
+    await service.delete_memory(**ALICE, memory_id=memory_id)
+    assert b"zebra" not in store.files()
+
+
+async def test_a_memory_without_an_id_is_deleted_by_the_one_it_is_found_with(memory):
+    service = MemactorMemoryService(memory)
+    await service.add_memory(**ALICE, memories=[MemoryEntry(content=said("A zebra."))] * 2)
+    first, second = (await service.search_memory(**ALICE, query="zebra")).memories
+    await service.delete_memory(**ALICE, memory_id=first.id)
+    assert (await service.search_memory(**ALICE, query="zebra")).memories == [second]
+
+
+async def test_deleting_reaches_a_session_that_was_retracted(store):
+    service = MemactorSessionService(store.memory)
+    await service.create_session(**ALICE, session_id="s", state={"animal": "zebra"})
+    store.memory.retract("adk/shop/alice", ids=[store.items("adk/shop/alice")[0]["id"]])
+    for session_id in ("", "s" * 600):
+        await service.delete_session(**ALICE, session_id=session_id)
+    assert b"zebra" in store.files()
+    await service.delete_session(**ALICE, session_id="s")
+    assert b"zebra" not in store.files()
+
+
+@pytest.mark.parametrize("preloads", [True, False])
+async def test_a_credential_is_shown_only_in_its_own_session(store, credential, preloads):
+    model = Model()
+    runner = runner_on(store.memory, model, [preload_memory] * preloads, recall=not preloads)
+    await ask(runner, f"The zebra deploys with {credential} today.")
+    assert credential in texts(model.prompts[-1])[-1]
+    session = await runner.session_service.get_session(**ALICE, session_id="s")
+    await runner.memory_service.add_session_to_memory(session)
+    await runner.session_service.delete_session(**ALICE, session_id="s")
+    await ask(runner, "What deploys today?", session="later")
+    prompt = "\n".join(texts(model.prompts[-1]))
+    assert "zebra" in prompt and credential not in prompt

@@ -129,3 +129,21 @@ async def test_memories_of_every_kind_come_back(memory):
     await notes.clear()
     found = await notes.query("heron or tea")
     assert [each.content for each in found.results] == ["Another agent saw a heron."]
+
+
+async def test_clearing_reaches_a_memory_that_was_retracted(store):
+    notes = MemactorMemory(store.memory, "team")
+    await notes.clear()
+    await notes.add(MemoryContent(content="A zebra.", mime_type="text/plain"))
+    store.memory.retract("team", ids=[store.items("team")[0]["id"]])
+    assert b"zebra" in store.files()
+    await notes.clear()
+    assert b"zebra" not in store.files()
+
+
+async def test_a_credential_is_shown_only_in_its_own_session(memory, credential):
+    context = MemactorContext(memory, "s", bank="team")
+    await context.add_message(UserMessage(content=f"Deploy with {credential}", source="user"))
+    assert credential in (await context.get_messages())[0].content
+    (found,) = (await MemactorMemory(memory, "team").query("deploy", kind="message")).results
+    assert found.content.startswith("Deploy with ") and credential not in found.content

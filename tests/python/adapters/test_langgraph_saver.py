@@ -156,3 +156,19 @@ def test_deleting_the_last_run_returns_to_the_one_before(memory):
     saver.delete_for_runs(["r2"])
     assert graph.get_state(thread("t")).values == first
     assert graph.invoke({"notes": ["three"]}, thread("t")) == {"notes": ["one", 1, "three", 3]}
+
+
+def test_pruning_and_deleting_reach_what_was_retracted(memory):
+    def hidden():
+        return [i.id for i in memory.list("langgraph", include_hidden=True).items if i.hidden]
+
+    saver = MemactorSaver(memory)
+    graph_of(saver, count).invoke({"notes": []}, thread("t"))
+    memory.retract("langgraph", ids=[memory.list("langgraph", tags=["writes"]).items[0].id])
+    assert hidden()
+    saver.prune(["t"])
+    assert not hidden()
+    memory.retract("langgraph", ids=[each.id for each in memory.list("langgraph").items])
+    assert hidden()
+    saver.delete_thread("t")
+    assert not hidden()

@@ -7,6 +7,7 @@ import pytest
 from langgraph.graph import START, StateGraph
 from langgraph.store.memory import InMemoryStore
 from memactor.adapters.langgraph import MemactorStore
+from memactor.adapters.langgraph._matching import satisfies
 
 ROWS = [
     (("users", "alice", "notes"), "a", {"text": "likes green tea", "rank": 1, "tags": ["x"]}),
@@ -61,6 +62,49 @@ def test_a_query_puts_its_matches_first_and_pages(both):
     assert found[0].score > 0 and found[1].score is None
     pages = [both[0].search(("users", "alice"), query="tea", limit=1, offset=n) for n in range(4)]
     assert [each.key for page in pages for each in page] == ["a", "notes", "b"]
+
+
+def test_a_filter_applies_before_the_best_matches_are_chosen(memory):
+    kept = MemactorStore(memory)
+    rare = {"text": "tea, among other things", "at": {"city": "Lyon"}, "rank": 7, "day": "May"}
+    kept.put(("n",), "rare", rare)
+    kept.put(("n",), "no match", {**rare, "text": "coffee"})
+    for number in range(1001):
+        kept.put(("n",), str(number), {"text": "tea", "rank": 1})
+    for wanted in [
+        {"at": {"city": "Lyon"}},
+        {"rank": {"$gt": 1}},
+        {"rank": {"$ne": 1}},
+        {"day": {"$gte": "April"}},
+    ]:
+        found = kept.search(("n",), query="tea", filter=wanted)
+        assert [(each.key, bool(each.score)) for each in found] == [
+            ("rare", True),
+            ("no match", False),
+        ]
+
+
+def test_narrowing_in_the_store_changes_no_filters_meaning(memory):
+    deep = {"a": {"b": {"c": {"d": 1}}}}
+    values = [1, 1.0, True, 0, 2.5, 2**53 + 1, "1", "10", "b", "é", "e\u0301", "x" * 300, "a\nb"]
+    values += [None, [1], ["b"], [], {}, {"m": 1}, {"m": None}, deep, datetime(2026, 1, 2).date()]
+    rows = [{}, {"n.m": 1}, {"n": 1, **{f"k{n}": n for n in range(999)}}]
+    kept = MemactorStore(memory)
+    for number, row in enumerate([*rows, *({"n": each} for each in values)]):
+        kept.put(("n",), str(number), row)
+    stored = {each.key: each.value for each in kept.search(("n",), limit=100)}
+    operands = [*values, "2026-01-02", 2**53, float("inf")]
+    tests = [{name: x} for name in ("$eq", "$ne", "$gt", "$gte", "$lt", "$lte") for x in operands]
+    for wanted in [*rows, *({"n": each} for each in operands + tests)]:
+        found = {each.key for each in kept.search(("n",), filter=wanted, limit=100)}
+        assert found == {key for key in stored if satisfies(stored[key], wanted)}, wanted
+
+
+def test_a_value_from_before_fields_were_copied_is_still_filtered(both, memory):
+    for item in memory.list("langgraph-store").items:
+        older = {key: value for key, value in item.metadata.items() if key != "fields"}
+        assert memory.revise("langgraph-store", id=item.id, metadata=older).changed
+    assert [each.key for each in both[0].search((), filter={"at": {"city": "Lyon"}})] == ["b"]
 
 
 def test_index_chooses_what_is_searched(memory):

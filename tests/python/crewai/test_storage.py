@@ -143,6 +143,37 @@ def test_search_scores_by_cosine_and_filters(storage):
         storage.save([MemoryRecord(content="Narrow", embedding=[1.0])])
 
 
+def test_filters_apply_before_the_nearest_are_chosen(storage):
+    crowd = [record(f"near{n}", "Order in Lyon", "/ops", metadata={"n": 2}) for n in range(1001)]
+    storage.save(crowd)
+
+    def found(**options):
+        return [each.id for each, _ in storage.search(embed(["order lyon"])[0], **options)]
+
+    assert found(categories=["y", "z"]) == ["a", "b"]
+    assert found(metadata_filter={"n": 1}) == ["c"]
+    assert found(metadata_filter={"n": None}) == ["b"]
+    assert found(metadata_filter={"n": {"m": None}}, categories=["x"]) == ["a"]
+    assert storage.delete(record_ids=[each.id for each in crowd]) == 1001
+    assert storage.count() == 4
+
+
+def test_a_metadata_filter_is_pythons_equality(memory):
+    values = [1, 1.0, True, 0, "1", "é", "e\u0301", [1], [], [[1.0]], {"m": 1}, {"m": 1.0}, {}]
+    values += [None, {"$gt": 0}, "x" * 300, "two\nlines", 2**62]
+    given = [{}, {"n.m": 1}, {"": 1}, {"$or": 1}, *({"n": each} for each in values)]
+    storage = MemactorStorage(memory)
+    storage.save([record(str(n), "tea", "/", metadata=each) for n, each in enumerate(given)])
+    for wanted in [*given, {"n.m": None}, {"n": (1,)}, {"n": DAY}, {"n": 10**30}]:
+        passing = {
+            str(n) for n, each in enumerate(given) if all(each.get(k) == wanted[k] for k in wanted)
+        }
+        for limit in (1, 100):
+            hits = storage.search(embed(["tea"])[0], metadata_filter=wanted, limit=limit)
+            found = {each.id for each, _ in hits}
+            assert found <= passing and len(found) == min(limit, len(passing)), wanted
+
+
 def test_scopes_are_described(storage):
     assert storage.list_scopes() == ["/ops", "/ops2"]
     assert storage.list_categories("/ops") == {"x": 1, "y": 2}
@@ -183,6 +214,22 @@ def test_a_deleted_record_leaves_no_version_in_the_file(storage, tmp_path):
     assert b"Lyon" in files()
     storage.reset("/moved")
     assert b"Lyon" not in files() and b"zebra" not in files() and storage.count() == 3
+
+
+def test_a_delete_reaches_what_was_retracted_and_spares_what_has_moved(memory, tmp_path):
+    def files():
+        return b"".join(each.read_bytes() for each in tmp_path.glob("store.db*"))
+
+    storage = MemactorStorage(memory)
+    assert storage.delete() == 0
+    storage.save([record("a", "Order in Lyon", "/ops"), record("b", "Order in Paris", "/ops")])
+    storage.save([record("a", "A zebra", "/ops"), record("c", "A heron", "/ops")])
+    memory.retract("crewai", ids=[each.id for each in memory.list("crewai").items[-2:]])
+    storage.update(record("b", "Order of tea", "/moved"))
+    assert b"zebra" in files() and b"heron" in files()
+    assert storage.delete("/ops") == 1
+    assert not any(word in files() for word in (b"Lyon", b"zebra", b"heron"))
+    assert [each.id for each in storage.list_records()] == ["b"] and b"Paris" in files()
 
 
 def test_the_example_in_the_manual_runs(tmp_path, monkeypatch):

@@ -15,13 +15,14 @@ def _cap():
 
 
 class Batch:
-    def __init__(self, program, store, *settings):
+    def __init__(self, program, store, *settings, folder=None):
+        """The signing key goes in `folder`, or else beside the store's file."""
         flags = [word for setting in settings for word in ("--set", setting)]
         self.process = subprocess.Popen(
             [program, "batch", "--store", str(store), *flags],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={"XDG_CONFIG_HOME": str(Path(store).parent)},
+            env={"XDG_CONFIG_HOME": str(folder or Path(store).parent)},
             preexec_fn=_cap,
         )
 

@@ -1,8 +1,9 @@
 """Writes a store with every kind of record, and the replies that later versions must give from it.
 
-    python3 tests/python/faults/kept_store.py build/bin/memactor NAME
+    PYTHONPATH=examples/cluster python3 tests/python/faults/kept_store.py PROGRAM NAME sqlite
 
-adds NAME.db.xz and NAME.json.xz to stores/. Add one for each release, and never replace one.
+adds NAME.db.xz and NAME.json.xz to stores/. With `postgres` in place of `sqlite`, it adds the dump
+NAME.sql.xz and NAME.sql.json.xz. Add both kinds for each release, and never replace one.
 """
 
 import contextlib
@@ -16,6 +17,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 from batch import MIB, Batch
+from local_cluster import Postgres
 
 STORES = Path(__file__).parent / "stores"
 RECORD_TYPES = 19
@@ -29,6 +31,82 @@ MESSAGES = {
     "anthropic": {"role": "user", "content": [{"type": "text", "text": "And a car."}]},
     "gemini": {"role": "user", "parts": [{"text": "And a table."}]},
 }
+
+
+class SqliteStore:
+    content_suffix, replies_suffix = "db.xz", "json.xz"
+    erasure_state = "purged"
+
+    def __init__(self, folder, cleanup=None):
+        self.path = folder / "store.db"
+
+    def open(self, program, *settings):
+        return Batch(program, self.path, *settings)
+
+    def _column(self, query):
+        with contextlib.closing(sqlite3.connect(self.path)) as db:
+            return [value for (value,) in db.execute(query)]
+
+    def format(self):
+        return self._column("PRAGMA user_version")[0]
+
+    def record_types(self):
+        return {header[1] for header in self._column("SELECT header FROM records")}
+
+    def derived_kinds(self):
+        return self._column("SELECT DISTINCT kind FROM derived")
+
+    def holds(self, text):
+        return text.encode() in self.content()
+
+    def content(self):
+        return self.path.read_bytes()
+
+    def restore(self, content):
+        self.path.write_bytes(content)
+        self.path.chmod(0o600)
+
+
+class PostgresStore:
+    content_suffix, replies_suffix = "sql.xz", "sql.json.xz"
+    erasure_state = "hidden"
+
+    def __init__(self, folder, cleanup):
+        self.database = Postgres(cleanup)
+        self._folder = folder
+
+    def open(self, program, *settings):
+        return Batch(program, self.database.url(), *settings, folder=self._folder)
+
+    def _column(self, query):
+        return [int(value) for value in self.database.sql(query).split()]
+
+    def format(self):
+        return self._column("SELECT format FROM memactor.store")[0]
+
+    def record_types(self):
+        return set(self._column("SELECT get_byte(header, 1) FROM memactor.records"))
+
+    def derived_kinds(self):
+        return self._column("SELECT DISTINCT kind FROM memactor.derived")
+
+    def holds(self, text):
+        return text.encode().hex().encode() in self.content()
+
+    def content(self):
+        dump = self.database.client("pg_dump", "--schema=memactor", "--no-owner", "--no-privileges")
+        # Not every psql and server from version 15 on knows these.
+        newer = ("\\restrict ", "\\unrestrict ", "SET transaction_timeout ")
+        lines = [f"{line}\n" for line in dump.split("\n") if not line.startswith(newer)]
+        return "".join(lines).encode()
+
+    def restore(self, content):
+        dump = self._folder / "dump.sql"
+        dump.write_bytes(content)
+        self.database.client("psql", "-Xq", "--set=ON_ERROR_STOP=1", "-f", str(dump))
+
+
+KINDS = {"sqlite": SqliteStore, "postgres": PostgresStore}
 
 
 @contextlib.contextmanager
@@ -157,18 +235,17 @@ def lasting(reply):
 
 
 def check_holds_everything(store):
-    with contextlib.closing(sqlite3.connect(store)) as db:
-        types = {header[1] for (header,) in db.execute("SELECT header FROM records")}
-        assert types == set(range(RECORD_TYPES)), set(range(RECORD_TYPES)) ^ types
-        assert db.execute("SELECT count(DISTINCT kind) FROM derived").fetchone() == (2,)
+    types = store.record_types()
+    assert types == set(range(RECORD_TYPES)), set(range(RECORD_TYPES)) ^ types
+    assert len(store.derived_kinds()) == 2
 
 
-def keep_store(program, stem):
-    with tempfile.TemporaryDirectory() as folder:
-        store = Path(folder) / "store.db"
-        with Batch(program, store) as memory:
+def keep_store(program, stem, kind):
+    with contextlib.ExitStack() as cleanup:
+        store = kind(Path(cleanup.enter_context(tempfile.TemporaryDirectory())), cleanup)
+        with store.open(program) as memory:
             reads = write_notes(memory) + write_conversations(memory) + write_other_banks(memory)
-        with embedder() as (settings, _), Batch(program, store, *settings) as memory:
+        with embedder() as (settings, _), store.open(program, *settings) as memory:
             memory.call("reindex", bank="pets")
         reads += [
             {"op": "verify"},
@@ -185,16 +262,16 @@ def keep_store(program, stem):
                 for bank in ("team", "chat", "copies", "pets")
             ),
         ]
-        with Batch(program, store) as memory:
+        with store.open(program) as memory:
             expected = [{"request": each, "reply": lasting(memory.call(**each))} for each in reads]
         check_holds_everything(store)
         for suffix, content in (
-            ("db", store.read_bytes()),
-            ("json", json.dumps(expected).encode()),
+            (kind.content_suffix, store.content()),
+            (kind.replies_suffix, json.dumps(expected).encode()),
         ):
-            with lzma.open(f"{stem}.{suffix}.xz", "xb") as kept:
+            with lzma.open(f"{stem}.{suffix}", "xb") as kept:
                 kept.write(content)
 
 
 if __name__ == "__main__":
-    keep_store(sys.argv[1], STORES / sys.argv[2])
+    keep_store(sys.argv[1], STORES / sys.argv[2], KINDS[sys.argv[3]])

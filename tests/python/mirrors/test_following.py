@@ -1,7 +1,9 @@
 """What a mirror holds after each kind of change."""
 
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 
 import memactor
 import pytest
@@ -90,6 +92,46 @@ def test_an_edited_turn_is_replaced_and_restored(chroma, memory):
     assert chroma.caught_up() == ["Why?", "second"]
     memory.rollback("team", transaction=edit.transaction)
     assert chroma.caught_up() == ["Why?", "first"]
+
+
+def test_a_revision_replaces_an_item_and_its_retraction_restores_it(chroma, memory, note):
+    mirror = chroma.mirror()
+    first = note("first", external_id="n")
+    note("from first", derived_from=first.ids)
+    mirror.catch_up()
+    revised = memory.revise("team", id=first.ids[0], content="second")
+    mirror.catch_up()
+    assert chroma.texts() == ["second"]
+    memory.retract("team", ids=[revised.id])
+    mirror.catch_up()
+    assert chroma.texts() == ["first", "from first"]
+    note("third", external_id="n")
+    mirror.catch_up()
+    assert chroma.texts() == ["third"]
+
+
+def test_a_messages_credential_neither_leaves_nor_is_recalled(service, memory, credential):
+    calls = []
+    service.client.before = lambda name, arguments: calls.append(arguments)
+    said = f"the dog logs in with {credential}"
+    memory.add_messages("team", session="s", messages=[{"role": "user", "content": said}])
+    (held,) = service.caught_up()
+    assert held.startswith("the dog logs in with ") and credential not in "".join(calls)
+    mirror = service.mirror()
+    assert [hit.item.content for hit in mirror.recall("puppy")] == [held]
+    assert [hit.item.content for hit in mirror.recall("puppy", mask_secrets=False)] == [said]
+
+
+def test_a_credential_that_was_sent_before_masking_is_taken_back(chroma, tmp_path, credential):
+    said = [{"role": "user", "content": each} for each in ("Hello", f"Use {credential}")]
+    with memactor.open(tmp_path / "old.db", settings={"secrets.policy": "ignore"}) as memory:
+        memory.add_messages("team", session="s", messages=said)
+        assert credential in chroma.caught_up(memory=memory)[1]
+    with closing(sqlite3.connect(chroma.state)) as state, state:
+        state.execute("DELETE FROM settings WHERE name = 'masks_secrets'")
+    with memactor.open(tmp_path / "old.db") as memory:
+        assert [chroma.mirror(memory=memory).catch_up().sent for _ in range(2)] == [1, 0]
+    assert len(chroma.texts()) == 2 and credential not in chroma.texts()[1]
 
 
 def test_nothing_above_the_ceiling_leaves(service, note):

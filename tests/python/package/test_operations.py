@@ -266,3 +266,34 @@ def test_a_duration_in_the_callers_own_data_is_its_seconds(memory):
 def test_a_comma_does_not_split_a_value_in_a_list_setting():
     with pytest.raises(memactor.InvalidArgument, match="'telemetry.headers' cannot hold a comma"):
         memactor.open(":memory:", settings={"telemetry.headers": ["baggage=a=1,b=2"]})
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_correcting_finding_and_erasing(memory, credential, is_async):
+    def run(op, *bank, **fields):
+        reply = getattr(memory.aio if is_async else memory, op)(*bank, **fields)
+        return asyncio.run(reply) if is_async else reply
+
+    note = {"content": "Monday", "external_id": "day", "metadata": {"page": 3}, "tags": ["a"]}
+    (first,) = run("append", "users/1", items=[note]).ids
+    revised = run("revise", "users/1", id=first, content="Friday")
+    assert (revised.changed, revised.superseded) == (True, [first])
+    assert run("get", "users/1", external_id="day").item.revises == first
+    assert run("retract", "users/1", ids=[revised.id]).restored == [first]
+
+    filters = {"where": {"page": {"$gte": 3}}, "any_tags": {"a", "b"}}
+    exported = run("export_items", bank_prefix="users/", include_hidden=True, **filters).items
+    assert [(each.bank, each.content, each.hidden) for each in exported] == [
+        ("users/1", "Monday", None),
+        ("users/1", "Friday", "retracted"),
+    ]
+
+    said = [{"role": "user", "content": f"Use {credential}"}]
+    stored = run("add_messages", "users/2", session="s", messages=said)
+    (finding,) = run("secrets", "users/2").findings
+    assert ([finding.id], finding.type) == (stored.ids, "github_token")
+    (shown,) = run("list", "users/2", role="user", mask_secrets=True).items
+    assert shown.content.startswith("Use ") and credential not in shown.content
+
+    erased = run("forget", banks=["users/1", "users/2"], matching=filters).by_bank
+    assert [(each.bank, each.erased) for each in erased] == [("users/1", [first, revised.id])]

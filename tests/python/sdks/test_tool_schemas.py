@@ -130,16 +130,25 @@ def with_each_enum_value(schema, known):
 
 
 def test_no_enum_value_that_mcp_offers_is_refused(mcp):
-    known, refused = {}, []
-    if any(tool["name"] == "memory_append" for tool in mcp.tools):
-        stored = mcp.call("memory_append", {"items": [{"content": "Ada prefers tea"}]})
-        known["id"] = stored["result"]["structuredContent"]["ids"][0]
+    def new_id():
+        note = {"content": "Ada prefers tea"}
+        if any(tool["name"] == "memory_append" for tool in mcp.tools):
+            stored = mcp.call("memory_append", {"items": [note]})
+            return stored["result"]["structuredContent"]["ids"][0]
+        said = mcp.call("memory_save_note", note)["result"]["content"][0]["text"]
+        return said.removeprefix("Saved as ").removesuffix(".")
+
+    refused = []
     for tool in mcp.tools:
-        for arguments in with_each_enum_value(tool["inputSchema"], known):
+        for arguments in with_each_enum_value(tool["inputSchema"], {}):
+            # The call before may have revised or erased its item.
+            item_id = new_id()
+            if "id" in arguments:
+                arguments["id"] = item_id
             reply = mcp.call(tool["name"], arguments)
             if "error" in reply or reply["result"].get("isError"):
                 said = reply.get("error") or reply["result"]["content"][0]["text"]
-                # A filter that hides the one stored item has been accepted.
+                # A filter that hides the stored item has been accepted.
                 if not ("id" in arguments and "not_found" in str(said)):
                     refused.append((tool["name"], arguments, said))
     assert refused == []

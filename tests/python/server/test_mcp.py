@@ -65,6 +65,11 @@ def test_every_tool(transport, mode, revision):
             assert (await succeed(client, "memory_conflicts"))["health"] == 100
             undone = await succeed(client, "memory_rollback", transaction=stored["transaction"])
             assert undone["retracted"] == stored["ids"]
+            noted = await succeed(client, "memory_append", items=[{"content": "due on Monday"}])
+            revised = await succeed(client, "memory_revise", id=noted["ids"][0], content="Friday")
+            assert revised["superseded"] == noted["ids"]
+            withdrawn = await succeed(client, "memory_retract", ids=[revised["id"]])
+            assert withdrawn["restored"] == noted["ids"]
             assert "min_trust" in await refusal(client, "memory_recall", min_trsut="user")
             assert "denied" in await refusal(
                 client, "memory_append", items=[{"content": "x", "trust": "verified"}]

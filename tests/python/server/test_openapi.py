@@ -59,6 +59,7 @@ def test_who_may_call_what_and_each_reply_fits_its_schema(server_with_models):
                     "audit",
                     "conflicts",
                     "subjects",
+                    "export_items",
                 ]
             },
             **dict.fromkeys(["get", "describe", "expand", "lineage"], one),
@@ -83,6 +84,8 @@ def test_who_may_call_what_and_each_reply_fits_its_schema(server_with_models):
             "set_fact": {"subject": "a", "name": "b", "value": 1},
             "log_event": {"cycle": "c", "type": "t"},
             "sweep": {},
+            "revise": {"content": "y"},
+            "retract": {},
         },
         "admin": {
             "rollback": {"transaction": stored["transaction"], "dry_run": True},
@@ -90,6 +93,7 @@ def test_who_may_call_what_and_each_reply_fits_its_schema(server_with_models):
             "grant": {"grantee": "new", "role": "read"},
             "revoke": {"grantee": "new"},
             "grants": {},
+            "secrets": {},
             "reindex": {},
         },
         "owner": {
@@ -112,6 +116,10 @@ def test_who_may_call_what_and_each_reply_fits_its_schema(server_with_models):
         for role in ROLES:
             if op == "revoke":
                 server.call("grant", bank="b", grantee="new", role="read")
+            if op in ("revise", "retract"):
+                # A writer may change only what it wrote.
+                own = server.call("append", tokens["write"], bank="b", **items)["ids"]
+                fields |= {"id": own[0]} if op == "revise" else {"ids": own}
             status, _, body = server.request(f"/v1/{op}", bank | fields, tokens[role])
             allowed = ROLES.index(role) >= ROLES.index(needed)
             assert (op, role, status) == (op, role, 200 if allowed else 403), body

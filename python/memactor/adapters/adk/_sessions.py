@@ -22,14 +22,16 @@ from pydantic_core import to_jsonable_python
 from memactor import Conflict
 from memactor.adapters._bank import MAX_PAGE, AnyMemory, Bank, Json, segment
 from memactor.adapters._table import Table
+from memactor.adapters._where import is_comparable
 from memactor.adapters.adk._models import dump, load
 
+_SUFFIX = "#events"
 _EVENT = "event"
 _CHANGES_STATE = "changes state"
 
 
 def _events_name(session_id: str) -> str:
-    return f"{segment(session_id)}#events"
+    return segment(session_id) + _SUFFIX
 
 
 def _own(state: Mapping[str, Any]) -> Json:
@@ -93,7 +95,10 @@ class MemactorSessionService(BaseSessionService):  # type: ignore[misc]
             return None
         count, since = config.num_recent_events, config.after_timestamp
         page = min(count or MAX_PAGE, MAX_PAGE)
-        items = heads.bank.items(session=head["session"], tags=[_EVENT], order="newest", limit=page)
+        where = {"timestamp": {"$gte": since}} if is_comparable(since) else None
+        items = heads.bank.items(
+            session=head["session"], tags=[_EVENT], where=where, order="newest", limit=page
+        )
         stored = (item["metadata"] for item in items)
         wanted = (each for each in stored if since is None or each["timestamp"] >= since)
         session = self._session(app_name, user_id, head)

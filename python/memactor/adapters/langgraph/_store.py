@@ -24,6 +24,7 @@ from langgraph.store.base import (
 from memactor import Conflict
 from memactor.adapters._bank import MAX_PAGE, AnyMemory, Bank, Json
 from memactor.adapters._table import Table
+from memactor.adapters.langgraph._fields import copy_of, where_for
 from memactor.adapters.langgraph._matching import fits, satisfies
 
 
@@ -93,6 +94,7 @@ class MemactorStore(BaseStore):  # type: ignore[misc]
             "key": op.key,
             "created_at": earlier and (earlier["metadata"]["created_at"] or earlier["time"]),
             "ttl": op.ttl,
+            **copy_of(dict(op.value)),
         }
         searched: Any = dict(op.value)
         if op.index is not None:
@@ -117,10 +119,11 @@ class MemactorStore(BaseStore):  # type: ignore[misc]
     def _ranked(self, op: SearchOp) -> Iterator[tuple[Json, float | None]]:
         """The matches of the query, best first, and then the rest, newest first."""
         count = MAX_PAGE if op.filter else max(1, min(op.offset + op.limit, MAX_PAGE))
-        hits = self._table.hits(op.namespace_prefix, query=op.query, k=count) if op.query else []
+        path, where = op.namespace_prefix, where_for(op.filter or {})
+        hits = self._table.hits(path, query=op.query, k=count, where=where) if op.query else []
         yield from ((hit["item"], hit["score"]) for hit in hits)
         shown = {hit["item"]["id"] for hit in hits}
-        rows = self._table.rows(op.namespace_prefix, order="newest", limit=count)
+        rows = self._table.rows(path, order="newest", limit=count, where=where)
         yield from ((row, None) for row in rows if row["id"] not in shown)
 
     def _namespaces(self, op: ListNamespacesOp) -> list[tuple[str, ...]]:

@@ -121,8 +121,8 @@ class Thread:
         old = [item for item in self._items(CHECKPOINT) if place_of(item)[0] in namespaces]
         kept = {place_of(item): item for item in old if place_of(item) not in doomed}
         self.take_over(self, kept.values())
-        writes = [item for item in self._items(_WRITES) if place_of(item) in doomed]
-        self.bank.erase_items(old + writes)
+        stored = self.bank.erasable(session=self.session, any_tags=[CHECKPOINT, _WRITES])
+        self.bank.erase_items([*old, *(item for item in stored if place_of(item) in doomed)])
 
 
 def _supersedes(fields: Json, latest: Json | None) -> bool:
