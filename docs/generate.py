@@ -66,12 +66,13 @@ GROUPS = (
     Group(
         "item_fields",
         "source trust sensitivity time expires_at confidence derived_from session tags metadata "
-        "pinned vector",
+        "pinned vector external_id",
     ),
     Group(
         "filters",
         "min_trust max_sensitivity source session kind tags tier since until max_age_seconds "
-        "min_confidence at include_superseded redact redaction_text",
+        "min_confidence at include_superseded redact redaction_text where any_tags author role "
+        "include_hidden mask_secrets",
     ),
     Group(
         "prompt_options",
