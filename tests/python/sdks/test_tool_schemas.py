@@ -145,6 +145,9 @@ def test_no_enum_value_that_mcp_offers_is_refused(mcp):
             item_id = new_id()
             if "id" in arguments:
                 arguments["id"] = item_id
+            if "matching" in arguments:
+                # A bound that leaves nothing out is no selection by itself.
+                arguments["matching"]["pattern"] = "tea"
             reply = mcp.call(tool["name"], arguments)
             if "error" in reply or reply["result"].get("isError"):
                 said = reply.get("error") or reply["result"]["content"][0]["text"]
