@@ -41,7 +41,12 @@ public:
   }
 
   void settle() {
-    while (step()) {
+    // A planted bug can make a call retry until its deadline, which only passing time brings.
+    constexpr std::size_t steps_per_pause = 10'000;
+    for (std::size_t steps = 1; step(); ++steps) {
+      if (steps % steps_per_pause == 0) {
+        pass_time(std::chrono::minutes(10));
+      }
     }
   }
 
