@@ -123,7 +123,8 @@ private:
   }
 
   task<nothing> plan(bank_snapshot bank, forget_request part) {
-    std::vector<bank_snapshot> views(1, std::move(bank));
+    std::vector<bank_snapshot> views;
+    views.push_back(std::move(bank));
     const forget_query search{std::move(part)};
     auto found = co_await context_.retrieve_whole(search, views);
     // With one bank, even a forget of nothing is put on record.

@@ -36,11 +36,12 @@ public:
     forgotten_ = text_of(call("forget", R"({"source":"nobody"})").at("transaction"));
   }
 
-  /// The reply to `ann`, without what is random in any two stores.
+  /// The reply to `ann`, without what is random in any two stores. A summary names its bank, so its
+  /// size is among that.
   std::string reply_to(const std::string& op, const std::string& pattern) {
     static const std::regex bank_part(R"([g-z][0-9a-z]{9}(?=-t?\d))");
     static const std::regex random_part(
-        R"re("(hash|signature|public_key|bank_id)":"[^"]*"|_[g-z][0-9a-z]{9}")re");
+        R"re("(hash|signature|public_key|bank_id)":"[^"]*"|_[g-z][0-9a-z]{9}"|"tokens_after":\d+)re");
     auto text = std::regex_replace(pattern, std::regex("NOTE"), note_id_);
     text = std::regex_replace(text, std::regex("HIDDEN"), hidden_id_);
     text = std::regex_replace(text, std::regex("FORGET"), forgotten_);
@@ -172,7 +173,7 @@ const std::vector<std::pair<std::string, std::string>> probes{
     {"revoke", R"({"grantee":"bob"})"},
     {"revise", R"({"id":"NOTE","content":"the harbour is rough"})"},
     {"forget", R"({"ids":["NOTE"]})"},
-    {"list", "{}"},
+    {"list", R"({"kind":"note"})"},
     {"load", "{}"},
     {"cluster", "{}"},
     {"create_token", R"({"grantee":"ann"})"},

@@ -435,7 +435,7 @@ private:
       const auto before = prompt_for(agent, budget);
       for (const auto& other : agents) {
         if (other != agent) {
-          prompt_for(other, 200 + dice_.below(50));
+          prompt_for(other, 250 + dice_.below(50));
         }
       }
       const auto after = prompt_for(agent, budget);
