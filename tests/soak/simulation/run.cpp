@@ -63,6 +63,7 @@ public:
     }
     recover();
     finish_chat();
+    overtake_a_read();
     check_chain();
     check_client_turns_stay_erased();
     check_reads_are_private();
@@ -314,6 +315,34 @@ private:
       stage_.settle();
       recover();
     }
+  }
+
+  /// One node's read stops at some step, while the other node erases a note and one derived from
+  /// it. The reading node has only the second in its cache.
+  void overtake_a_read() {
+    const std::string bank = "race";
+    auto& reading = nodes_.front();
+    auto& erasing = *std::next(nodes_.begin());
+    const auto add_note = [&](const json::array& sources) {
+      const json::object added{{"content", "A buoy."}, {"derived_from", sources}};
+      const auto reply = ask(erasing, "append", {{"bank", bank}, {"items", json::array(1, added)}});
+      return reply.is_object() ? reply.at("ids").as_array() : json::array(1, "");
+    };
+    const auto source = add_note({});
+    const auto derived = add_note(source);
+    ask(reading, "get", {{"bank", bank}, {"id", derived.front()}});
+    reading.call("list", json::object{{"bank", bank}},
+                 [=, this, began = seen_.now()](const node::reply& reply) {
+                   if (reply) {
+                     seen_.check_listing(bank, began, reply->at("items").as_array());
+                   }
+                 });
+    for (auto steps = dice_.below(10); steps > 0; --steps) {
+      stage_.step();
+    }
+    stage_.stall_all_busy();
+    ask(erasing, "forget", {{"bank", bank}, {"ids", source}});
+    recover();
   }
 
   void check_client_turns_stay_erased() {

@@ -50,6 +50,13 @@ public:
     }
   }
 
+  /// Stalls every actor that has mail.
+  void stall_all_busy() {
+    for (std::size_t index = 0; index < scheduler_.jobs.size(); ++index) {
+      stalled.insert(actor_at(index).id());
+    }
+  }
+
   void crash_one() {
     if (scheduler_.has_job()) {
       auto& victim = actor_at(dice_.below(scheduler_.jobs.size()));
