@@ -3,14 +3,26 @@
 #include "actors/support/messenger.hpp"
 #include "actors/support/model_search.hpp"
 #include "core/base/text.hpp"
+#include "core/ledger/ids.hpp"
 
 namespace memactor::detail {
 namespace {
 
 constexpr std::size_t texts_per_batch = 64;
 
-/// Keeps the banks' vectors up to date. It has new items embedded and stored, a batch at a time,
-/// and links the vectors into their graphs.
+seq_t first_seq_asked(const reindex_bank_request& request, const bank_state& state) {
+  if (!request.from_transaction) {
+    return 1;
+  }
+  const auto start = parse_transaction_id(*request.from_transaction);
+  if (start.bank != state.id || start.seq == 0 || start.seq > state.head()) {
+    fail(error_code::not_found, "the bank has no transaction {}",
+         quoted(*request.from_transaction));
+  }
+  return start.seq;
+}
+
+/// Keeps the banks' vectors up to date. It has new items embedded and stored, a batch at a time.
 class indexer {
 public:
   indexer(actor_self self, services* shared) : self_(self), shared_(*shared), jobs_(self) {}
@@ -37,8 +49,7 @@ private:
     auto post = messenger::background(shared_, self_, "reindex");
     while (std::exchange(asked_again_.at(bank), false)) {
       const auto embedded = co_await outcome_of(embed_all(post, bank));
-      const auto linked = co_await outcome_of(link_all(post, bank));
-      if (!embedded || !linked) {
+      if (!embedded) {
         break;
       }
     }
@@ -47,8 +58,10 @@ private:
   }
 
   task<nothing> embed_all(messenger& post, const std::string& bank) {
-    while (shared_.searchers.embedder_available() && !*shared_.closing) {
-      const auto embedded = co_await embed_batch(post, bank);
+    // Beside a reindex, this would embed the same items. It is started again when that ends.
+    while (shared_.searchers.embedder_available() && !*shared_.closing &&
+           !reindexing_.contains(bank)) {
+      const auto embedded = co_await embed_batch(post, bank, 1);
       if (!embedded) {
         break;
       }
@@ -56,24 +69,14 @@ private:
     co_return nothing{};
   }
 
-  /// Waiting for each view gives the other banks their turn.
-  task<nothing> link_all(const messenger& post, const std::string& bank) {
-    while (!*shared_.closing) {
-      const auto snapshot = co_await post.view(bank);
-      if (!snapshot.view->vectors->link_some()) {
-        break;
-      }
-    }
-    co_return nothing{};
-  }
-
   /// Embeds and stores one batch, and gives its size. Nothing once no item is waiting.
-  task<std::optional<std::size_t>> embed_batch(messenger& post, const std::string& name) {
+  task<std::optional<std::size_t>> embed_batch(messenger& post, const std::string& name,
+                                               seq_t first) {
     post.renew_deadline();
     const auto snapshot = co_await post.view(name);
     const auto bank = shared_.read(snapshot);
     auto& vectors = vectors_of(shared_, bank);
-    auto asked = vectors.unembedded(texts_per_batch);
+    auto asked = vectors.unembedded(texts_per_batch, first);
     // A search may have brought the vectors past this view.
     std::erase_if(asked, [&](seq_t seq) { return seq > bank.head(); });
     if (asked.empty()) {
@@ -119,31 +122,39 @@ private:
   }
 
   task<reindex_reply> reindex(reindex_bank_request request) {
+    const auto running = reindexing_.insert(request.bank);
+    auto outcome = co_await outcome_of(embed_as_asked(request));
+    reindexing_.erase(running);
+    consume(index_bank{request.bank});
+    co_return unwrap(std::move(outcome));
+  }
+
+  task<reindex_reply> embed_as_asked(const reindex_bank_request& request) {
     messenger post(shared_, self_, request.from);
     const auto snapshot = co_await post.view(request.bank, agent_role::admin);
     require_bank(*snapshot.view->state, request.bank);
-    reindex_reply reply{shared_.searchers.embedder_name()};
-    if (reply.model.empty()) {
-      invalid("this needs an embedder; set 'models.embedder'");
-    }
+    const auto first = first_seq_asked(request, *snapshot.view->state);
+    reindex_reply reply{.model = shared_.searchers.required_embedder_name(), .banks = 1};
     // Asking the model first means that nothing is dropped for one that does not work.
     embed_request trial{{"width"}, call_deadline(shared_.settings.models)};
     const auto sample = co_await post.ask(std::move(trial));
     reply.width = sample.front().size();
     auto& vectors = vectors_of(shared_, shared_.read(snapshot));
     if (!vectors.fits(reply.model, reply.width)) {
+      if (request.from_transaction) {
+        fail(error_code::conflict, "{}", vectors.mismatch().value_or(""));
+      }
       const drop_derived dropping{snapshot.view->state->id, derived_kind::embeddings};
       co_await post.maintain(dropping);
       vectors.reset();
     }
     for (;;) {
-      const auto embedded = co_await embed_batch(post, request.bank);
+      const auto embedded = co_await embed_batch(post, request.bank, first);
       if (!embedded) {
         break;
       }
       reply.embedded += *embedded;
     }
-    consume(index_bank{request.bank});
     co_return reply;
   }
 
@@ -151,6 +162,7 @@ private:
   services& shared_;
   /// Each bank that has a job, and whether more work has come since its round began.
   std::map<std::string, bool> asked_again_;
+  std::multiset<std::string> reindexing_;
   job_set jobs_;
 };
 

@@ -42,7 +42,8 @@ public:
 
   void consume(const embed_request& request, reply_promise<reply_of<embed_request>> reply) {
     reply.deliver(attempt([&] {
-      return shared_.searchers.embed(request.texts, request.until, shared_.when_closing());
+      return shared_.searchers.embed(request.texts, request.role, request.until,
+                                     shared_.when_closing());
     }));
   }
 

@@ -41,6 +41,9 @@ boost::json::value list_stop_words(const boost::json::value& job);
 
 void conversations();
 void recall();
+void recall_fit();
+void recall_fit_models();
+void recall_cross_check();
 void recall_with_models();
 void secrets();
 void tokens();

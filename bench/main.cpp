@@ -103,6 +103,9 @@ int main(int count, char** arguments) {
   using table = std::map<std::string, void (*)()>;
   const table own{{"conversations", conversations},
                   {"recall", recall},
+                  {"recall-cross-check", recall_cross_check},
+                  {"recall-fit", recall_fit},
+                  {"recall-fit-models", recall_fit_models},
                   {"recall-models", recall_with_models},
                   {"secrets", secrets},
                   {"tokens", tokens},

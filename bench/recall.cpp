@@ -1,136 +1,102 @@
-// Evidence recall on LoCoMo: the share of each question's evidence turns among the hits.
+// How much of each labelled set's evidence `recall` finds.
 
-#include "bench/bench.hpp"
-#include "frontends/transfer/import.hpp"
+#include "bench/recall_sets.hpp"
 
-#include <map>
-#include <set>
+#include <memactor/models.hpp>
 
 namespace memactor::bench {
 namespace {
 
-constexpr std::array<std::size_t, 3> depths{5, 10, 20};
-
-struct tally {
-  std::array<double, depths.size()> found{};
-  double questions = 0;
-  double at(std::size_t index) const { return 100 * found[index] / questions; }
-};
-using score_table = std::map<std::string, tally>;
-
-score_table score(const runtime& memory, const std::vector<boost::json::value>& questions,
-                  std::vector<recall_signal> without = {}) {
-  static const std::set<std::string> tuning{"conv-26", "conv-30", "conv-41", "conv-42", "conv-43"};
-  static const std::array categories{"several pieces of evidence", "time", "open domain",
-                                     "one piece of evidence"};
-  score_table table;
-  recall_request request{.k = depths.back(), .without = std::move(without)};
-  for (const auto& question : questions) {
-    request.bank = question.at("bank").as_string().c_str();
-    request.query = question.at("question").as_string().c_str();
-    const auto reply = unwrap(memory.recall(request));
-    if (!reply.warnings.empty()) {
-      throw std::runtime_error(reply.warnings.front());
-    }
-    const auto& evidence = question.at("evidence").as_array();
-    const auto category = question.at("category").to_number<std::size_t>();
-    for (const auto& row :
-         {std::string("all"),
-          std::string(tuning.contains(*request.bank) ? "half: tuning" : "half: untouched"),
-          fmt::format("category {}: {}", category, categories.at(category - 1))}) {
-      auto& counted = table[row];
-      counted.questions += 1;
-      for (std::size_t rank = 0; rank < reply.hits.size(); ++rank) {
-        const auto share = static_cast<double>(std::ranges::count(
-                               evidence, reply.hits[rank].item.metadata.at("turn"))) /
-                           static_cast<double>(evidence.size());
-        for (std::size_t i = 0; i < depths.size(); ++i) {
-          counted.found[i] += rank < depths[i] ? share : 0;
-        }
-      }
+/// Adds a question's scores to the rows for all, for its part, and for its category.
+void ask(const runtime& memory, labelled_question question, std::vector<recall_signal> without,
+         score_means& table) {
+  question.request.without = std::move(without);
+  const auto reply = unwrap(memory.recall(question.request));
+  require(reply.warnings.empty(), "a recall has no warning");
+  for (const auto& [figure, score] : question.score(reply)) {
+    table.add(figure, score);
+    table.add(figure + (question.is_for_tuning ? ": tuning" : ": untouched"), score);
+    if (!question.category.empty()) {
+      table.add(figure + ": category " + question.category, score);
     }
   }
-  return table;
 }
 
-void report(std::string_view title, const score_table& table, double target) {
-  fmt::print("{:<42}{:>7}{:>7}{:>7}\n", title, "@5", "@10", "@20");
-  for (const auto& [row, counted] : table) {
-    fmt::print("  {:<40}{:>7.1f}{:>7.1f}{:>7.1f}\n", row, counted.at(0), counted.at(1),
-               counted.at(2));
+void print_rows(const score_means& table) {
+  for (const auto& row : table.rows()) {
+    fmt::print("  {:<50}{:>7.1f}\n", row, table.at(row));
   }
-  judge(fmt::format("evidence recall@10, {}", title), table.at("all").at(1), target);
-  std::fflush(stdout);
-}
-
-/// Imports the ten conversations at once, and gives the questions. None without the data.
-std::vector<boost::json::value> import_locomo(const config& settings) {
-  const auto folder = data_folder("locomo");
-  if (!folder) {
-    return {};
-  }
-  frontend::import_job job;
-  for (const auto& each : std::filesystem::directory_iterator(*folder)) {
-    if (each.path().filename().string().starts_with("conv-")) {
-      job.paths.push_back(each.path());
-    }
-  }
-  frontend::import_files(unwrap(runtime::open(settings)), job);
-  judge("every chain verifies after a restart",
-        unwrap(unwrap(runtime::open(settings)).verify({})).valid ? 1 : 0, 1);
-  return read_json_lines(*folder / "questions.jsonl");
 }
 
 } // namespace
 
 void recall() {
   using enum recall_signal;
-  const config settings{.store = fresh_path()};
-  const auto questions = import_locomo(settings);
-  if (questions.empty()) {
-    return;
-  }
-  const auto memory = unwrap(runtime::open(settings));
-  report("no model", score(memory, questions), 78);
   const std::vector signals{neighbours, session,  source,    time,    phrases,
                             substance,  feedback, diversity, spelling};
+  const std::vector<std::pair<std::string, double>> targets{{"LoCoMo", 80},
+                                                            {"RealMem, by session", 60},
+                                                            {"RealMem, by turn", 43},
+                                                            {"QMSum", 36},
+                                                            {"Time only", 95}};
+  const auto memory = unwrap(runtime::open({.store = fresh_path()}));
+  score_means with_all;
+  std::vector<score_means> without(signals.size());
+  for (const auto& set : recall_sets) {
+    const bool has_data = set.run(memory, [&](const labelled_question& question) {
+      ask(memory, question, {}, with_all);
+      for (std::size_t i = 0; i < signals.size(); ++i) {
+        ask(memory, question, {signals[i]}, without[i]);
+      }
+    });
+    if (!has_data) {
+      return;
+    }
+  }
+  print_rows(with_all);
   const auto names = to_json(recall_request{.without = signals}).at("without");
-  fmt::print("{:<42}{:>7}{:>8}{:>11}\n", "recall@10 without", "all", "tuning", "untouched");
-  for (std::size_t i = 0; i <= signals.size(); ++i) {
-    const auto table =
-        score(memory, questions, i < signals.size() ? std::vector{signals[i]} : signals);
-    fmt::print("  {:<40}{:>7.1f}{:>8.1f}{:>11.1f}\n",
-               i < signals.size() ? names.at(i).as_string().c_str() : "all of these",
-               table.at("all").at(1), table.at("half: tuning").at(1),
-               table.at("half: untouched").at(1));
+  fmt::print("without one signal, in the order of the targets\n");
+  for (std::size_t i = 0; i < signals.size(); ++i) {
+    fmt::print("  {:<12}", names.at(i).as_string().c_str());
+    for (const auto& [figure, target] : targets) {
+      fmt::print("{:>7.1f}", without[i].at(figure));
+    }
+    fmt::print("\n");
+  }
+  for (const auto& [figure, target] : targets) {
+    judge(figure, with_all.at(figure), target);
   }
 }
 
 void recall_with_models() {
-  const char* url = std::getenv("MEMACTOR_TEST_MODEL_URL");
-  if (url == nullptr) {
-    fmt::print("skipped: MEMACTOR_TEST_MODEL_URL names no model server\n");
-    return;
-  }
-  config settings{.store = fresh_path()};
-  const auto questions = import_locomo(settings);
-  if (questions.empty()) {
-    return;
-  }
-  // The first call to each model downloads it.
+  config settings{.store = fresh_path(), .models = {.embedder = "local", .reranker = "local"}};
   settings.limits.timeout_ms = 3'600'000;
-  settings.models = {.embedder = "openai/sentence-transformers/all-MiniLM-L6-v2",
-                     .embedder_url = url,
-                     .reranker = "openai/cross-encoder/ms-marco-MiniLM-L6-v2",
-                     .reranker_url = url,
-                     .timeout_seconds = 900};
+  unwrap(pull_models(settings.models));
   const auto memory = unwrap(runtime::open(settings));
-  const auto listing = unwrap(memory.banks({}));
-  for (const auto& bank : listing.banks) {
-    unwrap(memory.reindex({bank.name}));
+  score_means with_both;
+  score_means with_embedder;
+  const auto visit = [&](const labelled_question& question) {
+    const auto& bank = question.request.bank.value();
+    if (const auto embedded = memory.reindex({bank}); !embedded) {
+      require(embedded.error().code == error_code::not_found, "only an empty bank is not embedded");
+    }
+    ask(memory, question, {}, with_both);
+    ask(memory, question, {recall_signal::reranker}, with_embedder);
+  };
+  for (const auto run : {run_locomo, run_realmem, run_qmsum}) {
+    if (!run(memory, visit)) {
+      return;
+    }
   }
-  report("with the embedder", score(memory, questions, {recall_signal::reranker}), 81);
-  report("with the embedder and the reranker", score(memory, questions), 84);
+  fmt::print("with the embedder\n");
+  print_rows(with_embedder);
+  fmt::print("with the embedder and the reranker\n");
+  print_rows(with_both);
+  for (const auto& [figure, target] :
+       {std::pair("LoCoMo", 85), std::pair("RealMem, by session", 65),
+        std::pair("RealMem, by turn", 48), std::pair("QMSum", 42)}) {
+    judge(figure, with_both.at(figure), target);
+  }
 }
 
 } // namespace memactor::bench

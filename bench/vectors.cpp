@@ -1,17 +1,39 @@
-// How much of exact search's top 10 the graph finds.
+// How much of the exact top 10 a scan of the rounded vectors finds.
 
 #include "bench/bench.hpp"
 #include "core/vectors/vector_index.hpp"
 
+#include <numeric>
 #include <random>
 
 namespace memactor::bench {
+namespace {
+
+constexpr std::size_t nearest_count = 10;
+
+std::vector<detail::seq_t> exactly_nearest(const std::vector<std::vector<float>>& stored,
+                                           const std::vector<float>& query) {
+  std::vector<std::pair<float, detail::seq_t>> scored;
+  for (const auto& each : stored) {
+    const auto product = std::transform_reduce(each.begin(), each.end(), query.begin(), 0.0F);
+    const auto squares = std::transform_reduce(each.begin(), each.end(), each.begin(), 0.0F);
+    scored.emplace_back(product / std::sqrt(squares), scored.size() + 1);
+  }
+  std::ranges::partial_sort(scored, scored.begin() + nearest_count, std::greater());
+  std::vector<detail::seq_t> seqs;
+  for (const auto& [similarity, seq] : std::span(scored).first(nearest_count)) {
+    seqs.push_back(seq);
+  }
+  return seqs;
+}
+
+} // namespace
 
 void vectors() {
   constexpr std::size_t count = 200'000;
   constexpr std::size_t width = 384;
   constexpr std::size_t hidden_width = 32;
-  constexpr int queries = 200;
+  constexpr int queries = 100;
   // Like embeddings, and unlike uniform noise, they vary along far fewer directions than they have.
   std::mt19937 random(1);
   std::normal_distribution<float> normal;
@@ -29,29 +51,29 @@ void vectors() {
     }
     return values;
   };
+  std::vector<std::vector<float>> stored(count);
+  std::ranges::generate(stored, draw);
   detail::vector_index index(width);
-  for (detail::seq_t seq = 1; seq <= count; ++seq) {
-    index.add(seq, draw());
-  }
-  const auto linking = seconds_for([&] { index.link(count); });
+  const auto loading = seconds_for([&] {
+    for (detail::seq_t seq = 1; seq <= count; ++seq) {
+      index.add(seq, stored[seq - 1]);
+    }
+  });
   double kept = 0;
-  double exact_seconds = 0;
-  double graph_seconds = 0;
-  const auto any = [](detail::seq_t) { return true; };
+  double searching = 0;
   for (int round = 0; round < queries; ++round) {
     const auto query = draw();
-    std::vector<detail::vector_match> exact;
     std::vector<detail::vector_match> found;
-    exact_seconds += seconds_for([&] { exact = index.nearest_exactly(query, 10, any); });
-    graph_seconds += seconds_for([&] { found = index.nearest(query, 10, any); });
-    for (const auto& each : exact) {
-      kept += static_cast<double>(std::ranges::count(found, each.seq, &detail::vector_match::seq));
+    searching += seconds_for(
+        [&] { found = index.nearest(query, nearest_count, [](auto) { return true; }); });
+    for (const auto seq : exactly_nearest(stored, query)) {
+      kept += static_cast<double>(std::ranges::count(found, seq, &detail::vector_match::seq));
     }
   }
-  fmt::print("{} vectors of width {}: linked in {:.0f} s; a search takes {:.1f} ms exactly, {:.1f} "
-             "ms by the graph\n",
-             count, width, linking, 1000 * exact_seconds / queries, 1000 * graph_seconds / queries);
-  judge("per cent of the exact top 10 that the graph finds", 10 * kept / queries, 95);
+  fmt::print("{} vectors of width {}: loaded in {:.1f} s into {} MB; a search takes {:.1f} ms\n",
+             count, width, loading, index.bytes() / 1'000'000, 1000 * searching / queries);
+  judge("per cent of the exact top 10 that the scan finds", 100 * kept / nearest_count / queries,
+        95);
 }
 
 } // namespace memactor::bench

@@ -5,6 +5,7 @@
 #include "config/yaml_documents.hpp"
 #include "core/base/ascii.hpp"
 #include "core/base/text.hpp"
+#include "core/base/user_folder.hpp"
 #include "core/codec/settings.hpp"
 #include "core/codec/shape.hpp"
 #include "persistence/files.hpp"
@@ -184,7 +185,7 @@ public:
     }
     expand_home(settings.store);
     for (auto* path : {&settings.trace_file, &settings.audit.signing_key, &settings.remote.ca_file,
-                       &settings.cluster.certificates}) {
+                       &settings.cluster.certificates, &settings.models.folder}) {
       if (*path) {
         expand_home(**path);
       }

@@ -1,7 +1,6 @@
 #pragma once
 
-// The indexer's protocol. It has the embedder give each item a vector, and links the vectors'
-// graphs.
+// The indexer's protocol. It has the embedder give each item a vector.
 
 #include "messages/common.hpp"
 
@@ -9,8 +8,8 @@
 
 namespace memactor::detail {
 
-/// The bank has items without a vector, or vectors that are not linked. If the embedder fails, the
-/// work waits for the next such message.
+/// The bank has items without a vector. If the embedder fails, the work waits for the next such
+/// message.
 struct index_bank {
   std::string bank;
 };
@@ -22,6 +21,8 @@ struct reindex_bank_request {
 
   caller from;
   std::string bank;
+  /// As in `reindex_request`.
+  std::optional<std::string> from_transaction{};
 };
 
 } // namespace memactor::detail

@@ -4,6 +4,7 @@
 // nothing else. A request fails with `unavailable` if no model answers.
 
 #include "core/lifecycle/extraction.hpp"
+#include "core/vectors/text_role.hpp"
 #include "messages/common.hpp"
 
 #include <memactor/conversation.hpp>
@@ -26,6 +27,7 @@ struct embed_request {
 
   std::vector<std::string> texts;
   deadline until;
+  text_role role = text_role::item;
 };
 
 /// Answered with a score for each text.

@@ -4,7 +4,6 @@
 #include "core/base/failure.hpp"
 
 #include <fcntl.h>
-#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -120,21 +119,6 @@ std::optional<std::string> read_file(const std::string& path) {
     }
   }
   return bytes;
-}
-
-std::string user_folder(const char* variable, std::string_view fallback) {
-  if (const char* named = std::getenv(variable); named != nullptr && *named == '/') {
-    return named;
-  }
-  const char* home = std::getenv("HOME");
-  passwd account{};
-  passwd* found = nullptr;
-  std::array<char, 4096> buffer{};
-  if (home == nullptr || *home == '\0') {
-    ::getpwuid_r(::getuid(), &account, buffer.data(), buffer.size(), &found);
-    home = found != nullptr ? found->pw_dir : ".";
-  }
-  return fs::path(home) / fallback;
 }
 
 } // namespace memactor::detail

@@ -38,7 +38,4 @@ bool create_whole(const std::string& path,
 /// Nothing if there is no such file.
 std::optional<std::string> read_file(const std::string& path);
 
-/// The folder that `variable` names, such as `XDG_DATA_HOME`, or else `fallback` under the home.
-std::string user_folder(const char* variable, std::string_view fallback);
-
 } // namespace memactor::detail

@@ -1,6 +1,7 @@
 #include "persistence/signing_key.hpp"
 
 #include "core/base/crypto.hpp"
+#include "core/base/user_folder.hpp"
 #include "persistence/files.hpp"
 
 #include <fcntl.h>

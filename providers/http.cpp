@@ -19,6 +19,7 @@ using curl_text = std::unique_ptr<char, decltype(&curl_free)>;
 constexpr milliseconds poll_interval(50);
 /// Of a connection that a request without a second try may use. Proxies keep theirs for longer.
 constexpr long max_idle_seconds = 1;
+constexpr long max_redirects = 10;
 
 struct collector {
   const http_request& request;
@@ -155,6 +156,10 @@ http_reply send_once(const http_request& request, deadline until, const cancella
   curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, collect);
   curl_easy_setopt(transfer, CURLOPT_WRITEDATA, &sink);
   curl_easy_setopt(transfer, CURLOPT_NOSIGNAL, 1L);
+  if (request.follows_redirects) {
+    curl_easy_setopt(transfer, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(transfer, CURLOPT_MAXREDIRS, max_redirects);
+  }
   curl_easy_setopt(transfer, CURLOPT_CONNECTTIMEOUT, 10L);
   if (is_loopback_url(url)) {
     curl_easy_setopt(transfer, CURLOPT_PROXY, "");

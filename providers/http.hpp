@@ -19,6 +19,8 @@ struct http_request {
   bool repeatable = true;
   /// Takes the bytes of a reply with status 200 as they arrive, instead of collecting them.
   std::function<void(std::string_view)> stream{};
+  /// A key is not sent on to another host.
+  bool follows_redirects = false;
 };
 
 struct http_reply {

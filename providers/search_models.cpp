@@ -2,6 +2,10 @@
 
 #include "core/base/text.hpp"
 #include "core/formats/message.hpp"
+#include "providers/local/lazy_model.hpp"
+#include "providers/local/text_models.hpp"
+
+#include <thread>
 
 namespace memactor::detail {
 namespace {
@@ -16,6 +20,21 @@ void require_sound(bool sound) {
   }
 }
 
+void require_sound(const std::vector<std::vector<float>>& vectors, std::size_t texts) {
+  require_sound(vectors.size() == texts && std::ranges::all_of(vectors, [&](const auto& each) {
+                  return !each.empty() && each.size() == vectors.front().size() &&
+                         std::ranges::all_of(each,
+                                             [](float value) { return std::isfinite(value); });
+                }));
+}
+
+run_limits limits_for(const models_config& settings, deadline until,
+                      const cancellation& cancelled) {
+  constexpr unsigned most_threads = 8;
+  const auto cores = std::clamp(std::thread::hardware_concurrency(), 1U, most_threads);
+  return {settings.threads.value_or(cores), until, cancelled};
+}
+
 } // namespace
 
 search_models::search_models(const config& settings)
@@ -23,12 +42,29 @@ search_models::search_models(const config& settings)
   const auto& models = settings.models;
   if (settings.embed) {
     embedder_name_ = models.embedder.value_or("callback");
+  } else if (const auto source = model_source::named_in(models, model_kind::embedder)) {
+    local_embedder_ = std::make_unique<lazy_model<local_embedder>>(*source, models);
+    embedder_name_ = source->name;
   } else if (models.embedder) {
     embedder_name_ = embedder_.emplace(*models.embedder, models.embedder_url, models).model();
   }
-  if (models.reranker && !settings.rerank) {
+  if (!models.reranker || settings.rerank) {
+    return;
+  }
+  if (const auto source = model_source::named_in(models, model_kind::reranker)) {
+    local_reranker_ = std::make_unique<lazy_model<local_reranker>>(*source, models);
+  } else {
     reranker_.emplace(*models.reranker, models.reranker_url, models);
   }
+}
+
+search_models::~search_models() = default;
+
+const std::string& search_models::required_embedder_name() const {
+  if (embedder_name_.empty()) {
+    invalid("this needs an embedder; set 'models.embedder'");
+  }
+  return embedder_name_;
 }
 
 search_models::vector_list search_models::embed_once(std::span<const std::string> texts,
@@ -52,11 +88,7 @@ search_models::vector_list search_models::embed_once(std::span<const std::string
                         callback = settings_.embed] { *vectors = callback(own); },
                        until, cancelled);
   }
-  require_sound(
-      vectors->size() == texts.size() && std::ranges::all_of(*vectors, [&](const auto& each) {
-        return !each.empty() && each.size() == vectors->front().size() &&
-               std::ranges::all_of(each, [](float value) { return std::isfinite(value); });
-      }));
+  require_sound(*vectors, texts.size());
   return std::move(*vectors);
 }
 
@@ -107,9 +139,16 @@ void search_models::embed_in_parts(std::span<const std::string> texts, deadline 
 }
 
 search_models::vector_list search_models::embed(const std::vector<std::string>& texts,
-                                                deadline until, const cancellation& cancelled) {
+                                                text_role role, deadline until,
+                                                const cancellation& cancelled) {
   vector_list vectors;
   embedding_.guard("the embedder failed", until, [&] {
+    if (local_embedder_) {
+      vectors = local_embedder_->get(role == text_role::query, until, cancelled)
+                    .embed(texts, role, limits_for(settings_.models, until, cancelled));
+      require_sound(vectors, texts.size());
+      return;
+    }
     embed_in_parts(texts, until, cancelled, vectors);
     const auto width = std::ranges::max(vectors, {}, &std::vector<float>::size).size();
     require_sound(std::ranges::all_of(
@@ -133,6 +172,9 @@ std::vector<double> search_models::rerank_once(const std::string& query,
       scores->at(each.at("index").to_number<std::size_t>()) =
           each.at("relevance_score").to_number<double>();
     }
+  } else if (local_reranker_) {
+    *scores = local_reranker_->get(/*is_for_search=*/true, until, cancelled)
+                  .rerank(query, texts, limits_for(settings_.models, until, cancelled));
   } else {
     call_with_deadline(
         [scores, query, texts, callback = settings_.rerank] { *scores = callback(query, texts); },
@@ -181,7 +223,7 @@ std::vector<model_health> search_models::check(deadline until, const cancellatio
     health.push_back({std::move(name), std::move(trouble)});
   };
   if (!embedder_name_.empty()) {
-    add("the embedder", embedding_, [&] { embed({"word"}, until, cancelled); });
+    add("the embedder", embedding_, [&] { embed({"word"}, text_role::item, until, cancelled); });
   }
   if (reranks()) {
     add("the reranker", reranking_, [&] { rerank("word", {"word"}, until, cancelled); });

@@ -25,6 +25,8 @@ view_publisher::view_publisher(actor_self self, services& shared, std::string ba
   tiers_ = spawn_tiers(self->system(), shared, woken);
 }
 
+std::size_t view_publisher::view_bytes() const { return view_bytes_ + view_->vectors->bytes(); }
+
 void view_publisher::add(const state_ptr& state, std::span<const record_ptr> records) {
   unpublished_.state = state;
   for (const auto& each : records) {

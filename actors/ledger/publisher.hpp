@@ -30,7 +30,8 @@ public:
   /// Whether the tiers are so far behind that writes should wait.
   bool is_behind() const;
   bool is_idle() const { return parts_missing_ == 0 && reads_.empty() && writes_.empty(); }
-  std::size_t view_bytes() const { return view_bytes_; }
+  /// With the vectors, which come and go between views.
+  std::size_t view_bytes() const;
 
 private:
   template <class Request>

@@ -5,8 +5,8 @@
 namespace memactor::detail {
 namespace {
 
-/// A prompt's own newest turns are always waiting to be embedded, and are not searched for anyway.
-constexpr std::size_t newest_turns_skipped = 64;
+/// Of the items without a vector, so many are looked at for one that the search could have found.
+constexpr std::size_t most_waiting_checked = 1000;
 
 /// One recall, with its vectors and its reranker.
 class aided_recall {
@@ -23,8 +23,13 @@ public:
     }
     if (uses(recall_signal::reranker) && shared_.searchers.reranks()) {
       aids.rerank = [this](const std::vector<std::string>& texts) { return scores_of(texts); };
+      aids.reranks_only_questions = shared_.searchers.reranks_locally();
     }
     auto reply = recall_items(banks, request_, aids);
+    if (reply.hits.empty() && lacks_embedder_for(banks)) {
+      warnings_.emplace_back("this bank has vectors, but only its words were searched; set "
+                             "'models.embedder' to the model that made them");
+    }
     reply.warnings = std::move(warnings_);
     return reply;
   }
@@ -40,10 +45,19 @@ private:
            !shared_.searchers.embedder_name().empty();
   }
 
+  bool lacks_embedder_for(std::span<const reader> banks) const {
+    const auto has_vectors = [&](const reader& bank) {
+      return shared_.store->first_derived(bank.state().id, derived_kind::embeddings, 1, max_seq)
+          .has_value();
+    };
+    return uses(recall_signal::vectors) && request_.vector.empty() && !embeds() &&
+           std::ranges::any_of(banks, has_vectors);
+  }
+
   std::vector<float> embedded_query() {
     const auto known = models_.vectors.find(*request_.query);
     if (known == models_.vectors.end()) {
-      throw model_needed{embed_request{{*request_.query}, models_.until}};
+      throw model_needed{embed_request{{*request_.query}, models_.until, text_role::query}};
     }
     if (!known->second) {
       warnings_.push_back(known->second.error().message);
@@ -76,7 +90,7 @@ private:
       return {};
     }
     const bool is_behind = embeds() && vectors.unembedded_count() > 0;
-    if (is_behind || vectors.wants_linking()) {
+    if (is_behind) {
       shared_.actors->tell(index_bank{bank.bank()});
     }
     auto found =
@@ -91,11 +105,9 @@ private:
   }
 
   bool misses_wanted_items(const reader& bank, const bank_vectors& vectors) const {
-    if (!skips_ || vectors.unembedded_count() > newest_turns_skipped) {
-      return true;
-    }
-    return std::ranges::any_of(vectors.unembedded(newest_turns_skipped),
-                               [&](seq_t seq) { return seq <= bank.head() && !skips_(bank, seq); });
+    return std::ranges::any_of(vectors.unembedded(most_waiting_checked), [&](seq_t seq) {
+      return bank.shows(seq) && !(skips_ && skips_(bank, seq));
+    });
   }
 
   services& shared_;

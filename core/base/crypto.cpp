@@ -10,6 +10,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <charconv>
 #include <memory>
 
@@ -60,6 +61,30 @@ digest sha256(std::initializer_list<std::string_view> parts) {
   digest value{};
   check(EVP_DigestFinal_ex(context.get(), octets(value.data()), nullptr), "hash");
   return value;
+}
+
+std::string git_blob_id(std::string_view bytes) {
+  constexpr std::size_t sha1_bytes = 20;
+  const auto object = fmt::format("blob {}{}{}", bytes.size(), '\0', bytes);
+  std::string hash(sha1_bytes, '\0');
+  check(EVP_Digest(object.data(), object.size(), octets(hash.data()), nullptr, EVP_sha1(), nullptr),
+        "hash");
+  return to_hex(hash);
+}
+
+std::string decode_base64(std::string_view base64) {
+  std::string digits(base64);
+  std::erase_if(digits, [](char c) { return c == '\n' || c == '\r' || c == '='; });
+  std::ranges::replace(digits, '-', '+');
+  std::ranges::replace(digits, '_', '/');
+  const auto size = digits.size() * 3 / 4;
+  digits.resize((digits.size() + 3) / 4 * 4, 'A');
+  std::string bytes(digits.size() / 4 * 3, '\0');
+  EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
+                  reinterpret_cast<const unsigned char*>(digits.data()),
+                  static_cast<int>(digits.size()));
+  bytes.resize(size);
+  return bytes;
 }
 
 std::uint64_t quick_hash(std::string_view bytes, std::uint64_t seed) {

@@ -23,6 +23,12 @@ inline digest digest_from(std::string_view bytes) {
 /// SHA-256 of the parts, end to end.
 digest sha256(std::initializer_list<std::string_view> parts);
 
+/// The name that git gives a file with these bytes, in hexadecimal.
+std::string git_blob_id(std::string_view bytes);
+
+/// Takes both alphabets. Text that is no base64 gives bytes that mean nothing.
+std::string decode_base64(std::string_view base64);
+
 /// A fast hash that never changes between versions. It is no defence against a forger.
 std::uint64_t quick_hash(std::string_view bytes, std::uint64_t seed = 0);
 

@@ -101,6 +101,14 @@ void append_code_point(std::string& text, char32_t code_point) {
   text.append(bytes.begin(), bytes.begin() + size);
 }
 
+std::string with_bad_bytes_replaced(std::string_view text) {
+  std::string valid;
+  for (std::size_t at = 0; at < text.size();) {
+    append_code_point(valid, next_code_point(text, at));
+  }
+  return valid;
+}
+
 std::size_t character_start(std::string_view text, std::size_t at) {
   if (at >= text.size()) {
     return text.size();

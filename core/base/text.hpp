@@ -18,6 +18,7 @@ std::optional<std::size_t> invalid_utf8_at(std::string_view text);
 /// Decodes the code point at `at` and moves past it. A bad byte gives U+FFFD.
 char32_t next_code_point(std::string_view text, std::size_t& at);
 void append_code_point(std::string& text, char32_t code_point);
+std::string with_bad_bytes_replaced(std::string_view text);
 
 /// The start of the character that holds byte `at`.
 std::size_t character_start(std::string_view text, std::size_t at);

@@ -72,6 +72,15 @@ template <class T>
   return *form;
 }
 
+/// A struct may specialise this, to take from its JSON what no one field holds.
+template <class Struct>
+void after_reading(const boost::json::object& /*given*/, Struct& /*read*/) {}
+
+template <class Struct>
+void finish_reading(const boost::json::object& given, void* object) {
+  after_reading(given, *static_cast<Struct*>(object));
+}
+
 /// Stands for a value of any type, in a test that is never run.
 struct any_member {
   template <class T>
@@ -122,7 +131,7 @@ constexpr bool lists_every_member(const std::array<field, Count>& fields) {
     static constexpr std::array fields{__VA_ARGS__};                                               \
     static_assert(lists_every_member<type>(fields),                                                \
                   "a member of " #type " is not among its fields");                                \
-    return struct_shape(#type, fields, new type{}, adjust);                                        \
+    return struct_shape(#type, fields, new type{}, adjust, finish_reading<type>);                  \
   }
 
 #define FIELDS(type, ...) ADJUSTED_FIELDS(type, nullptr, __VA_ARGS__)

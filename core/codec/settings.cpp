@@ -41,6 +41,7 @@ void check_settings(const config& settings) {
 
   require(lifecycle.erase_expired_after_seconds.value_or(0) >= 0,
           "lifecycle.erase_expired_after_seconds", "0 or more");
+  require(lifecycle.idle_session_seconds >= 0, "lifecycle.idle_session_seconds", "0 or more");
   if (!settings.secrets.patterns.empty()) {
     secret_scanner::of(settings.secrets);
   }
@@ -54,6 +55,8 @@ void check_settings(const config& settings) {
 
   positive(settings.models.timeout_seconds, "models.timeout_seconds");
   positive(settings.models.breaker_failures, "models.breaker_failures");
+  const auto threads = settings.models.threads.value_or(1);
+  require(threads >= 1 && threads <= 256, "models.threads", "from 1 to 256");
   require(settings.models.breaker_seconds >= 0, "models.breaker_seconds", "0 or more");
   if (const auto idle = settings.models.facts_idle_seconds) {
     // Only banks that are awake are looked at.

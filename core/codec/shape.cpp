@@ -41,8 +41,8 @@ void allow_null(json::object& schema) {
 class struct_form final : public shape {
 public:
   struct_form(std::string_view title, std::span<const field> fields, const void* defaults,
-              void (*adjust)(json::object&))
-      : title_(title), defaults_(defaults), adjust_(adjust) {
+              void (*adjust)(json::object&), void (*finish)(const json::object&, void*))
+      : title_(title), defaults_(defaults), adjust_(adjust), finish_(finish) {
     for (const auto& outer : fields) {
       if (outer.use == presence::hidden) {
         continue;
@@ -104,6 +104,7 @@ public:
         invalid("missing field {}", field_name{field_path{&path, each.name}.spelt()});
       }
     }
+    finish_(*given, object);
   }
 
   json::object schema() const override {
@@ -159,6 +160,7 @@ private:
   std::vector<bool> holds_names_;
   const void* defaults_;
   void (*adjust_)(json::object&);
+  void (*finish_)(const json::object&, void*);
 };
 
 class optional_form final : public shape {
@@ -286,8 +288,8 @@ void wrong_type(const field_path& path, std::string_view wanted, const json::val
 }
 
 shape_ptr struct_shape(std::string_view title, std::span<const field> fields, const void* defaults,
-                       void (*adjust)(json::object&)) {
-  return std::make_unique<struct_form>(title, fields, defaults, adjust);
+                       void (*adjust)(json::object&), void (*finish)(const json::object&, void*)) {
+  return std::make_unique<struct_form>(title, fields, defaults, adjust, finish);
 }
 
 shape_ptr optional_shape(const shape& element, container_access access) {

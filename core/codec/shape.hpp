@@ -88,9 +88,11 @@ struct field {
   bool is_required() const { return use == presence::required || use == presence::required_items; }
 };
 
-/// `defaults` is a default-made struct. `adjust` may rewrite its JSON on the way out.
+/// `defaults` is a default-made struct. `adjust` may rewrite its JSON on the way out, and
+/// `finish` sees it again once its fields are read.
 shape_ptr struct_shape(std::string_view title, std::span<const field> fields, const void* defaults,
-                       void (*adjust)(boost::json::object&) = nullptr);
+                       void (*adjust)(boost::json::object&),
+                       void (*finish)(const boost::json::object&, void*));
 
 struct container_access {
   std::size_t (*size)(const void*);

@@ -99,13 +99,15 @@ FIELDS(trace_filter, RARE(types), RARE(banks), MAY(capacity))
 FIELDS(working_config, MAY(max_items), MAY(max_tokens))
 FIELDS(search_config, MAY(language), MAY(recency_half_life_seconds))
 FIELDS(lifecycle_config, MAY(confidence_half_life_seconds), MAY(stale_threshold), MAY(consolidate),
-       MAY(consolidation_threshold), MAY(sweep_interval_seconds), MAY(erase_expired_after_seconds))
+       MAY(consolidation_threshold), MAY(sweep_interval_seconds), MAY(erase_expired_after_seconds),
+       MAY(idle_session_seconds))
 FIELDS(compaction_config, MAY(policy), MAY(threshold), MAY(floor), MAY(fresh_tail),
        MAY(leaf_tokens), MAY(fan_in), MAY(shorten_ratio), MAY(max_result_tokens))
 FIELDS(models_config, MAY(summariser), MAY(summariser_url), MAY(fallbacks), MAY(facts_subject),
        MAY(embedder), MAY(embedder_url), MAY(reranker), MAY(reranker_url), MAY(rerank_candidates),
        MAY(max_sensitivity), MAY(timeout_seconds), MAY(retries), MAY(breaker_failures),
-       MAY(breaker_seconds), MAY(facts_idle_seconds), MAY(ca_file), MAY(tokenizer))
+       MAY(breaker_seconds), MAY(facts_idle_seconds), MAY(ca_file), MAY(tokenizer), MAY(threads),
+       MAY(folder))
 FIELDS(redaction_config, MAY(max_sensitivity), MAY(placeholders), MAY(text))
 FIELDS(secrets_config, MAY(policy), MAY(patterns))
 FIELDS(audit_config, MAY(log_reads), MAY(signing_key))

@@ -1,6 +1,7 @@
 // What a provider charges beyond the text. The figures come from the providers' documents and from
 // the counts in recorded requests, rounded up.
 
+#include "core/base/crypto.hpp"
 #include "core/base/text.hpp"
 #include "core/formats/media.hpp"
 #include "core/formats/message.hpp"

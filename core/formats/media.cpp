@@ -1,6 +1,5 @@
 #include "core/formats/media.hpp"
 
-#include <openssl/evp.h>
 #include <re2/re2.h>
 #include <zlib.h>
 
@@ -115,21 +114,6 @@ std::uint64_t greatest_page_count(std::string_view text) {
 }
 
 } // namespace
-
-std::string decode_base64(std::string_view base64) {
-  std::string digits(base64);
-  std::erase_if(digits, [](char c) { return c == '\n' || c == '\r' || c == '='; });
-  std::ranges::replace(digits, '-', '+');
-  std::ranges::replace(digits, '_', '/');
-  const auto size = digits.size() * 3 / 4;
-  digits.resize((digits.size() + 3) / 4 * 4, 'A');
-  std::string bytes(digits.size() / 4 * 3, '\0');
-  EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                  reinterpret_cast<const unsigned char*>(digits.data()),
-                  static_cast<int>(digits.size()));
-  bytes.resize(size);
-  return bytes;
-}
 
 std::optional<pixels> size_of_image(std::string_view bytes) {
   const file_bytes file(bytes);

@@ -9,9 +9,6 @@
 
 namespace memactor::detail {
 
-/// Takes both alphabets. Text that is no base64 gives bytes that are no known file.
-std::string decode_base64(std::string_view base64);
-
 struct pixels {
   double width = 0;
   double height = 0;

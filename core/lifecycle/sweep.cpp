@@ -25,6 +25,26 @@ bool is_loose_note(const entry& each) {
          each.extra().traits == 0 && each.extra().identity == 0;
 }
 
+/// The sessions whose working windows hold unpinned turns, none of them recent or hidden.
+std::vector<std::pair<seq_t, seq_t>> idle_sessions(const reader& bank) {
+  const auto& state = bank.state();
+  const auto limit = bank.settings().lifecycle.idle_session_seconds;
+  std::vector<std::pair<seq_t, seq_t>> idle;
+  bank.view().windows.for_each([&](seq_t session, const window& working) {
+    const auto is_old = [&](seq_t seq) {
+      return bank.rights().cleared_for(state.at(seq)) &&
+             age_seconds(state.at(seq).time, bank.now()) >= limit;
+    };
+    const auto is_unpinned = [&](seq_t seq) { return !state.at(seq).marks.pinned; };
+    if (limit > 0 && std::ranges::any_of(working.members, is_unpinned) &&
+        std::ranges::all_of(working.members, is_old)) {
+      idle.emplace_back(session, state.sessions[session].last_turn);
+    }
+  });
+  std::ranges::sort(idle);
+  return idle;
+}
+
 std::vector<note_sketch> sketch_loose_notes(const reader& bank) {
   auto& words = analyser::of(bank.settings().search.language);
   std::vector<note_sketch> sketches;
@@ -119,6 +139,7 @@ sweep_proposal propose_sweep(const reader& bank, bool consolidate) {
       proposal.stale.push_back(seq);
     }
   });
+  proposal.idle = idle_sessions(bank);
   if (consolidate) {
     for (const auto& group :
          group_alike(sketch_loose_notes(bank), bank.settings().lifecycle.consolidation_threshold)) {
@@ -162,6 +183,12 @@ void accept_sweep(transaction& writing, const sweep_proposal& proposal) {
     }
   }
   mark(record_type::stale, std::move(stale));
+  for (const auto& [session, last_turn] : proposal.idle) {
+    if (const auto& bounds = state.sessions[session];
+        bounds.last_turn == last_turn && bounds.cleared_at < last_turn) {
+      writing.add({.type = record_type::clear_working, .session = session});
+    }
+  }
 }
 
 conflicts_reply find_conflicts(const reader& bank, const conflicts_request& request) {

@@ -13,8 +13,10 @@ struct sweep_proposal {
   std::vector<seq_t> expired;
   std::vector<seq_t> stale;
   std::vector<item_draft> merges;
+  /// Each idle session's number, and its last turn.
+  std::vector<std::pair<seq_t, seq_t>> idle{};
 
-  bool empty() const { return expired.empty() && stale.empty() && merges.empty(); }
+  bool empty() const { return expired.empty() && stale.empty() && merges.empty() && idle.empty(); }
 };
 
 sweep_proposal propose_sweep(const reader& bank, bool consolidate);

@@ -19,7 +19,7 @@ constexpr std::uint64_t spare_hits = 20;
 constexpr double floor_for_short_queries = 0.2;
 constexpr double words_that_must_match = 1;
 constexpr double floor_for_vectors_alone = 0.22;
-constexpr double least_share_of_best = 0.35;
+constexpr double least_share_of_best = 0.3;
 
 bool clears_floor(const recall_hit& hit, double best_score, std::size_t query_words) {
   if (hit.score < least_share_of_best * best_score) {

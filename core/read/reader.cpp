@@ -8,6 +8,14 @@
 namespace memactor::detail {
 namespace {
 
+/// An item that is dated far ahead is not recent, though another machine's clock may be a little
+/// fast.
+bool is_within(double max_age_seconds, timestamp time, timestamp present) {
+  constexpr double clock_skew_seconds = 300;
+  return age_seconds(time, present) <= max_age_seconds &&
+         age_seconds(present, time) <= std::max(max_age_seconds, clock_skew_seconds);
+}
+
 /// Between the two records of a revision, the old version still stands.
 seq_t head_at(const bank_state& state, std::uint64_t at) {
   if (at >= state.head()) {
@@ -110,8 +118,7 @@ bool reader::matches_outside(seq_t seq, const entry& subject) const {
          (!filter_.kind || static_cast<item_kind>(subject.type) == *filter_.kind) &&
          (!filter_.since || subject.time >= *filter_.since) &&
          (!filter_.until || subject.time < *filter_.until) &&
-         (!filter_.max_age_seconds ||
-          age_seconds(subject.time, now()) <= *filter_.max_age_seconds) &&
+         (!filter_.max_age_seconds || is_within(*filter_.max_age_seconds, subject.time, now())) &&
          (!filter_.tier || view().tier_of(seq) == *filter_.tier);
 }
 

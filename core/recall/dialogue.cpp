@@ -9,9 +9,8 @@ bool other_speaker(const entry& a, const entry& b) {
   return a.source() != b.source() || message_traits::of(a).role != message_traits::of(b).role;
 }
 
-} // namespace
-
-seq_t turn_at(const reader& bank, seq_t seq, int offset) {
+/// Counts the turns that the reader is not cleared for too.
+seq_t any_turn_at(const reader& bank, seq_t seq, int offset) {
   const auto& state = bank.state();
   const auto& own = state.at(seq);
   const auto is_spoken = [](const entry& each) {
@@ -41,6 +40,24 @@ seq_t turn_at(const reader& bank, seq_t seq, int offset) {
   return place != turns.end() && *place == seq && index >= 0 && index < turns.end() - turns.begin()
              ? *(place + offset)
              : 0;
+}
+
+} // namespace
+
+bool leaves_no_gap(const reader& bank, seq_t seq) {
+  return bank.state().at(seq).sensitivity > bank.ceiling() && bank.see(seq) == sight::hidden;
+}
+
+seq_t turn_at(const reader& bank, seq_t seq, int offset) {
+  if (bank.ceiling() == sensitivity_level::restricted || offset == 0) {
+    return any_turn_at(bank, seq, offset);
+  }
+  const int step = offset > 0 ? 1 : -1;
+  while (offset != 0 && seq != 0) {
+    seq = any_turn_at(bank, seq, step);
+    offset -= seq != 0 && leaves_no_gap(bank, seq) ? 0 : step;
+  }
+  return seq;
 }
 
 bool in_dialogue(const reader& bank, seq_t seq) {

@@ -6,6 +6,9 @@
 
 namespace memactor::detail {
 
+/// A turn above the reader's clearance takes no place in its session, or scores would tell of it.
+bool leaves_no_gap(const reader& bank, seq_t seq);
+
 /// Whether an item is a turn next to one by another speaker.
 bool in_dialogue(const reader& bank, seq_t seq);
 

@@ -19,12 +19,16 @@ std::set<term> terms_in(analyser& analysis, std::string_view text) {
 
 std::size_t best_excerpt_offset(analyser& analysis, std::string_view text, std::string_view query,
                                 std::size_t max_bytes) {
+  return best_excerpt_offset(analysis, text, terms_in(analysis, query), max_bytes);
+}
+
+std::size_t best_excerpt_offset(analyser& analysis, std::string_view text,
+                                const std::set<term>& asked, std::size_t max_bytes) {
   if (text.size() <= max_bytes) {
     return 0;
   }
   constexpr std::size_t max_searched_bytes = 1U << 20U;
   const auto max_piece_bytes = std::min(max_bytes, excerpt_bytes / 3);
-  const auto asked = terms_in(analysis, query);
 
   // Each piece is a sentence, or a part of a long one, with the query's words that it holds.
   std::vector<std::pair<std::size_t, std::set<term>>> pieces;

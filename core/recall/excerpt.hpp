@@ -16,6 +16,8 @@ std::set<term> terms_in(analyser& analysis, std::string_view text);
 /// Where the stretch starts that holds most of the query's words. 0 for a short text.
 std::size_t best_excerpt_offset(analyser& analysis, std::string_view text, std::string_view query,
                                 std::size_t max_bytes = excerpt_bytes);
+std::size_t best_excerpt_offset(analyser& analysis, std::string_view text,
+                                const std::set<term>& asked, std::size_t max_bytes = excerpt_bytes);
 
 /// About `max_bytes` from there, on one line, with an ellipsis for each end that is cut.
 std::string excerpt_at(std::string_view text, std::size_t offset,

@@ -12,13 +12,6 @@ namespace {
 
 /// Less alike than this, vectors say nothing.
 constexpr double min_similarity = 0.15;
-constexpr double vector_weight = 0.55;
-constexpr double vector_power = 1.5;
-constexpr double vector_neighbour_share = 0.3;
-constexpr double reranker_weight = 0.6;
-/// A reranker is right about its favourites far more often than about the order of the rest.
-constexpr double reranker_power = 3;
-constexpr double reranker_neighbour_weight = 0.2;
 constexpr std::size_t max_model_text_bytes = 4096;
 
 /// In a dialogue, what a model finds in a turn also says something of the turns around it.
@@ -50,6 +43,7 @@ std::string question_before(const candidate& turn) {
 } // namespace
 
 double score_vectors(candidate_pool& pool, const recall_aids& aids, std::size_t count) {
+  const auto& weights = pool.asked().weights;
   std::vector<std::pair<candidate*, double>> near;
   double most = 0;
   double least = 1;
@@ -65,9 +59,10 @@ double score_vectors(candidate_pool& pool, const recall_aids& aids, std::size_t 
   // Models differ in how alike they find unrelated texts, so the last of a full list sets the zero.
   const auto zero = near.size() < count ? min_similarity : least - 1e-3;
   for (const auto& [known, similarity] : near) {
-    const auto worth = vector_weight * std::pow((similarity - zero) / (most - zero), vector_power);
+    known->likeness = std::pow((similarity - zero) / (most - zero), weights.vector_power);
+    const auto worth = weights.vectors * known->likeness;
     known->from(recall_signal::vectors) += worth;
-    lend(pool, *known, recall_signal::vectors, worth * vector_neighbour_share);
+    lend(pool, *known, recall_signal::vectors, worth * weights.vector_share);
   }
   return most;
 }
@@ -95,12 +90,13 @@ void score_reranked(candidate_pool& pool, const recall_aids& aids) {
     });
   }
   const auto [least, most] = std::ranges::minmax(scores);
+  const auto& weights = pool.asked().weights;
   for (std::size_t i = 0; i < scores.size() && most > least; ++i) {
     const auto share = (scores[i] - least) / (most - least);
     leaders[i]->from(recall_signal::reranker) +=
-        reranker_weight * top * std::pow(share, reranker_power);
+        weights.reranker * top * std::pow(share, weights.reranker_power);
     lend(pool, *leaders[i], recall_signal::reranker,
-         reranker_neighbour_weight * top * std::pow(share, 2 * reranker_power));
+         weights.reranker_share * top * std::pow(share, 2 * weights.reranker_power));
   }
 }
 

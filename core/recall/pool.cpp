@@ -8,6 +8,14 @@ namespace memactor::detail {
 
 double candidate::relevance() const { return std::accumulate(signals.begin(), signals.end(), 0.0); }
 
+double candidate::coverage(const weighted_query& question) const {
+  double covered = 0;
+  for (std::size_t i = 0; i < question.terms.size(); ++i) {
+    covered += matches[i] > 0 ? question.terms[i].weight : 0;
+  }
+  return covered;
+}
+
 candidate* candidate_pool::add(const reader& bank, seq_t seq) {
   const auto place = static_cast<std::uint64_t>(&bank - asked_.banks.data()) << 32U | seq;
   const auto [known, fresh] = by_place_.try_emplace(place, nullptr);
@@ -17,8 +25,9 @@ candidate* candidate_pool::add(const reader& bank, seq_t seq) {
     added.length = part.lengths()[seq - part.first()];
     added.matches.reserve(asked_.words.terms.size());
     for (const auto& each : asked_.words.terms) {
-      added.matches.push_back(
-          saturation(part.frequency(each.id, seq), added.length, asked_.words.average_length));
+      added.matches.push_back(saturation(part.frequency(each.id, seq), added.length,
+                                         asked_.words.average_length,
+                                         static_cast<float>(asked_.weights.length_penalty)));
     }
     known->second = &added;
   }

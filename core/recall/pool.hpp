@@ -19,13 +19,19 @@ struct candidate {
   std::uint16_t length = 0;
   std::array<double, signal_count> signals{};
   double score = 0;
+  /// How well its vector matches, from 0 to 1 for the best.
+  double likeness = 0;
   /// Loaded for the leading candidates only.
   record_ptr full{};
   std::vector<term> words{};
+  /// Of a long item that has been ranked by it.
+  std::optional<text_passage> passage{};
 
   const entry& known() const { return bank->state().at(seq); }
   double& from(recall_signal signal) { return signals.at(static_cast<std::size_t>(signal)); }
   double relevance() const;
+  /// The weight of the question's terms that it holds at all.
+  double coverage(const weighted_query& question) const;
   /// Multiplies the relevance so far, and credits the change to `signal`.
   void scale(recall_signal signal, double factor) { from(signal) += relevance() * (factor - 1); }
 };

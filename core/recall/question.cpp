@@ -2,6 +2,9 @@
 
 #include "core/base/sort_unique.hpp"
 #include "core/base/text.hpp"
+#include "core/search/word_lists.hpp"
+
+#include <re2/re2.h>
 
 namespace memactor::detail {
 namespace {
@@ -27,6 +30,31 @@ std::vector<std::string> plain_words(std::string_view text) {
   return words;
 }
 
+/// A text's words, without those for conversing itself.
+std::vector<token> subject_of(analyser& analysis, std::string_view text) {
+  const auto conversing = analysis.analyse(conversing_words());
+  auto subject = analysis.analyse(text);
+  std::erase_if(subject, [&](const token& word) {
+    return word.role != token_role::word ||
+           std::ranges::count(conversing, word.id, &token::id) != 0;
+  });
+  return subject;
+}
+
+/// The words that have a capital although they start no sentence.
+std::vector<token> names_in(analyser& analysis, std::string_view text) {
+  constexpr std::size_t max_read_bytes = 8192;
+  static const RE2 name(R"([^.!?\s] [*'"(]*([A-Z]\w*))");
+  std::vector<token> names;
+  re2::StringPiece rest(prefix_of(text, max_read_bytes));
+  for (re2::StringPiece found; RE2::PartialMatch(rest, name, &found);) {
+    analysis.analyse({found.data(), found.size()}, names);
+    // Its last letter may be what comes before the next one.
+    rest.remove_prefix(static_cast<std::size_t>(found.end() - rest.begin()) - 1);
+  }
+  return names;
+}
+
 } // namespace
 
 std::vector<term> misspellings_of(analyser& analysis, const std::string& word) {
@@ -48,9 +76,12 @@ std::vector<term> misspellings_of(analyser& analysis, const std::string& word) {
   return terms;
 }
 
-question::question(std::span<const reader> readers, const recall_request& request)
-    : banks(readers), off(request.without.begin(), request.without.end()) {
-  const auto text = request.query.value_or("");
+question::question(std::span<const reader> readers, const recall_request& request,
+                   const ranking_weights& given_weights)
+    : banks(readers), weights(given_weights), text(request.query.value_or("")),
+      now{request.now.value_or(banks.front().now()),
+          std::chrono::minutes(std::lround(60 * request.utc_offset_hours.value_or(0)))},
+      off(request.without.begin(), request.without.end()) {
   auto& analysis = analyser::of(banks.front().settings().search.language);
   const auto tokens = analysis.analyse(text);
   for (const auto& each : tokens) {
@@ -59,6 +90,15 @@ question::question(std::span<const reader> readers, const recall_request& reques
     }
   }
   auto terms = query_terms(tokens);
+  const auto conversing = analysis.analyse(conversing_words());
+  const auto names = names_in(analysis, text);
+  for (auto& each : terms) {
+    if (std::ranges::count(conversing, each.id, &token::id) != 0) {
+      each.boost *= static_cast<float>(weights.conversing);
+    } else if (std::ranges::count(names, each.id, &token::id) != 0) {
+      each.boost *= static_cast<float>(1 + weights.names * share_of_long());
+    }
+  }
   words = weigh_terms(terms);
   std::size_t tried = 0;
   // Alone, a word that matches nothing is more likely absent than misspelt.
@@ -84,7 +124,13 @@ question::question(std::span<const reader> readers, const recall_request& reques
     }
   }
   if (uses(recall_signal::time)) {
-    spans = spans_in(text, request.now.value_or(banks.front().now()));
+    time = period(banks, text, now);
+    if (!time.is_empty()) {
+      for (const auto& word : subject_of(analysis, time.rest_of_question())) {
+        subject.push_back(word.id);
+      }
+    }
+    wants_latest = asks_for_latest(text);
     wants_time = asks_for_time(text);
   }
 }

@@ -6,6 +6,9 @@
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
 #include "core/recall/dialogue.hpp"
+#include "core/recall/excerpt.hpp"
+#include "core/recall/overview.hpp"
+#include "core/recall/passages.hpp"
 #include "core/recall/signals.hpp"
 #include "core/search/likeness.hpp"
 
@@ -16,6 +19,9 @@ namespace {
 constexpr std::size_t min_pool = 200;
 constexpr std::size_t max_surrounding = 20;
 constexpr double near_duplicate = 0.8;
+/// A query with more is a message, to a reranker that takes only questions.
+constexpr std::size_t max_question_words = 12;
+constexpr ranking_weights usual_weights;
 
 double trust_share(trust_level trust) { return static_cast<double>(trust) / 3; }
 
@@ -23,7 +29,8 @@ class ranker {
 public:
   ranker(std::span<const reader> banks, const recall_request& request, const recall_aids& aids,
          std::size_t breadth)
-      : banks_(banks), request_(request), aids_(aids), breadth_(breadth), asked_(banks, request),
+      : banks_(banks), request_(request), aids_(aids), breadth_(breadth),
+        asked_(banks, request, aids.weights != nullptr ? *aids.weights : usual_weights),
         pool_(asked_, aids.skips) {}
 
   /// Whether copies of one text took so much of the pool that something new may have missed it.
@@ -54,7 +61,9 @@ public:
 private:
   double recency_of(const entry& subject, const reader& bank) const {
     const auto usual = bank.settings().search.recency_half_life_seconds;
-    return decay(subject.time, request_.now.value_or(bank.now()),
+    // An item that is dated ahead is as far from the present as one that is dated back.
+    const auto [earlier, later] = std::minmax(subject.time, asked_.now.instant);
+    return decay(earlier, later,
                  request_.weights ? request_.weights->half_life_seconds.value_or(usual) : usual);
   }
 
@@ -73,16 +82,17 @@ private:
   }
 
   bool fits_budget(const entry& subject) const {
-    return subject.tokens <= request_.budget.value_or(subject.tokens);
+    return subject.tokens <= request_.budget.value_or(subject.tokens) ||
+           (has_passages(subject) && !asked_.text.empty());
   }
 
-  /// Takes the newest of the items for which `wanted` holds.
-  template <class Test>
-  void take_newest_of(const reader& bank, Test wanted) {
+  /// Takes the newest of the items that `for_each` visits.
+  template <class Walk>
+  void take_newest_of(const reader& bank, Walk for_each) {
     std::vector<std::pair<timestamp, seq_t>> found;
-    bank.walk(1, list_order::oldest, [&](seq_t seq) {
+    for_each([&](seq_t seq) {
       const auto& each = bank.state().at(seq);
-      if (wanted(each) && fits_budget(each) && pool_.admits(bank, seq)) {
+      if (fits_budget(each) && pool_.admits(bank, seq)) {
         found.emplace_back(each.time, seq);
       }
       return true;
@@ -95,7 +105,16 @@ private:
 
   void take_newest() {
     for (const auto& bank : banks_) {
-      take_newest_of(bank, [](const entry&) { return true; });
+      take_newest_of(bank, [&](const auto& take) { bank.walk(1, list_order::oldest, take); });
+    }
+  }
+
+  /// What was said at the time that the question names may answer in other words.
+  void gather_period() {
+    for (const auto& bank : banks_) {
+      take_newest_of(bank, [&](const auto& take) {
+        asked_.time.for_each_item(bank, [&](seq_t seq, int) { take(seq); });
+      });
     }
   }
 
@@ -104,7 +123,7 @@ private:
       const auto prior = [&](seq_t seq) {
         const auto& subject = bank.state().at(seq);
         const auto timely =
-            asked_.spans.empty() ? 1 : (1 + nearness(subject.time, asked_.spans)) / 2;
+            asked_.time.is_empty() ? 1 : (1 + asked_.time.nearness(bank, subject)) / 2;
         return fits_budget(subject) && pool_.admits(bank, seq)
                    ? static_cast<float>(prior_of(subject, bank) * timely)
                    : 0.0F;
@@ -113,23 +132,17 @@ private:
         if (within.earliest > within.latest) {
           return 1.0F;
         }
-        const entry best{.time = within.latest, .trust = within.most_trust};
-        double near = 0;
-        for (const auto& span : asked_.spans) {
-          near = std::max(
-              near, nearness(std::clamp(span.since, within.earliest, within.latest), {&span, 1}));
-        }
-        return static_cast<float>(prior_of(best, bank) *
-                                  (asked_.spans.empty() ? 1 : (1 + near) / 2));
+        const entry best{.time = std::clamp(asked_.now.instant, within.earliest, within.latest),
+                         .trust = within.most_trust};
+        const auto timely =
+            asked_.time.is_empty()
+                ? 1
+                : (1 + asked_.time.nearness_within(within.earliest, within.latest)) / 2;
+        return static_cast<float>(prior_of(best, bank) * timely);
       };
       for (const auto& each :
            top_matches(*bank.view().index, asked_.words, pool_size(), prior, bound)) {
         pool_.add(bank, each.seq);
-      }
-      // A question may give a time and nothing else to go on.
-      if (!asked_.spans.empty() && pool_.all().size() < pool_size()) {
-        take_newest_of(bank,
-                       [&](const entry& each) { return nearness(each.time, asked_.spans) >= 1; });
       }
     }
   }
@@ -137,13 +150,25 @@ private:
   void search() {
     using enum recall_signal;
     gather_matches();
+    const bool is_overview =
+        request_.vector.empty() && asks_for_overview(pool_, static_cast<bool>(aids_.nearest));
+    if (!is_overview) {
+      gather_period();
+    }
+    match_by_passage(pool_);
     const auto unit = score_words(pool_);
+    if (is_overview && score_overview(pool_, request_.k)) {
+      return;
+    }
     if (unit > 0 && asked_.uses(neighbours)) {
       score_neighbours(pool_, unit);
     }
     double best_similarity = 0;
     if (aids_.nearest && asked_.uses(vectors)) {
       best_similarity = score_vectors(pool_, aids_, pool_size());
+      if (asked_.uses(session)) {
+        score_likeness_around(pool_);
+      }
     }
     if (unit > 0 && asked_.uses(session)) {
       score_session(pool_, unit);
@@ -154,12 +179,17 @@ private:
       }
     };
     apply(feedback, score_feedback);
+
     apply(source, score_source);
     apply(substance, score_substance);
     cap_by_trust(pool_);
     apply(time, score_time);
     apply(phrases, score_phrases);
-    if (aids_.rerank && asked_.uses(reranker)) {
+    apply(time, score_latest);
+    apply(time, score_recent);
+    apply(session, score_crowding);
+    if (aids_.rerank && asked_.uses(reranker) &&
+        (!aids_.reranks_only_questions || asked_.word_count() <= max_question_words)) {
       score_reranked(pool_, aids_);
     }
     // The best candidate's relevance is the share of the question that its words, or its vector,
@@ -192,7 +222,14 @@ private:
     for (auto next = ranked.begin(); next != ranked.end() && reply.hits.size() < request_.k;) {
       auto& each = **next;
       const auto full = each.bank->load(each.seq);
-      if (!full || each.bank->tokens_of(full->body.value()) > room ||
+      // Finding a passage reads the whole item, which is wasted unless the passage will fit.
+      const bool has_room = room >= std::min<std::uint64_t>(each.known().tokens, excerpt_bytes / 2);
+      auto passage = each.passage || !full || !has_room ? each.passage
+                                                        : best_passage(*each.bank, *full, asked_);
+      if (passage) {
+        passage->stands_for_item = each.bank->tokens_of(full->body.value()) > room;
+      }
+      if (!full || tokens_returned(each, *full, passage) > room ||
           each.score < request_.min_score) {
         ++next;
         continue;
@@ -212,7 +249,7 @@ private:
         continue;
       }
       chosen.push_back(std::move(sketch));
-      reply.hits.push_back(hit_for(each, *full));
+      reply.hits.push_back(hit_for(each, *full, std::move(passage)));
       room -= std::min(room, reply.hits.back().item.tokens);
       add_surroundings(each, reply.hits.back(), room);
       ++next;
@@ -220,7 +257,14 @@ private:
     return reply;
   }
 
-  recall_hit hit_for(const candidate& each, const record& full) const {
+  static std::uint64_t tokens_returned(const candidate& each, const record& full,
+                                       const std::optional<text_passage>& passage) {
+    return passage && passage->stands_for_item ? each.bank->settings().tokens.count(passage->text)
+                                               : each.bank->tokens_of(full.body.value());
+  }
+
+  recall_hit hit_for(const candidate& each, const record& full,
+                     std::optional<text_passage> passage) const {
     recall_hit hit{each.bank->to_item(full),
                    each.bank->bank(),
                    each.score,
@@ -236,6 +280,12 @@ private:
         hit.signals[word_for(static_cast<recall_signal>(signal))] = each.signals[signal];
       }
     }
+    if (passage && passage->stands_for_item) {
+      hit.item.content = passage->text;
+      hit.item.message.reset();
+      hit.item.tokens = tokens_returned(each, full, passage);
+    }
+    hit.passage = std::move(passage);
     return hit;
   }
 
@@ -269,6 +319,9 @@ std::vector<std::string> check_recall(const recall_request& request) {
   }
   if (request.k == 0 || request.k > max_page_size) {
     invalid("{} must be from 1 to {}, not {}", field_name{"k"}, max_page_size, request.k);
+  }
+  if (std::abs(request.utc_offset_hours.value_or(0)) >= 24) {
+    invalid("{} must be between -24 and 24", field_name{"utc_offset_hours"});
   }
   if (request.surrounding > max_surrounding) {
     invalid("{} must be at most {}", field_name{"surrounding"}, max_surrounding);

@@ -7,16 +7,22 @@
 
 namespace memactor::detail {
 
+struct ranking_weights;
+
 /// True for an item that must not be a hit, and must not set the scale of the scores either.
 using skip_test = std::function<bool(const reader&, seq_t)>;
 
-/// What models add to a recall. Each is optional.
+/// What a recall has beside its request. Each part is optional.
 struct recall_aids {
   /// The items nearest to the query's vector, best first.
   std::function<std::vector<vector_match>(const reader&, std::size_t count)> nearest{};
   /// A score for each text, or none if the reranker failed.
   std::function<std::vector<double>(const std::vector<std::string>&)> rerank{};
   skip_test skips{};
+  /// The reranker was trained on short questions, and orders worse than no model for long messages.
+  bool reranks_only_questions = false;
+  /// Null for the usual ones. Only the benchmark that fits them gives others.
+  const ranking_weights* weights = nullptr;
 };
 
 /// A recall with whatever models the runtime has.

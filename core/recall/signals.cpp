@@ -1,9 +1,8 @@
-// The weights were tuned on half of LoCoMo; docs/benchmarks.md has the other half's figures.
-
 #include "core/recall/signals.hpp"
 
 #include "core/recall/dialogue.hpp"
 #include "core/search/document.hpp"
+#include "core/write/messages.hpp"
 
 #include <map>
 #include <numeric>
@@ -11,41 +10,30 @@
 namespace memactor::detail {
 namespace {
 
-/// The candidates whose neighbours are brought in, and those whose text is read.
+/// The candidates whose neighbours are brought in.
 constexpr std::size_t spreading_leaders = 60;
-constexpr std::size_t read_leaders = 60;
 constexpr std::size_t lending_leaders = 5;
 
 /// In a dialogue, a speaker's name in a text is mostly the other one addressing them.
 constexpr double address_share = 0.3;
-/// What the turn after a question gets of its words.
-constexpr double answer_share = 0.7;
-/// A borrowed word that the turn has already says less than one that it lacks.
-constexpr double echo_share = 0.4;
-constexpr double session_saturation = 1.0;
-constexpr double session_weight = 0.5;
-constexpr double source_factor = 1.6;
-constexpr double days_after_to_halve = 5;
-constexpr double days_before_to_halve = 1;
-/// The relevance that falling within a named time gives by itself.
-constexpr double time_alone = 0.1;
-constexpr double time_weight = 1.5;
-/// For an item that speaks of the named time; more if it was written far from it.
-constexpr double spoken_time_factor = 1.3;
-constexpr double spoken_time_extra = 0.8;
-/// For an item that names any time, when the question asks for one.
-constexpr double dated_answer_factor = 1.4;
 constexpr double near_share = 0.5;
-constexpr double phrase_weight = 0.1;
-constexpr double length_power = 0.1;
-constexpr double asking_factor = 0.9;
-/// News comes in the first exchange of a session.
-constexpr double opening_factor = 1.15;
-constexpr double feedback_weight = 0.35;
+/// For a tool's output, which is long and full of words that nobody said.
+constexpr double tool_factor = 0.6;
 
 bool asks(const candidate& turn) {
   return segment_holding(*turn.bank->view().index, turn.seq).frequency(question_mark(), turn.seq) >
          0;
+}
+
+bool is_tool_output(const candidate& turn) {
+  const auto traits = message_traits::of(turn.known());
+  return traits.role == message_role::tool && !traits.also_speaks;
+}
+
+bool is_exchange(const candidate& first, const candidate& second) {
+  return first.known().type == record_type::message &&
+         message_traits::of(first.known()).role == message_role::user &&
+         message_traits::of(second.known()).role == message_role::assistant;
 }
 
 named_sources sources_named(candidate_pool& pool) {
@@ -95,8 +83,15 @@ double score_words(candidate_pool& pool) {
 void score_neighbours(candidate_pool& pool, double unit) {
   const auto& terms = pool.asked().words.terms;
   // By the place of the receiving turn, counted from the one that has the words.
-  const std::array<std::pair<int, double>, 6> shares{
-      {{1, 0.35}, {-1, 0.3}, {2, 0.3}, {-2, 0.2}, {3, 0.1}, {4, 0.1}}};
+  const auto& weights = pool.asked().weights;
+  const auto forward = weights.share_forward;
+  const auto back = weights.share_back;
+  const std::array<std::pair<int, double>, 6> shares{{{1, forward},
+                                                      {-1, back},
+                                                      {2, 0.85 * forward},
+                                                      {-2, 0.65 * back},
+                                                      {3, 0.3 * forward},
+                                                      {4, 0.3 * forward}}};
   std::map<candidate*, std::vector<double>> borrowed;
   for (auto* giver : pool.leaders(spreading_leaders)) {
     if (!in_dialogue(*giver->bank, giver->seq)) {
@@ -107,7 +102,13 @@ void score_neighbours(candidate_pool& pool, double unit) {
       if (taker == nullptr) {
         continue;
       }
-      const auto share = offset == 1 && asks(*giver) ? answer_share : usual;
+      auto share = offset == 1 && asks(*giver) ? weights.share_to_answer : usual;
+      if (offset == 1 ? is_exchange(*giver, *taker) : offset == -1 && is_exchange(*taker, *giver)) {
+        share = weights.share_in_exchange;
+      } else if (giver->known().type == record_type::message) {
+        share *= weights.across_exchanges;
+      }
+      share *= is_tool_output(*giver) ? tool_factor : 1;
       auto& best = borrowed.try_emplace(taker, terms.size()).first->second;
       for (std::size_t i = 0; i < terms.size(); ++i) {
         best[i] = std::max(best[i], pool.named.terms[i] ? 0 : share * giver->matches[i]);
@@ -117,27 +118,8 @@ void score_neighbours(candidate_pool& pool, double unit) {
   for (auto& [taker, best] : borrowed) {
     for (std::size_t i = 0; i < terms.size(); ++i) {
       taker->from(recall_signal::neighbours) +=
-          terms[i].weight * best[i] * (taker->matches[i] > 0 ? echo_share : 1) / unit;
-    }
-  }
-}
-
-void score_session(candidate_pool& pool, double unit) {
-  const auto& terms = pool.asked().words.terms;
-  std::map<std::pair<const reader*, seq_t>, std::vector<double>> sums;
-  for (const auto& each : pool.all()) {
-    auto& sum = sums.try_emplace({each.bank, each.known().session}, terms.size()).first->second;
-    std::ranges::transform(sum, each.matches, sum.begin(), std::plus());
-  }
-  for (auto& each : pool.all()) {
-    // An item outside any session is its own, so that it stands level with those inside one.
-    const auto& sum = sums[{each.bank, each.known().session}];
-    const bool alone = each.known().session == 0;
-    for (std::size_t i = 0; i < terms.size() && each.relevance() > 0; ++i) {
-      const double held = alone ? each.matches[i] : sum[i];
-      const auto worth =
-          pool.named.terms[i] ? 0 : terms[i].weight * held / (held + session_saturation) / unit;
-      each.from(recall_signal::session) += session_weight * worth;
+          terms[i].weight * best[i] * (taker->matches[i] > 0 ? pool.asked().weights.echo : 1) /
+          unit;
     }
   }
 }
@@ -145,46 +127,7 @@ void score_session(candidate_pool& pool, double unit) {
 void score_source(candidate_pool& pool) {
   for (auto& each : pool.all()) {
     if (pool.named.sources.contains(each.known().source())) {
-      each.scale(recall_signal::source, source_factor);
-    }
-  }
-}
-
-double nearness(timestamp time, std::span<const time_span> spans) {
-  double best = 0;
-  for (const auto& span : spans) {
-    // People tell of things in the days after them, and of plans just before.
-    const auto days_after = age_seconds(span.until, time) / 86'400;
-    const auto days_before = age_seconds(time, span.since) / 86'400;
-    best = std::max(
-        best, std::exp2(-days_after / days_after_to_halve - days_before / days_before_to_halve));
-  }
-  return best;
-}
-
-void score_time(candidate_pool& pool) {
-  const auto& asked = pool.asked();
-  if (asked.spans.empty() && !asked.wants_time) {
-    return;
-  }
-  for (auto& each : pool.all()) {
-    const auto near = nearness(each.known().time, asked.spans);
-    each.from(recall_signal::time) += near > 0.5 ? time_alone * near : 0;
-    each.scale(recall_signal::time, 1 + time_weight * near);
-  }
-  for (auto* each : pool.loaded_leaders(read_leaders)) {
-    const auto spoken = spans_in(each->full->body.value().text, each->known().time);
-    const bool meets = std::ranges::any_of(spoken, [&](const time_span& own) {
-      return std::ranges::any_of(asked.spans, [&](const time_span& span) {
-        return own.overlaps(span) && own.until - own.since <= 8 * (span.until - span.since);
-      });
-    });
-    if (meets) {
-      each->scale(recall_signal::time,
-                  spoken_time_factor +
-                      spoken_time_extra * (1 - nearness(each->known().time, asked.spans)));
-    } else if (asked.wants_time && !spoken.empty()) {
-      each->scale(recall_signal::time, dated_answer_factor);
+      each.scale(recall_signal::source, 1 + pool.asked().weights.source);
     }
   }
 }
@@ -193,6 +136,8 @@ void score_phrases(candidate_pool& pool) {
   constexpr std::ptrdiff_t window = 4;
   constexpr std::size_t max_pairs = 32;
   const auto& sequence = pool.asked().sequence;
+  // A long message shares a few pairs of words with any long text.
+  const auto gain = pool.asked().weights.phrases * (1 - pool.asked().share_of_long());
   for (auto* each :
        sequence.size() < 2 ? std::vector<candidate*>() : pool.loaded_leaders(read_leaders)) {
     double together = 0;
@@ -210,19 +155,27 @@ void score_phrases(candidate_pool& pool) {
       }
       together += best;
     }
-    each->scale(recall_signal::phrases, 1 + phrase_weight * std::min(together, 3.0));
+    each->scale(recall_signal::phrases, 1 + gain * std::min(together, 3.0));
   }
 }
 
 void score_substance(candidate_pool& pool) {
-  const auto average = pool.asked().words.average_length;
+  const auto& weights = pool.asked().weights;
+
   for (auto* each : pool.leaders(3 * read_leaders)) {
-    if (in_dialogue(*each->bank, each->seq)) {
+    if (each->known().type == record_type::message) {
+      const auto traits = message_traits::of(each->known());
+      if (traits.role == message_role::user || traits.also_speaks) {
+        each->scale(recall_signal::substance, 1 + weights.user);
+      } else if (is_tool_output(*each)) {
+        each->scale(recall_signal::substance, tool_factor);
+      }
+    }
+    // With an assistant, most messages ask something, and a session opens with small talk.
+    if (each->known().type != record_type::message && in_dialogue(*each->bank, each->seq)) {
       const bool opens = turn_at(*each->bank, each->seq, -2) == 0;
-      const auto size = std::min(2.0, (each->length + 2.0) / (average + 2));
-      each->scale(recall_signal::substance, std::pow(size, length_power) *
-                                                (asks(*each) ? asking_factor : 1) *
-                                                (opens ? opening_factor : 1));
+      each->scale(recall_signal::substance,
+                  (asks(*each) ? 1 - weights.asking : 1) * (opens ? 1 + weights.opening : 1));
     }
   }
 }
@@ -258,7 +211,7 @@ void cap_by_trust(candidate_pool& pool) {
 }
 
 void score_feedback(candidate_pool& pool) {
-  constexpr std::size_t feedback_terms = 12;
+  constexpr std::size_t feedback_terms = 24;
   const auto& asked = pool.asked();
   std::map<term, float> shared;
   for (const auto* each : pool.loaded_leaders(lending_leaders)) {
@@ -290,7 +243,7 @@ void score_feedback(candidate_pool& pool) {
       // It only reorders what has some relevance already.
       if (auto* known = pool.add(bank, each.seq); known->relevance() > 0) {
         known->from(recall_signal::feedback) +=
-            feedback_weight *
+            asked.weights.feedback *
             std::min(1.0F, each.bm25 / found[std::min<std::size_t>(3, found.size() - 1)].bm25);
       }
     }

@@ -8,13 +8,16 @@
 
 namespace memactor::detail {
 
+/// How many of the best candidates have their text read.
+inline constexpr std::size_t read_leaders = 60;
+
 /// BM25 over an item's own text and source. Returns the unit: the best such score.
 double score_words(candidate_pool& pool);
 
 /// In a dialogue, the words of the turns around an item. An answer seldom repeats its question.
 void score_neighbours(candidate_pool& pool, double unit);
 
-/// How well the item's session as a whole covers the question.
+/// How well the item's session, and the stretch of it around the item, cover the question.
 void score_session(candidate_pool& pool, double unit);
 
 /// Favours the items of a source that the question names.
@@ -23,10 +26,21 @@ void score_source(candidate_pool& pool);
 /// Favours the items written in a time that the question names, or speaking of that time.
 void score_time(candidate_pool& pool);
 
+/// For a question about the present, favours the newer of the items that cover it about as well.
+void score_latest(candidate_pool& pool);
+/// For a long message, favours the turns of the last days.
+void score_recent(candidate_pool& pool);
+
+/// After `score_vectors`: favours the turns of a session or a stretch with many like ones.
+void score_likeness_around(candidate_pool& pool);
+/// Marks a turn down for each better one of its session.
+void score_crowding(candidate_pool& pool);
+
 /// Favours the question's words in the question's order, or close together.
 void score_phrases(candidate_pool& pool);
 
-/// In a dialogue, favours turns that tell something over those that ask or only acknowledge.
+/// In a dialogue, favours turns that tell something over those that ask or only acknowledge, and
+/// what people said over what tools returned.
 void score_substance(candidate_pool& pool);
 
 /// Brings in items that share the rare words of the best ones.
@@ -41,8 +55,5 @@ double score_vectors(candidate_pool& pool, const recall_aids& aids, std::size_t 
 
 /// Has the reranker judge the leading candidates.
 void score_reranked(candidate_pool& pool, const recall_aids& aids);
-
-/// How likely an item's own time makes it that it belongs to one of the spans, from 0 to 1.
-double nearness(timestamp time, std::span<const time_span> spans);
 
 } // namespace memactor::detail

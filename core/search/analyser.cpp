@@ -17,6 +17,8 @@ namespace memactor::detail {
 namespace {
 
 constexpr std::size_t max_stemmed_bytes = 48;
+constexpr std::size_t min_short_hash = 7;
+constexpr std::size_t max_short_hash = 12;
 constexpr std::size_t max_remembered_stems = 1U << 17U;
 
 enum class character_class : std::uint8_t { other, word, unspaced, symbol };
@@ -90,6 +92,65 @@ std::string_view plain_form(char32_t c) {
   }
 }
 
+/// The vowel and reading marks of Hebrew and Arabic, and Arabic's stretch, which most writers omit.
+bool is_optional_mark(char32_t c) {
+  return c == 0x640 ||
+         (within(c, 0x591, 0x6ED) &&
+          utf8proc_category(static_cast<utf8proc_int32_t>(c)) == UTF8PROC_CATEGORY_MN);
+}
+
+bool is_decimal_digit(char32_t c) {
+  return utf8proc_category(static_cast<utf8proc_int32_t>(c)) == UTF8PROC_CATEGORY_ND;
+}
+
+/// Unicode keeps each script's digits in a row, from zero.
+char ascii_digit(char32_t digit) {
+  auto zero = digit;
+  while (is_decimal_digit(zero - 1)) {
+    --zero;
+  }
+  return static_cast<char>('0' + (digit - zero) % 10);
+}
+
+/// The language to stem a word in: the chosen one if it uses the word's script.
+std::string_view language_for(std::string_view word, std::string_view chosen) {
+  struct script {
+    char32_t first;
+    char32_t last;
+    /// The stemmers that read it, the most common first.
+    std::array<std::string_view, 2> languages;
+  };
+  static constexpr std::array<script, 7> scripts{{{0x370, 0x3FF, {"greek"}},
+                                                  {0x400, 0x52F, {"russian", "serbian"}},
+                                                  {0x530, 0x58F, {"armenian"}},
+                                                  {0x590, 0x5FF, {"none", "yiddish"}},
+                                                  {0x600, 0x6FF, {"arabic"}},
+                                                  {0x900, 0x97F, {"hindi", "nepali"}},
+                                                  {0xB80, 0xBFF, {"tamil"}}}};
+  if (chosen == "none" || word.empty()) {
+    return chosen;
+  }
+  std::size_t at = 0;
+  const auto letter = next_code_point(word, at);
+  // Serbian is written in both.
+  bool chosen_is_latin = true;
+  for (const auto& each : scripts) {
+    const bool reads_it = std::ranges::count(each.languages, chosen) != 0;
+    if (within(letter, each.first, each.last)) {
+      return reads_it ? chosen : each.languages.front();
+    }
+    chosen_is_latin = chosen_is_latin && (!reads_it || chosen == "serbian");
+  }
+  return chosen_is_latin ? chosen : "english";
+}
+
+/// Whether it looks like a commit's or a digest's hash, which people cite by its start.
+bool is_long_hash(std::string_view word) {
+  constexpr std::size_t min_hash_digits = 32;
+  return word.size() >= min_hash_digits &&
+         word.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+}
+
 void fold_run(std::string_view run, char32_t base, std::string& out) {
   const auto apart =
       normalised(run, UTF8PROC_COMPAT | UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
@@ -100,7 +161,9 @@ void fold_run(std::string_view run, char32_t base, std::string& out) {
     base = accent ? base : c;
     if (const auto plain = plain_form(c); !plain.empty()) {
       kept += plain;
-    } else if (!accent || base >= 0x400) {
+    } else if (is_decimal_digit(c)) {
+      kept += ascii_digit(c);
+    } else if (!is_optional_mark(c) && (!accent || base >= 0x400)) {
       append_code_point(kept, c);
     }
   }
@@ -132,8 +195,7 @@ std::string fold(std::string_view text) {
 }
 
 analyser::analyser(const std::string& language)
-    : stemmer_(sb_stemmer_new(language.c_str(), nullptr), sb_stemmer_delete),
-      english_(language == "english") {
+    : language_(language), english_(language_for("a", language) == "english") {
   std::vector<std::string> known{"none"};
   for (const char** name = sb_stemmer_list(); *name != nullptr; ++name) {
     known.emplace_back(*name);
@@ -142,9 +204,23 @@ analyser::analyser(const std::string& language)
     invalid("'search.language' must be one of {}, not {}", fmt::join(known, ", "),
             quoted(language));
   }
-  for (const auto word : stop_words(language)) {
-    stop_words_.insert(fold(word));
+  for (const auto* sample : {"a", "я"}) {
+    for (const auto word : stop_words(language_for(sample, language))) {
+      stop_words_.insert(fold(word));
+    }
   }
+}
+
+sb_stemmer* analyser::stemmer_for(std::string_view word) {
+  const auto language = language_for(word, language_);
+  auto known = stemmers_.find(language);
+  if (known == stemmers_.end()) {
+    known = stemmers_
+                .try_emplace(language, sb_stemmer_new(std::string(language).c_str(), nullptr),
+                             sb_stemmer_delete)
+                .first;
+  }
+  return known->second.get();
 }
 
 analyser& analyser::of(const std::string& language) {
@@ -212,6 +288,12 @@ void analyser::add_compound(std::string_view text, std::size_t& at, std::vector<
 
 void analyser::add_word(std::string_view word, std::vector<token>& tokens) {
   tokens.push_back(stem(word));
+  if (is_long_hash(word)) {
+    for (std::size_t digits = min_short_hash; digits <= max_short_hash; ++digits) {
+      tokens.push_back({stem(word.substr(0, digits)).id, token_role::variant});
+    }
+    return;
+  }
   if (word.size() > max_stemmed_bytes) {
     return;
   }
@@ -242,14 +324,13 @@ token analyser::stem(std::string_view word) {
   if (english_) {
     text = std::string(english_base_form(text));
   }
-  if (stemmer_ && text.size() <= max_stemmed_bytes) {
-    const auto* stemmed =
-        sb_stemmer_stem(stemmer_.get(), reinterpret_cast<const sb_symbol*>(text.data()),
-                        static_cast<int>(text.size()));
+  if (auto* stemmer = stemmer_for(text); stemmer != nullptr && text.size() <= max_stemmed_bytes) {
+    const auto* stemmed = sb_stemmer_stem(stemmer, reinterpret_cast<const sb_symbol*>(text.data()),
+                                          static_cast<int>(text.size()));
     if (stemmed == nullptr) {
       throw std::bad_alloc();
     }
-    text.assign(stemmed, stemmed + sb_stemmer_length(stemmer_.get()));
+    text.assign(stemmed, stemmed + sb_stemmer_length(stemmer));
   }
   std::erase(text, '\'');
   slot = {key, {quick_hash(text), role}};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -15,7 +16,7 @@ namespace memactor::detail {
 using term = std::uint64_t;
 
 /// Raise this when the same text would give other terms. Stored segments are then rebuilt.
-inline constexpr std::uint64_t analyser_version = 1;
+inline constexpr std::uint64_t analyser_version = 2;
 
 enum class token_role : std::uint8_t {
   word,
@@ -30,7 +31,8 @@ struct token {
   token_role role = token_role::word;
 };
 
-/// Splits text into search terms. Case, width and Latin accents are folded; words are stemmed;
+/// Splits text into search terms. Case, width, accents and digits are folded; words are stemmed, in
+/// the bank's language if they are in its script and else in their script's most common one;
 /// identifiers count whole and in parts; scripts without spaces give overlapping pairs.
 class analyser {
 public:
@@ -54,7 +56,11 @@ private:
   token stem(std::string_view word);
   std::size_t word_end(std::string_view text, std::size_t at) const;
 
-  std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)> stemmer_;
+  sb_stemmer* stemmer_for(std::string_view word);
+
+  std::string language_;
+  /// By language, each made when a word first needs it.
+  std::map<std::string_view, std::unique_ptr<sb_stemmer, void (*)(sb_stemmer*)>> stemmers_;
   bool english_;
   std::unordered_set<std::string> stop_words_;
   /// Stemming dominates the cost, and most words recur. Each has one slot, found by its hash, so
@@ -63,7 +69,8 @@ private:
   std::size_t misses_ = 0;
 };
 
-/// Folds compatibility forms, non-ASCII case, and the accents of Latin and Greek letters. ASCII
+/// Folds compatibility forms, non-ASCII case, digits, the accents of Latin and Greek letters, and
+/// the vowel marks of Arabic and Hebrew. ASCII
 /// capitals stay, since they show where an identifier's parts begin.
 std::string fold(std::string_view text);
 

@@ -178,7 +178,12 @@ weighted_query weigh(std::vector<query_term> terms, std::span<const visible_inde
 }
 
 float saturation(float frequency, float length, float average_length) {
-  return frequency * (k1 + 1) / (frequency + k1 * (1 - b) + k1 * b / average_length * length);
+  return saturation(frequency, length, average_length, b);
+}
+
+float saturation(float frequency, float length, float average_length, float length_penalty) {
+  return frequency * (k1 + 1) /
+         (frequency + k1 * (1 - length_penalty) + k1 * length_penalty / average_length * length);
 }
 
 std::vector<match> top_matches(const search_index& index, const weighted_query& query,

@@ -39,6 +39,8 @@ weighted_query weigh(std::vector<query_term> terms, std::span<const visible_inde
 
 /// The part of a term's weight that a document earns.
 float saturation(float frequency, float length, float average_length);
+/// The same with another `b`.
+float saturation(float frequency, float length, float average_length, float length_penalty);
 
 struct match {
   seq_t seq = 0;

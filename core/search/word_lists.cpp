@@ -5,13 +5,21 @@
 
 namespace memactor::detail {
 
-std::vector<std::string_view> split_words(std::string_view list) {
+std::vector<std::string_view> split_words(std::string_view list, char separator) {
   std::vector<std::string_view> words;
   while (!list.empty()) {
-    words.push_back(list.substr(0, list.find(' ')));
+    words.push_back(list.substr(0, list.find(separator)));
     list.remove_prefix(std::min(list.size(), words.back().size() + 1));
   }
   return words;
+}
+
+std::string_view conversing_words() {
+  return "talk speak say tell discuss discussion chat conversation session mention bring come go "
+         "cover touch happen occur work get give show list remind remember recall recap summary "
+         "summarise summarize overview rundown review catch topic subject theme point highlight "
+         "news thing stuff everything anything something main key please quick brief us back "
+         "around since day week month time";
 }
 
 std::string_view english_base_form(std::string_view word) {

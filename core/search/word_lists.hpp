@@ -12,7 +12,10 @@ std::vector<std::string_view> stop_words(std::string_view language);
 /// The plain form of an irregular English verb or plural, which no stemmer knows; else the word.
 std::string_view english_base_form(std::string_view word);
 
+/// English words with which people ask what was said or done, whatever it was about.
+std::string_view conversing_words();
+
 /// Splits on single spaces.
-std::vector<std::string_view> split_words(std::string_view list);
+std::vector<std::string_view> split_words(std::string_view list, char separator = ' ');
 
 } // namespace memactor::detail

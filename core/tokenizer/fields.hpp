@@ -35,6 +35,13 @@ inline bool flag(const boost::json::value& holder, std::string_view key, bool if
   return value.is_null() ? if_absent : value.get_bool();
 }
 
+inline std::uint32_t whole_number(const boost::json::value& value, std::string_view key) {
+  if (!value.is_int64() || !std::in_range<std::uint32_t>(value.get_int64())) {
+    invalid("the tokenizer's `{}` must hold whole numbers", key);
+  }
+  return static_cast<std::uint32_t>(value.get_int64());
+}
+
 inline const boost::json::array& list(const boost::json::value& holder, std::string_view key) {
   const auto& value = field(holder, key);
   if (!value.is_array()) {

@@ -1,6 +1,7 @@
 #include "core/tokenizer/normalizer.hpp"
 
 #include "core/base/text.hpp"
+#include "core/tokenizer/character_map.hpp"
 #include "core/tokenizer/fields.hpp"
 #include "core/tokenizer/pattern.hpp"
 
@@ -23,7 +24,7 @@ std::size_t length_to_compose(std::string_view text) {
   return at;
 }
 
-std::string composed(std::string_view text, int options) {
+std::string in_normal_form(std::string_view text, int options) {
   if (is_all_ascii(text)) {
     return std::string(text);
   }
@@ -31,10 +32,9 @@ std::string composed(std::string_view text, int options) {
   while (!text.empty()) {
     const auto length = length_to_compose(text);
     utf8proc_uint8_t* bytes = nullptr;
-    const auto size =
-        utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
-                     static_cast<utf8proc_ssize_t>(length), &bytes,
-                     static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE | UTF8PROC_COMPOSE));
+    const auto size = utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                   static_cast<utf8proc_ssize_t>(length), &bytes,
+                                   static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE));
     const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> owner(bytes, std::free);
     if (size < 0) {
       throw std::bad_alloc();
@@ -45,11 +45,64 @@ std::string composed(std::string_view text, int options) {
   return whole;
 }
 
+bool is_ideograph(char32_t code) {
+  return (code >= 0x3400 && code <= 0x4DBF) || (code >= 0x4E00 && code <= 0x9FFF) ||
+         (code >= 0xF900 && code <= 0xFAFF) || (code >= 0x20000 && code <= 0x2FA1F);
+}
+
+class bert_normalizer {
+public:
+  explicit bert_normalizer(const boost::json::value& step)
+      : cleans_(tokenizer_json::flag(step, "clean_text", true)),
+        parts_ideographs_(tokenizer_json::flag(step, "handle_chinese_chars", true)),
+        lowers_(tokenizer_json::flag(step, "lowercase", true)),
+        strips_accents_(tokenizer_json::flag(step, "strip_accents", lowers_)) {}
+
+  std::string operator()(std::string_view given) const {
+    const auto text =
+        strips_accents_ ? in_normal_form(given, UTF8PROC_DECOMPOSE) : std::string(given);
+    std::string normal;
+    for (std::size_t at = 0; at < text.size();) {
+      const auto code = static_cast<utf8proc_int32_t>(next_code_point(text, at));
+      if (!drops(code)) {
+        const std::string_view gap = parts_ideographs_ && is_ideograph(code) ? " " : "";
+        normal += gap;
+        append_code_point(normal, lowers_ ? utf8proc_tolower(code) : code);
+        normal += gap;
+      }
+    }
+    return normal;
+  }
+
+private:
+  bool drops(utf8proc_int32_t code) const {
+    switch (utf8proc_category(code)) {
+    case UTF8PROC_CATEGORY_MN: return strips_accents_;
+    case UTF8PROC_CATEGORY_CC: return cleans_ && code != '\t' && code != '\n' && code != '\r';
+    case UTF8PROC_CATEGORY_CF:
+    case UTF8PROC_CATEGORY_CO: return cleans_;
+    default: return cleans_ && code == 0xFFFD;
+    }
+  }
+
+  bool cleans_;
+  bool parts_ideographs_;
+  bool lowers_;
+  bool strips_accents_;
+};
+
 std::function<std::string(std::string_view)> normalizing_step(const boost::json::value& step) {
   const auto type = tokenizer_json::text(step, "type");
+  if (type == "BertNormalizer") {
+    return bert_normalizer(step);
+  }
+  if (type == "Precompiled") {
+    return [map = character_map(tokenizer_json::text(step, "precompiled_charsmap"))](
+               std::string_view text) { return map.apply(text); };
+  }
   if (type == "NFC" || type == "NFKC") {
     return [options = type == "NFKC" ? int{UTF8PROC_COMPAT} : 0](std::string_view text) {
-      return composed(text, options);
+      return in_normal_form(text, options | UTF8PROC_COMPOSE);
     };
   }
   if (type == "Prepend") {
@@ -68,7 +121,8 @@ std::function<std::string(std::string_view)> normalizing_step(const boost::json:
       return replaced;
     };
   }
-  invalid("the tokenizer's normalizer {} is not supported; NFC, NFKC, Prepend and Replace are",
+  invalid("the tokenizer's normalizer {} is not supported; BertNormalizer, NFC, NFKC, "
+          "Precompiled, Prepend and Replace are",
           detail::quoted(type));
 }
 

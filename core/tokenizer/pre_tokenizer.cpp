@@ -121,13 +121,19 @@ pre_tokenizer::pre_tokenizer(const boost::json::value& description) {
       const bool singly = tokenizer_json::flag(*each, "individual_digits");
       steps_.push_back(splitting(split_pattern::regex(R"(\p{N})"),
                                  singly ? match_fate::isolated : match_fate::contiguous));
+    } else if (type == "WhitespaceSplit" || type == "BertPreTokenizer") {
+      steps_.push_back(splitting(split_pattern::regex(R"(\s+)"), match_fate::removed));
+      if (type == "BertPreTokenizer") {
+        const auto punctuation = split_pattern::regex(R"([\p{P}$+<=>^`|~])");
+        steps_.push_back(splitting(punctuation, match_fate::isolated));
+      }
     } else if (type == "ByteLevel") {
       add_byte_level(*each, steps_);
     } else if (type == "Metaspace") {
       add_metaspace(*each, steps_);
     } else {
-      invalid("the tokenizer's pre_tokenizer {} is not supported; ByteLevel, Digits, Metaspace "
-              "and Split are",
+      invalid("the tokenizer's pre_tokenizer {} is not supported; BertPreTokenizer, ByteLevel, "
+              "Digits, Metaspace, Split and WhitespaceSplit are",
               detail::quoted(type));
     }
   }

@@ -10,14 +10,6 @@
 namespace memactor::detail {
 namespace {
 
-std::string with_bad_bytes_replaced(std::string_view text) {
-  std::string valid;
-  for (std::size_t at = 0; at < text.size();) {
-    append_code_point(valid, next_code_point(text, at));
-  }
-  return valid;
-}
-
 /// Nothing in it changes once it is made, so threads can share it.
 class file_tokenizer {
 public:

@@ -7,9 +7,6 @@
 namespace memactor::detail {
 namespace {
 
-/// Searches wait while vectors are linked, so it is done in short steps.
-constexpr std::size_t links_per_step = 64;
-
 std::string mismatch_text(std::string_view stored, std::size_t stored_width,
                           std::string_view model) {
   return fmt::format(
@@ -79,13 +76,17 @@ void bank_vectors::catch_up(const reader& bank, const std::string& model,
       unembedded_.insert(seq);
     }
   }
+  count_bytes();
 }
 
-std::vector<seq_t> bank_vectors::unembedded(std::size_t most) const {
+std::vector<seq_t> bank_vectors::unembedded(std::size_t most, seq_t first) const {
   const std::shared_lock lock(mutex_);
-  return {unembedded_.begin(),
-          std::next(unembedded_.begin(), static_cast<std::ptrdiff_t>(
-                                             mismatch_ ? 0 : std::min(most, unembedded_.size())))};
+  std::vector<seq_t> seqs;
+  for (auto next = unembedded_.lower_bound(first);
+       !mismatch_ && next != unembedded_.end() && seqs.size() < most; ++next) {
+    seqs.push_back(*next);
+  }
+  return seqs;
 }
 
 std::size_t bank_vectors::unembedded_count() const {
@@ -112,6 +113,7 @@ void bank_vectors::add(const embedded_batch& batch, std::span<const seq_t> asked
   for (const auto seq : asked) {
     unembedded_.erase(seq);
   }
+  count_bytes();
 }
 
 void bank_vectors::take(const embedded_batch& batch, const std::function<bool(seq_t)>& wanted) {
@@ -130,24 +132,16 @@ void bank_vectors::reset() {
   embedded_.reset();
   unembedded_.clear();
   mismatch_.reset();
+  count_bytes();
 }
 
-bool bank_vectors::link_some() {
-  const std::unique_lock lock(mutex_);
-  auto* due = embedded_ && embedded_->wants_linking() ? &*embedded_ : nullptr;
-  for (auto& [width, index] : own_) {
-    due = index.wants_linking() ? &index : due;
+void bank_vectors::count_bytes() {
+  constexpr std::size_t set_node_bytes = 48;
+  auto total = unembedded_.size() * set_node_bytes + (embedded_ ? embedded_->bytes() : 0);
+  for (const auto& [width, index] : own_) {
+    total += index.bytes();
   }
-  if (due != nullptr) {
-    due->link(links_per_step);
-  }
-  return due != nullptr;
-}
-
-bool bank_vectors::wants_linking() const {
-  const std::shared_lock lock(mutex_);
-  return (embedded_ && embedded_->wants_linking()) ||
-         std::ranges::any_of(own_, [](const auto& each) { return each.second.wants_linking(); });
+  bytes_ = total;
 }
 
 std::optional<std::vector<vector_match>> bank_vectors::nearest(const reader& bank,

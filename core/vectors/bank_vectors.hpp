@@ -32,8 +32,8 @@ public:
   void catch_up(const reader& bank, const std::string& model,
                 const std::function<std::optional<embedded_batch>()>& next_stored);
 
-  /// The oldest items that the model has yet to embed.
-  std::vector<seq_t> unembedded(std::size_t most) const;
+  /// The oldest items, from `first` on, that the model has yet to embed.
+  std::vector<seq_t> unembedded(std::size_t most, seq_t first = 1) const;
   std::size_t unembedded_count() const;
 
   /// False if the stored embeddings are of another model or width, which `mismatch` then names.
@@ -44,9 +44,8 @@ public:
   /// Forgets everything, so that the next `catch_up` starts afresh.
   void reset();
 
-  /// Links a few more vectors into their graphs. False once there is nothing left to link.
-  bool link_some();
-  bool wants_linking() const;
+  /// Roughly how much memory it holds. It never waits.
+  std::size_t bytes() const { return bytes_; }
 
   /// A caller's vector is compared with callers' vectors of its width or, lacking those, with the
   /// model's. Nothing if the bank has none that it can be compared with.
@@ -55,6 +54,7 @@ public:
 
 private:
   void take(const embedded_batch& batch, const std::function<bool(seq_t)>& wanted);
+  void count_bytes();
 
   mutable std::shared_mutex mutex_;
   seq_t seen_ = 0;
@@ -62,6 +62,7 @@ private:
   std::optional<vector_index> embedded_;
   std::set<seq_t> unembedded_;
   std::optional<std::string> mismatch_;
+  std::atomic<std::size_t> bytes_ = 0;
 };
 
 } // namespace memactor::detail

@@ -10,22 +10,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace memactor::detail::HWY_NAMESPACE {
 
-float dot_lanes(const float* a, const float* b, std::size_t size) {
+void dot_lanes(const std::int16_t* query, const std::int8_t* rows, std::size_t width,
+               std::size_t count, std::int32_t* products) {
   namespace simd = hwy::HWY_NAMESPACE;
-  const simd::ScalableTag<float> tag;
-  const auto lanes = simd::Lanes(tag);
-  auto even = simd::Zero(tag);
-  auto odd = simd::Zero(tag);
-  std::size_t at = 0;
-  for (; at + 2 * lanes <= size; at += 2 * lanes) {
-    even = simd::MulAdd(simd::LoadU(tag, a + at), simd::LoadU(tag, b + at), even);
-    odd = simd::MulAdd(simd::LoadU(tag, a + at + lanes), simd::LoadU(tag, b + at + lanes), odd);
+  const simd::CappedTag<std::int16_t, dot_step> shorts;
+  const simd::Rebind<std::int8_t, decltype(shorts)> bytes;
+  const simd::Repartition<std::int32_t, decltype(shorts)> sums;
+  for (std::size_t row = 0; row < count; ++row) {
+    auto sum = simd::Zero(sums);
+    auto other_sum = simd::Zero(sums);
+    for (std::size_t at = 0; at < width; at += simd::Lanes(shorts)) {
+      const auto stored = simd::PromoteTo(shorts, simd::LoadU(bytes, rows + row * width + at));
+      sum = simd::ReorderWidenMulAccumulate(sums, stored, simd::LoadU(shorts, query + at), sum,
+                                            other_sum);
+    }
+    products[row] = simd::GetLane(simd::SumOfLanes(sums, simd::Add(sum, other_sum)));
   }
-  auto sum = simd::GetLane(simd::SumOfLanes(tag, simd::Add(even, odd)));
-  for (; at < size; ++at) {
-    sum += a[at] * b[at];
-  }
-  return sum;
 }
 
 } // namespace memactor::detail::HWY_NAMESPACE
@@ -36,8 +36,9 @@ namespace memactor::detail {
 
 HWY_EXPORT(dot_lanes);
 
-float dot_product(const float* a, const float* b, std::size_t size) {
-  return HWY_DYNAMIC_DISPATCH(dot_lanes)(a, b, size);
+void dot_products(const std::int16_t* query, const std::int8_t* rows, std::size_t width,
+                  std::size_t count, std::int32_t* products) {
+  HWY_DYNAMIC_DISPATCH(dot_lanes)(query, rows, width, count, products);
 }
 
 } // namespace memactor::detail

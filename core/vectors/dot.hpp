@@ -1,10 +1,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace memactor::detail {
 
-/// Uses the widest SIMD instructions that this processor has.
-float dot_product(const float* a, const float* b, std::size_t size);
+/// Widths must be a multiple of this.
+inline constexpr std::size_t dot_step = 32;
+
+/// The dot product of `query` with each of `count` rows. Uses the widest SIMD instructions that
+/// this processor has.
+void dot_products(const std::int16_t* query, const std::int8_t* rows, std::size_t width,
+                  std::size_t count, std::int32_t* products);
 
 } // namespace memactor::detail

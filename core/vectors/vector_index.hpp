@@ -2,8 +2,9 @@
 
 #include "core/ledger/record.hpp"
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <functional>
-#include <unordered_map>
 
 namespace memactor::detail {
 
@@ -13,46 +14,38 @@ struct vector_match {
   float similarity = 0;
 };
 
-/// Vectors of one width. Few are scanned exactly. Many are also linked into an HNSW graph, a few at
-/// a time, and those not linked yet are still scanned. Several threads may search at once.
+/// Vectors of one width, rounded to a byte for each number and searched by a scan. Unlike a graph,
+/// that is ready as soon as they are loaded, and is as good under any filter. Several threads may
+/// search at once.
 class vector_index {
 public:
-  static constexpr std::size_t usual_graph_threshold = 20'000;
-
-  explicit vector_index(std::size_t width, std::size_t graph_threshold = usual_graph_threshold);
-  ~vector_index();
+  explicit vector_index(std::size_t width);
 
   std::size_t width() const { return width_; }
   bool holds(seq_t seq) const { return rows_.contains(seq); }
+  /// Roughly how much memory it holds.
+  std::size_t bytes() const;
 
   void add(seq_t seq, std::span<const float> values);
   /// Also zeroes the vector.
   void remove(seq_t seq);
 
-  bool wants_linking() const { return seqs_.size() >= graph_threshold_ && linked_ < seqs_.size(); }
-  void link(std::size_t count);
-
   using filter = std::function<bool(seq_t)>;
-  /// Best first. If the filter leaves too few of the graph's answers, it scans instead.
+  /// Best first.
   std::vector<vector_match> nearest(std::span<const float> query, std::size_t count,
                                     const filter& wanted) const;
-  std::vector<vector_match> nearest_exactly(std::span<const float> query, std::size_t count,
-                                            const filter& wanted) const;
 
 private:
-  class graph;
-  void scan(std::span<const float> query, std::size_t first_row, std::size_t count,
-            const filter& wanted, std::vector<vector_match>& best) const;
-
   std::size_t width_;
-  std::size_t graph_threshold_;
-  /// Of length 1, row after row.
-  std::vector<float> values_;
+  /// The width with the padding that `dot_products` needs.
+  std::size_t stride_;
+  /// Row after row.
+  std::vector<std::int8_t> values_;
+  /// What gives each row the length 1.
+  std::vector<float> scales_;
   /// 0 for a row that was removed.
   std::vector<seq_t> seqs_;
-  std::unordered_map<seq_t, std::size_t> rows_;
-  std::unique_ptr<graph> graph_;
-  std::size_t linked_ = 0;
+  boost::unordered_flat_map<seq_t, std::uint32_t> rows_;
 };
 
 } // namespace memactor::detail

@@ -4,6 +4,7 @@
 #include "frontends/cli/commands.hpp"
 #include "frontends/cli/completions.hpp"
 #include "frontends/cli/field_flags.hpp"
+#include "frontends/cli/models.hpp"
 #include "frontends/cli/serve.hpp"
 #include "frontends/cli/trace.hpp"
 #include "frontends/support.hpp"
@@ -78,6 +79,12 @@ command_form fields_command(std::vector<option> options, const json::object& sch
           }};
 }
 
+/// For a command that writes, and ends when its input does.
+int run_writer(const invocation& invoked, const std::function<int(const runtime&)>& command) {
+  const auto memory = invoked.open();
+  return run_and_embed(memory, [&] { return command(memory); });
+}
+
 command_form operation_command(const invocation& invoked, const operation& op) {
   return fields_command({}, op.request_schema(), positional_fields(op.name), {},
                         [&](const json::object& fields) {
@@ -113,7 +120,7 @@ command_form append_command(const invocation& invoked, const operation& op) {
 }
 
 command_form batch_command(invocation& invoked) {
-  return {{}, [&invoked] { return run_batch(invoked.open()); }};
+  return {{}, [&invoked] { return run_writer(invoked, run_batch); }};
 }
 
 std::vector<option> mcp_flags(mcp_options& given) {
@@ -133,7 +140,10 @@ command_form mcp_command(invocation& invoked) {
   auto options = mcp_flags(*given);
   options.push_back({"agent", "Whose rights apply; else the owner's, with trust up to inferred",
                      into(given->agent)});
-  return {std::move(options), [&invoked, given] { return run_mcp(invoked.open(), *given); }};
+  return {std::move(options), [&invoked, given] {
+            return run_writer(invoked,
+                              [&](const runtime& memory) { return run_mcp(memory, *given); });
+          }};
 }
 
 std::vector<option> listening_flags(serve_options& given) {
@@ -220,6 +230,12 @@ command_form certificates_command(invocation& invoked) {
       [&invoked, folder, hosts] { return run_certificates(*folder, *hosts, invoked.style()); }};
 }
 
+command_form models_command(invocation& invoked) {
+  const auto take_action = [](const std::string&) {};
+  return {{one_of({"pull"}, required(given_by::position, {"action", "What to do", take_action}))},
+          [&invoked] { return run_pull(invoked.settings().models, invoked.style()); }};
+}
+
 command_form import_command(invocation& invoked) {
   auto job = std::make_shared<import_job>();
   auto& reading = job->reading;
@@ -240,7 +256,11 @@ command_form import_command(invocation& invoked) {
            {"agent", "Whose rights apply", into(job->call.agent)},
            {"cycle", "The audit trail's name", into(job->call.cycle)},
            {"key", "Makes the import safe to repeat after a crash", into(job->call.key)}},
-          [&invoked, job] { return run_import(invoked.open(), *job, invoked.style()); }};
+          [&invoked, job] {
+            return run_writer(invoked, [&](const runtime& memory) {
+              return run_import(memory, *job, invoked.style());
+            });
+          }};
 }
 
 command_form export_command(invocation& invoked) {
@@ -309,6 +329,7 @@ program_syntax command_table(invocation& invoked) {
       "Copy a store between SQLite and PostgreSQL, with its ids and hashes");
   add("certificates", certificates_command,
       "Make a private authority and a certificate for a cluster's links");
+  add("models", models_command, "Download the local embedder and reranker ahead of time");
   add("import", import_command,
       "Read JSON Lines, JSON, CSV, or the files of pyagent-context, OpenLCM or notmemory");
   add("export", export_command, "Write a bank's items as JSON Lines or JSON");

@@ -5,6 +5,7 @@
 #include "frontends/support.hpp"
 #include "frontends/transfer/text_input.hpp"
 
+#include "frontends/cli/models.hpp"
 #include "net/authority.hpp"
 
 #include <memactor/migrate.hpp>
@@ -14,6 +15,7 @@
 #include <atomic>
 #include <filesystem>
 #include <mutex>
+#include <set>
 
 namespace memactor::frontend {
 namespace {
@@ -35,10 +37,8 @@ int answer_lines(std::size_t limit, const json::value& if_too_long,
   return 0;
 }
 
-} // namespace
-
-int run_operation(const runtime& memory, const operation& op, const json::object& fields,
-                  output_style style) {
+int answer_operation(const runtime& memory, const operation& op, const json::object& fields,
+                     output_style style) {
   const auto reply = unwrap(op.run(memory, fields));
   print_reply(reply, style);
   if (style != output_style::json && fields.contains("dry_run") && fields.at("dry_run") == true) {
@@ -48,6 +48,21 @@ int run_operation(const runtime& memory, const operation& op, const json::object
     return reply.as_object().contains(field) && reply.at(field) == false;
   };
   return denies("valid") || denies("healthy") ? 1 : 0;
+}
+
+} // namespace
+
+int run_operation(const runtime& memory, const operation& op, json::object fields,
+                  output_style style) {
+  static const std::set<std::string_view> searching{"recall",   "context", "sync",
+                                                    "run_tool", "reindex", "doctor"};
+  if (searching.contains(op.name)) {
+    fetch_missing_models(memory);
+  }
+  if (op.name == "reindex") {
+    fields.emplace("timeout_ms", embedding_timeout_ms);
+  }
+  return run_and_embed(memory, [&] { return answer_operation(memory, op, fields, style); });
 }
 
 int run_batch(const runtime& memory) {

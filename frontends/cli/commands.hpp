@@ -10,7 +10,7 @@
 
 namespace memactor::frontend {
 
-int run_operation(const runtime& memory, const operation& op, const boost::json::object& fields,
+int run_operation(const runtime& memory, const operation& op, boost::json::object fields,
                   output_style style);
 int run_batch(const runtime& memory);
 int run_mcp(const runtime& memory, const mcp_options& options);

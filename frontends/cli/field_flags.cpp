@@ -68,6 +68,10 @@ json::value scalar_from(const std::string& text, field_kind kind) {
 }
 
 json::value time_from(const std::string& text) {
+  // Its offset says when the caller's days begin.
+  if (text.find('T') != std::string::npos && parse_time(text)) {
+    return json::value(text);
+  }
   return json::value(format_time(read_time(text, [&]() -> date_order {
     invalid("'{}' could be day first or month first; write it as YYYY-MM-DD", text);
   })));

@@ -26,6 +26,8 @@ struct lifecycle_config {
   double sweep_interval_seconds = 600;
   /// A sweep erases the items that expired this long ago. Absent: their bytes stay until a forget.
   std::optional<double> erase_expired_after_seconds{};
+  /// A sweep takes a session that has been idle this long out of the working tier. 0: never.
+  double idle_session_seconds = 86'400;
 };
 
 struct compaction_config {
@@ -44,7 +46,8 @@ struct compaction_config {
   std::uint64_t max_result_tokens = 10'000;
 };
 
-/// Models are named `provider/model`.
+/// Models are named `provider/model`. An embedder or a reranker may also be `local`, or
+/// `local/NAME` with a Hugging Face name or a folder, and then runs inside the library.
 struct models_config {
   /// Absent: the built-in extractive summariser.
   std::optional<std::string> summariser{};
@@ -71,6 +74,10 @@ struct models_config {
   std::optional<std::string> ca_file{};
   /// The `tokenizer.json` of the model that reads the prompts. It replaces the estimate.
   std::optional<std::string> tokenizer{};
+  /// How many threads one call of a local model uses. Absent: one for each core, up to 8.
+  std::optional<std::uint64_t> threads{};
+  /// Where downloaded models are kept. Absent: `memactor/models` in the user's cache folder.
+  std::optional<std::string> folder{};
 };
 
 struct model_prompt {

@@ -57,7 +57,21 @@ struct recall_request {
   std::vector<recall_signal> without{};
   item_filter filter{};
   call_options call{};
+  /// How far the caller's clock is ahead of UTC, which decides when its days begin. In JSON, an
+  /// offset in `now` is taken if this is not given.
+  std::optional<double> utc_offset_hours{};
 };
+
+/// The part of a long item that best matches the query.
+struct text_passage {
+  /// Offsets in bytes into the item's whole text, as UTF-8. `end` is just past the passage.
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;
+  std::string text;
+  /// The whole item did not fit the budget, so the hit's `item` holds only this passage.
+  bool stands_for_item = false;
+};
+
 struct recall_hit {
   memactor::item item;
   std::string bank;
@@ -70,6 +84,7 @@ struct recall_hit {
   boost::json::object signals;
   std::vector<memactor::item> before;
   std::vector<memactor::item> after;
+  std::optional<text_passage> passage{};
 };
 struct recall_reply {
   std::vector<recall_hit> hits;
@@ -86,6 +101,11 @@ struct recall_reply {
 struct reindex_request {
   std::string bank{};
   call_options call{};
+  /// In place of `bank`: every bank on which the caller has the role.
+  bool all = false;
+  /// Embeds only the items of this transaction and later ones, and answers `conflict` rather than
+  /// replace another model's vectors.
+  std::optional<std::string> from_transaction{};
 };
 struct reindex_reply {
   std::string model;
@@ -93,6 +113,8 @@ struct reindex_reply {
   std::uint64_t width = 0;
   /// How many items this call embedded.
   std::uint64_t embedded = 0;
+  /// How many banks it covered.
+  std::uint64_t banks = 0;
 };
 
 /// Returns a page of the items whose text matches `pattern`, oldest first. By default the pattern

@@ -31,7 +31,8 @@ struct conflicts_reply {
   std::optional<std::string> cursor;
 };
 
-/// Runs the lifecycle rules now. It records the items that have newly expired or gone stale, and
+/// Runs the lifecycle rules now. It records the items that have newly expired or gone stale,
+/// takes idle sessions out of the working tier, and
 /// with `consolidate` merges similar notes into new ones. It erases only what is past the setting
 /// `lifecycle.erase_expired_after_seconds`.
 ///

@@ -139,6 +139,7 @@ class Recall(_Filters, total=False):
     weights: _Object | None
     vector: _Vector | None
     now: _Time | None
+    utc_offset_hours: float | None
     surrounding: int | None
     without: Sequence[str] | None
 
@@ -152,7 +153,8 @@ class Grep(_Filters, total=False):
 
 
 class Reindex(_Call, total=False):
-    pass
+    all: bool | None
+    from_transaction: str | None
 
 
 class Context(_Filters, total=False):

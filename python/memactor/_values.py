@@ -76,6 +76,10 @@ def in_unit_of(name: str, value: Any) -> Any:
 def request_of(bank: str | None, fields: Mapping[str, Any]) -> dict[str, Any]:
     """A caller's keywords as a request of its own, with each duration checked."""
     request = {name: in_unit_of(name, value) for name, value in fields.items()}
+    now = request.get("now")
+    if isinstance(now, datetime.datetime) and (offset := now.utcoffset()):
+        # Its offset says when the caller's days begin.
+        request["now"] = now.isoformat() if offset.seconds % 60 == 0 else now
     items = request.get("items")
     for index, item in enumerate(items if isinstance(items, list | tuple) else ()):
         for name, value in item.items() if isinstance(item, dict | Mapping) else ():

@@ -166,6 +166,13 @@ class ExportItemsReply(Result):
     cursor: str | None
 
 
+class TextPassage(Result):
+    start: int
+    end: int
+    text: str
+    stands_for_item: bool
+
+
 class RecallHit(Result):
     item: Item
     bank: str
@@ -177,6 +184,7 @@ class RecallHit(Result):
     signals: dict[str, Any]
     before: list[Item]
     after: list[Item]
+    passage: TextPassage | None
 
 
 class RecallReply(Result):
@@ -199,6 +207,7 @@ class ReindexReply(Result):
     model: str
     width: int
     embedded: int
+    banks: int
 
 
 class ContextReply(Result):

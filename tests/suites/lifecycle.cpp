@@ -25,6 +25,23 @@ CAF_TEST(day 129 is fresh and day 130 stale and a second sweep changes nothing) 
   CHECK_JSON(listed(R"({"min_confidence":0.05})"), "[]");
 }
 
+CAF_TEST(an idle session leaves the working tier but for its pins) {
+  note("old", R"({"session":"idle"})");
+  note("pinned", R"({"session":"idle","pinned":true})");
+  advance(25h);
+  note("new", R"({"session":"busy"})");
+  std::atomic<std::size_t> moved = 0;
+  const auto watching = memory().subscribe(
+      [&](const trace_event& event) {
+        moved += event.from == memory_tier::working ? event.ids.size() : 0;
+      },
+      {.types = {trace_type::tier_move}});
+  call("sweep");
+  CAF_CHECK(eventually([&] { return moved == 1; }));
+  CHECK_JSON(pluck(call("list").at("items"), "/tier"), R"(["session","working","working"])");
+  CAF_CHECK(call("sweep").at("transaction").is_null());
+}
+
 CAF_TEST(consolidation is opt in and leaks nothing) {
   note("the deploy key is in vault", R"({"sensitivity":"public"})");
   note("the deploy key is in vault hunter2", R"({"sensitivity":"restricted"})");

@@ -1,6 +1,5 @@
 #define CAF_SUITE vectors
 
-#include "core/vectors/dot.hpp"
 #include "core/vectors/vector_index.hpp"
 #include "tests/support/http_stub.hpp"
 
@@ -117,35 +116,83 @@ CAF_TEST(endpoints for embedding and reranking) {
   restart();
 }
 
-CAF_TEST(the graph agrees with the scan and honours filters) {
+CAF_TEST(a subject beside a time is found by meaning) {
+  use_embedder("first", 4);
+  note("the dog barks");
+  note("the rain falls on the roof all through the night");
+  call("reindex");
+  CHECK_JSON(recalled("puppy today", R"({"k":1})"), R"(["the dog barks"])");
+}
+
+CAF_TEST(reindex can start at a transaction and then replaces nothing) {
+  note("an old dog");
+  const auto newer = transaction_of(note("a new dog"));
+  use_embedder("first", 4);
+  CHECK_JSON(call("reindex", R"({"from_transaction":$})", newer).at("embedded"), "1");
+  CHECK_HAS(error_of("reindex", R"({"from_transaction":"x"})"), "not_found");
+  use_embedder("second", 4);
+  CHECK_HAS(error_of("reindex", R"({"from_transaction":$})", newer), "conflict");
+  CHECK_HAS(error_of("reindex", R"({"all":true})"), "either 'bank' or 'all'");
+}
+
+CAF_TEST(reindexing all leaves out the banks of others) {
+  note("a dog");
+  call("append", R"({"bank":"other","items":[{"content":"a dog"}]})");
+  call("grant", R"({"grantee":"ann","role":"admin"})");
+  use_embedder("first", 4);
+  const auto done = must(memory().reindex({.call = {.agent = "ann"}, .all = true}));
+  CAF_CHECK_EQUAL(done.banks, 1U);
+  CAF_CHECK_EQUAL(done.embedded, 1U);
+}
+
+CAF_TEST(vectors count in the memory budget) {
+  constexpr std::size_t width = 50'000;
+  use_embedder("first", width);
+  note("a dog");
+  call("reindex");
+  CAF_CHECK(eventually([&] {
+    listed();
+    return must(memory().load({})).bank_bytes > width;
+  }));
+}
+
+CAF_TEST(the scan agrees with exact cosines and honours filters) {
   using namespace detail;
   std::mt19937 random(9);
   std::normal_distribution<float> normal;
-  const auto draw = [&] {
-    std::vector<float> values(19);
-    std::ranges::generate(values, [&] { return normal(random); });
-    return values;
-  };
-  const auto sample = draw();
-  CAF_CHECK(std::abs(dot_product(sample.data(), sample.data(), 19) -
-                     std::inner_product(sample.begin(), sample.end(), sample.begin(), 0.0F)) <
-            1e-4);
-  vector_index index(19, 100);
-  for (seq_t seq = 1; seq <= 3000; ++seq) {
-    index.add(seq, draw());
-    if (seq % 1400 == 0) {
-      index.link(seq);
+  for (const std::size_t width : {19, 384}) {
+    const auto draw = [&] {
+      std::vector<float> values(width);
+      std::ranges::generate(values, [&] { return normal(random); });
+      return values;
+    };
+    const auto dot = [](const auto& a, const auto& b) {
+      return std::inner_product(a.begin(), a.end(), b.begin(), 0.0F);
+    };
+    vector_index index(width);
+    std::vector<std::vector<float>> stored(1);
+    for (seq_t seq = 1; seq <= 1000; ++seq) {
+      index.add(seq, stored.emplace_back(draw()));
     }
-  }
-  for (const unsigned one_in : {1U, 3U, 200U}) {
-    const auto wanted = [&](seq_t seq) { return seq % one_in == 0; };
-    const auto query = draw();
-    const auto removed = index.nearest_exactly(query, 1, wanted).at(0).seq;
-    index.remove(removed);
-    const auto found = index.nearest(query, 10, wanted);
-    CAF_CHECK(std::ranges::equal(found, index.nearest_exactly(query, 10, wanted), {},
-                                 &vector_match::seq, &vector_match::seq));
-    CAF_CHECK(found.size() == 10 && found[0].seq != removed && wanted(found[9].seq));
+    for (const unsigned one_in : {1U, 3U, 50U}) {
+      const auto wanted = [&](seq_t seq) { return seq % one_in == 0; };
+      const auto query = draw();
+      const auto removed = index.nearest(query, 1, wanted).at(0).seq;
+      index.remove(removed);
+      std::vector<float> exact;
+      for (seq_t seq = one_in; seq < stored.size(); seq += one_in) {
+        if (index.holds(seq)) {
+          const auto& each = stored[seq];
+          exact.push_back(dot(query, each) / std::sqrt(dot(query, query) * dot(each, each)));
+        }
+      }
+      std::ranges::sort(exact, std::greater());
+      const auto found = index.nearest(query, 10, wanted);
+      for (std::size_t rank = 0; rank < 10; ++rank) {
+        CAF_CHECK(found.at(rank).seq != removed && wanted(found[rank].seq));
+        CAF_CHECK_LESS(std::abs(found[rank].similarity - exact[rank]), 0.005F);
+      }
+    }
   }
 }
 

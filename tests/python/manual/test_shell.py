@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 from claims import claimed
-from pages import blocks_of
+from pages import ROOT, blocks_of
 from shell import run_blocks
 
 
@@ -26,6 +26,10 @@ PAGES = {
     ),
     "docs/reference/conversations.md": Page(
         prints=("text: Booking ZFA04Y must not be refunded.\n",)
+    ),
+    "docs/reference/local-models.md": Page(
+        before=f"export MEMACTOR_MODELS_FOLDER={ROOT}/build/downloaded-models",
+        prints=("The puppy needs a walk",),
     ),
     "docs/reference/mcp.md": Page(
         before="export MEMACTOR_TOKEN=$(openssl rand -hex 24); memactor serve --store team.db",

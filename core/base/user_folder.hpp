@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace memactor::detail {
+
+/// The folder that `variable` names, such as `XDG_DATA_HOME`, or else `fallback` under the home.
+std::string user_folder(const char* variable, std::string_view fallback);
+
+} // namespace memactor::detail
