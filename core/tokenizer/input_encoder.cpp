@@ -48,8 +48,8 @@ std::vector<token_id> input_encoder::ids_of(std::string_view text, std::size_t m
   return ids;
 }
 
-model_input input_encoder::encode(const std::vector<std::string_view>& texts,
-                                  std::size_t max_tokens) const {
+encoded_text input_encoder::encode(const std::vector<std::string_view>& texts,
+                                   std::size_t max_tokens) const {
   const auto& layout = texts.size() == 1 ? single_ : pair_;
   std::array<std::vector<token_id>, 2> spelled;
   for (std::size_t index = 0; index < texts.size(); ++index) {
@@ -61,7 +61,7 @@ model_input input_encoder::encode(const std::vector<std::string_view>& texts,
   while (first.size() + second.size() > max_tokens - std::min(max_tokens, special)) {
     (first.size() > second.size() ? first : second).pop_back();
   }
-  model_input input;
+  encoded_text input;
   for (const auto& each : layout) {
     if (each.text) {
       std::ranges::copy(spelled.at(*each.text), std::back_inserter(input.ids));

@@ -6,7 +6,7 @@
 
 namespace memactor::detail {
 
-struct model_input {
+struct encoded_text {
   std::vector<token_id> ids;
   /// For each token: 0, or 1 in the second of two texts if the model tells them apart.
   std::vector<token_id> types;
@@ -19,7 +19,7 @@ public:
   explicit input_encoder(const boost::json::value& file);
 
   /// Of one text or a pair. Ends are cut off to fit `max_tokens`, the longer text's first.
-  model_input encode(const std::vector<std::string_view>& texts, std::size_t max_tokens) const;
+  encoded_text encode(const std::vector<std::string_view>& texts, std::size_t max_tokens) const;
 
 private:
   /// A special token, or the place of a text.

@@ -73,7 +73,7 @@ bert_encoder::bert_encoder(const bert_shape& shape, const weights_file& file)
   }
 }
 
-std::vector<token_span> bert_encoder::embed_tokens(std::span<const model_input> batch,
+std::vector<token_span> bert_encoder::embed_tokens(std::span<const encoded_text> batch,
                                                    activations& hidden) const {
   std::vector<token_span> texts;
   std::size_t total = 0;
@@ -125,7 +125,7 @@ void bert_encoder::run_block(const block& layer, std::span<const token_span> tex
   layer.output_norm.apply(hidden, attended);
 }
 
-std::vector<std::vector<float>> bert_encoder::encode(std::span<const model_input> batch,
+std::vector<std::vector<float>> bert_encoder::encode(std::span<const encoded_text> batch,
                                                      pooling pooled,
                                                      block_precision arithmetic) const {
   activations hidden;

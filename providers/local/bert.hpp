@@ -37,7 +37,7 @@ public:
   bert_encoder(const bert_shape& shape, const weights_file& file);
 
   /// One vector for each input. Their tokens are packed end to end, so none is padding.
-  std::vector<std::vector<float>> encode(std::span<const model_input> batch, pooling pooled,
+  std::vector<std::vector<float>> encode(std::span<const encoded_text> batch, pooling pooled,
                                          block_precision arithmetic) const;
 
 private:
@@ -52,7 +52,7 @@ private:
     layer_norm output_norm;
   };
 
-  std::vector<token_span> embed_tokens(std::span<const model_input> batch,
+  std::vector<token_span> embed_tokens(std::span<const encoded_text> batch,
                                        activations& hidden) const;
   /// With `first_tokens_only`, it leaves one row for each text.
   void run_block(const block& layer, std::span<const token_span> texts, bool first_tokens_only,

@@ -20,7 +20,7 @@ constexpr std::size_t batch_tokens = 512;
 constexpr std::size_t min_batch_tokens = 64;
 
 /// Where each batch starts, and then the end. Every thread gets about as many tokens.
-std::vector<std::size_t> batch_starts(std::span<const model_input> inputs, std::size_t threads) {
+std::vector<std::size_t> batch_starts(std::span<const encoded_text> inputs, std::size_t threads) {
   std::size_t total = 0;
   for (const auto& each : inputs) {
     total += each.ids.size();
@@ -116,7 +116,7 @@ text_encoder::text_encoder(const fs::path& folder)
       weights_(folder / "model.safetensors"), tokenizer_(read_json_file(folder / "tokenizer.json")),
       encoder_(shape_, weights_) {}
 
-std::vector<std::vector<float>> text_encoder::encode(std::span<const model_input> inputs,
+std::vector<std::vector<float>> text_encoder::encode(std::span<const encoded_text> inputs,
                                                      pooling pooled, block_precision arithmetic,
                                                      const run_limits& limits) const {
   const auto starts = batch_starts(inputs, limits.threads);
@@ -160,7 +160,7 @@ std::vector<std::vector<float>> local_embedder::embed(std::span<const std::strin
                                                       const run_limits& limits) const {
   // In a text of few tokens, errors of rounding do not average out.
   constexpr std::size_t min_tokens_for_bytes = 16;
-  std::map<block_precision, std::vector<model_input>> inputs;
+  std::map<block_precision, std::vector<encoded_text>> inputs;
   std::map<block_precision, std::vector<std::size_t>> places;
   for (std::size_t index = 0; index < texts.size(); ++index) {
     const auto prefixed = prefixes_.at(static_cast<std::size_t>(role)) + texts[index];
@@ -192,7 +192,7 @@ std::vector<double> local_reranker::rerank(const std::string& query,
                                            const run_limits& limits) const {
   // The time grows with this, and the start of a text says most of what it is about.
   constexpr std::size_t max_tokens = 256;
-  std::vector<model_input> inputs;
+  std::vector<encoded_text> inputs;
   for (const auto& text : texts) {
     inputs.push_back(encoder_.tokenizer().encode({query, text},
                                                  std::min(max_tokens, encoder_.shape().positions)));

@@ -26,7 +26,7 @@ public:
   const input_encoder& tokenizer() const { return tokenizer_; }
 
   /// Shares the inputs out among threads, in batches. Fails with `unavailable` at the deadline.
-  std::vector<std::vector<float>> encode(std::span<const model_input> inputs, pooling pooled,
+  std::vector<std::vector<float>> encode(std::span<const encoded_text> inputs, pooling pooled,
                                          block_precision arithmetic,
                                          const run_limits& limits) const;
 
