@@ -3,24 +3,12 @@
 #include "actors/support/messenger.hpp"
 #include "actors/support/model_search.hpp"
 #include "core/base/text.hpp"
-#include "core/ledger/ids.hpp"
+#include "core/write/undo.hpp"
 
 namespace memactor::detail {
 namespace {
 
 constexpr std::size_t texts_per_batch = 64;
-
-seq_t first_seq_asked(const reindex_bank_request& request, const bank_state& state) {
-  if (!request.from_transaction) {
-    return 1;
-  }
-  const auto start = parse_transaction_id(*request.from_transaction);
-  if (start.bank != state.id || start.seq == 0 || start.seq > state.head()) {
-    fail(error_code::not_found, "the bank has no transaction {}",
-         quoted(*request.from_transaction));
-  }
-  return start.seq;
-}
 
 /// Keeps the banks' vectors up to date. It has new items embedded and stored, a batch at a time.
 class indexer {
@@ -133,7 +121,8 @@ private:
     messenger post(shared_, self_, request.from);
     const auto snapshot = co_await post.view(request.bank, agent_role::admin);
     require_bank(*snapshot.view->state, request.bank);
-    const auto first = first_seq_asked(request, *snapshot.view->state);
+    const auto& from = request.from_transaction;
+    const auto first = from ? require_transaction(*snapshot.view->state, *from) : 1;
     reindex_reply reply{.model = shared_.searchers.required_embedder_name(), .banks = 1};
     // Asking the model first means that nothing is dropped for one that does not work.
     embed_request trial{{"width"}, call_deadline(shared_.settings.models)};

@@ -58,13 +58,6 @@ json::value typed(std::string_view path, std::string_view type, std::string_view
   return type == "enum" ? json::value(word) : json::value(text);
 }
 
-/// No shell has expanded what a file or Python gives.
-void expand_home(std::string& path) {
-  if (path.starts_with("~/")) {
-    path = user_folder("HOME", "") + path.substr(1);
-  }
-}
-
 class settings_reader {
 public:
   settings_reader() { learn("", json_schema<config>()); }

@@ -23,4 +23,10 @@ std::string user_folder(const char* variable, std::string_view fallback) {
   return std::filesystem::path(home) / fallback;
 }
 
+void expand_home(std::string& path) {
+  if (path.starts_with("~/")) {
+    path = user_folder("HOME", "") + path.substr(1);
+  }
+}
+
 } // namespace memactor::detail

@@ -1,5 +1,6 @@
 #include "core/recall/overview.hpp"
 
+#include "core/recall/signals.hpp"
 #include "core/write/messages.hpp"
 
 namespace memactor::detail {
@@ -9,7 +10,6 @@ namespace {
 constexpr std::size_t offered_per_part = 4;
 /// Past this size, a longer turn tells no more of what went on.
 constexpr std::uint32_t telling_tokens = 60;
-constexpr std::size_t read_for_mentions = 60;
 /// One hit in so many may be an item of another day that speaks of the period.
 constexpr std::size_t hits_per_mention = 5;
 
@@ -48,7 +48,7 @@ auto worth_of(const dated_item& item) {
 /// The leading matches of the date's own words that speak of the period, as an appointment does.
 std::vector<candidate*> mentions_of_period(candidate_pool& pool, std::size_t limit) {
   const auto& asked = pool.asked();
-  auto mentions = pool.loaded_leaders(read_for_mentions);
+  auto mentions = pool.loaded_leaders(read_leaders);
   std::erase_if(mentions, [&](const candidate* each) {
     return asked.time.reading_for(*each->bank, each->known()) ||
            !asked.time.is_among(asked.times_in(*each->full, each->known().time));

@@ -30,17 +30,6 @@ std::vector<std::string> plain_words(std::string_view text) {
   return words;
 }
 
-/// A text's words, without those for conversing itself.
-std::vector<token> subject_of(analyser& analysis, std::string_view text) {
-  const auto conversing = analysis.analyse(conversing_words());
-  auto subject = analysis.analyse(text);
-  std::erase_if(subject, [&](const token& word) {
-    return word.role != token_role::word ||
-           std::ranges::count(conversing, word.id, &token::id) != 0;
-  });
-  return subject;
-}
-
 /// The words that have a capital although they start no sentence.
 std::vector<token> names_in(analyser& analysis, std::string_view text) {
   constexpr std::size_t max_read_bytes = 8192;
@@ -91,9 +80,12 @@ question::question(std::span<const reader> readers, const recall_request& reques
   }
   auto terms = query_terms(tokens);
   const auto conversing = analysis.analyse(conversing_words());
+  const auto is_conversing = [&](term id) {
+    return std::ranges::count(conversing, id, &token::id) != 0;
+  };
   const auto names = names_in(analysis, text);
   for (auto& each : terms) {
-    if (std::ranges::count(conversing, each.id, &token::id) != 0) {
+    if (is_conversing(each.id)) {
       each.boost *= static_cast<float>(weights.conversing);
     } else if (std::ranges::count(names, each.id, &token::id) != 0) {
       each.boost *= static_cast<float>(1 + weights.names * share_of_long());
@@ -126,8 +118,10 @@ question::question(std::span<const reader> readers, const recall_request& reques
   if (uses(recall_signal::time)) {
     time = period(banks, text, now);
     if (!time.is_empty()) {
-      for (const auto& word : subject_of(analysis, time.rest_of_question())) {
-        subject.push_back(word.id);
+      for (const auto& word : analysis.analyse(time.rest_of_question())) {
+        if (word.role == token_role::word && !is_conversing(word.id)) {
+          subject.push_back(word.id);
+        }
       }
     }
     wants_latest = asks_for_latest(text);

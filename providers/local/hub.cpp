@@ -193,7 +193,8 @@ std::optional<model_source> model_source::named_in(const models_config& settings
   } else {
     return std::nullopt;
   }
-  auto folder = name.starts_with("~/") ? user_folder("HOME", "") + name.substr(1) : name;
+  auto folder = name;
+  expand_home(folder);
   if (std::error_code absent; setting != "local" && std::filesystem::is_directory(folder, absent)) {
     return model_source{name, std::filesystem::absolute(folder)};
   }

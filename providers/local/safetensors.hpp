@@ -12,7 +12,6 @@ public:
   tensor(std::string_view bytes, std::size_t columns, bool is_half)
       : bytes_(bytes), columns_(columns), is_half_(is_half) {}
 
-  std::size_t columns() const { return columns_; }
   std::size_t rows() const { return bytes_.size() / row_bytes(); }
   std::vector<float> row(std::size_t index) const;
   /// All rows: in place if the file has them as aligned floats, and else copied to `buffer`.

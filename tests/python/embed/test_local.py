@@ -25,7 +25,7 @@ TEXTS = [
     "Thanks!",
     "Thanks! Thanks! Yeah. Mm-hmm. Ok, ok. Thanks!",
     "Ça coûte 12,50 € à Zürich, n'est-ce pas?",
-    "def parse_url(x):\n\treturn urlparse(x).netloc  # TODO: IPv6",
+    "def parse_url(x):\n\treturn urlparse(x).netloc  # with the port",
     "会议改到下周三下午三点。",
     "Встреча перенесена на среду",
     "\uff26\uff55\uff4c\uff4c width, a \ufb01ne ligature, zero\u200bwidth and \U0001f600",
