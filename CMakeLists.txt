@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(memactor VERSION 0.1.0 LANGUAGES CXX)
 
 option(MEMACTOR_DEVELOP "Build the tests, examples and benchmarks; make warnings errors" OFF)
+option(MEMACTOR_PROGRAM "Build and install the program too" ${PROJECT_IS_TOP_LEVEL})
 option(MEMACTOR_PYTHON "Build the compiled part of the Python package" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -11,7 +12,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
@@ -74,7 +75,7 @@ function(memactor_layer name)
 endfunction()
 
 memactor_layer(core SOURCES core/*.cpp USES Boost::json fmt::fmt OpenSSL::Crypto PkgConfig::pcre2 ZLIB::ZLIB
-               PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash ${STEMMER_LIBRARY} PkgConfig::hwy)
+               PkgConfig::re2 PkgConfig::utf8proc PkgConfig::xxhash PkgConfig::zstd ${STEMMER_LIBRARY} PkgConfig::hwy)
 set_source_files_properties(core/vectors/dot.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 memactor_layer(persistence SOURCES persistence/*.cpp USES memactor_core SQLite::SQLite3)
 if(PostgreSQL_FOUND)
@@ -113,29 +114,19 @@ set_target_properties(memactor_actors PROPERTIES EXPORT_NAME actors)
 target_include_directories(memactor_actors PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/gateway>)
 target_link_libraries(memactor_actors PUBLIC memactor CAF::core)
 
-file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontends/*.cpp)
-list(FILTER frontend_sources EXCLUDE REGEX "/main\\.cpp$")
-file(GLOB assets CONFIGURE_DEPENDS frontends/dashboard/assets/*)
-add_custom_command(OUTPUT dashboard_assets.cpp DEPENDS ${assets} cmake/EmbedAssets.cmake
-                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/frontends/dashboard/assets
-                   -DOUTPUT=dashboard_assets.cpp -P ${PROJECT_SOURCE_DIR}/cmake/EmbedAssets.cmake)
-add_library(memactor_frontends STATIC ${frontend_sources} dashboard_assets.cpp)
-memactor_unite(memactor_frontends ${frontend_sources})
-target_link_libraries(memactor_frontends PUBLIC memactor_api
-                      PRIVATE memactor_net Boost::url PkgConfig::re2 PkgConfig::utf8proc SQLite::SQLite3)
-
-add_executable(memactor_program frontends/cli/main.cpp)
-target_link_libraries(memactor_program PRIVATE memactor_frontends memactor CLI11::CLI11)
-set_target_properties(memactor_program PROPERTIES OUTPUT_NAME memactor
-                      INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
-
 # These hold tables and glue, whose speed does not matter and whose optimisation is slow.
 set_source_files_properties(frontends/cli/main.cpp gateway/gateway.cpp gateway/message_types.cpp
                             core/codec/structs.cpp
                             runtime/facade/runtime.cpp frontends/operations.cpp
                             frontends/http/openapi.cpp cluster/link_system.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-include(Install)
+# With `add_subdirectory`, a project gets the libraries alone.
+if(MEMACTOR_PROGRAM)
+  include(Program)
+  include(Install)
+else()
+  set_target_properties(memactor_gateway memactor_actors PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 if(MEMACTOR_PYTHON)
   add_subdirectory(python)

@@ -2,6 +2,7 @@
 #include "actors/support/commits.hpp"
 #include "actors/support/jobs.hpp"
 #include "actors/support/messenger.hpp"
+#include "trace/events.hpp"
 
 #include <list>
 
@@ -14,11 +15,10 @@ constexpr std::size_t max_waiting_folds = 1024;
 /// A claim on a session lasts for this many of the model's timeouts.
 constexpr double timeouts_per_claim = 4;
 
-trace_event event_for(const commit& done, std::uint64_t kept) {
-  trace_event event{.type = trace_type::compaction,
-                    .transaction = receipt_of(done).transaction,
-                    .seq = done.last,
-                    .ids = ids_added(done)};
+void describe_fold(trace_event& event, const commit& done, std::uint64_t kept) {
+  event.transaction = receipt_of(done).transaction;
+  event.seq = done.last;
+  event.ids = ids_added(done);
   std::int64_t saved = 0;
   for (const auto& id : event.ids) {
     const auto& summary = done.state->at(parse_item_id(id).seq);
@@ -32,7 +32,6 @@ trace_event event_for(const commit& done, std::uint64_t kept) {
   }
   event.counts["kept"] = kept;
   event.counts["tokens_saved"] = static_cast<std::uint64_t>(std::max<std::int64_t>(saved, 0));
-  return event;
 }
 
 /// 0 if the plan folds only summaries.
@@ -146,8 +145,9 @@ private:
     if (done.first == 0) {
       co_return done;
     }
-    auto event = event_for(done, kept);
-    event.time = shared_.now();
+    auto event = event_of_call(request.cause, trace_type::compaction, shared_.now());
+    describe_fold(event, done, kept);
+    event.session = request.session;
     event.bank = request.bank;
     shared_.trace->publish(std::move(event));
     if (by_model && last_turn != 0 && shared_.settings.models.facts_subject) {

@@ -52,6 +52,9 @@ public:
   }
   void tell(const drop_conversations& message);
 
+  /// Adds one to a count for as long as it lives.
+  static std::shared_ptr<void> counted_in(std::atomic<std::size_t>& count);
+
   writer_actor writer() const { return writer_.get(); }
   model_worker_actor model_worker(std::size_t index) const {
     return model_workers_.at(index).actor.get();
@@ -68,9 +71,6 @@ private:
   };
   template <class Actor>
   using pool = std::deque<pooled<Actor>>;
-
-  /// Adds one to a count for as long as it lives.
-  static std::shared_ptr<void> counted_in(std::atomic<std::size_t>& count);
 
   static std::string_view session_of(const add_messages_request& request) {
     return request.session;

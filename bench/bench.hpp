@@ -46,6 +46,7 @@ void recall_fit_models();
 void recall_cross_check();
 void recall_with_models();
 void secrets();
+void teams();
 void tokens();
 void vectors();
 

@@ -108,6 +108,7 @@ int main(int count, char** arguments) {
                   {"recall-fit-models", recall_fit_models},
                   {"recall-models", recall_with_models},
                   {"secrets", secrets},
+                  {"teams", teams},
                   {"tokens", tokens},
                   {"vectors", vectors}};
   const table jobs{{"appends", serve_job<measure_appends>},

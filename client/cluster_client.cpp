@@ -1,3 +1,4 @@
+#include "client/log_follower.hpp"
 #include "cluster/peers.hpp"
 #include "core/base/ascii.hpp"
 #include "core/codec/settings.hpp"
@@ -24,18 +25,49 @@ public:
     }
   }
 
-  /// Text that is no event counts as a missed one.
-  void deliver(std::string_view text) {
-    const auto event = read_remote_event(text);
+  void deliver(const std::shared_ptr<const trace_event>& event) {
     const std::scoped_lock lock(mutex_);
     for (const auto& queue : queues_) {
       queue->pass_on(event);
     }
   }
 
+  /// A commit comes from the log instead, so its event only says that it is time to look. Text that
+  /// is no event counts as a missed one.
+  void take_pushed(std::string_view text) {
+    const auto event = read_remote_event(text);
+    if (event->type == trace_type::missed) {
+      count_lost(event->counts.contains("events") ? event->counts.at("events") : 1);
+    } else if (!event->seq || std::ranges::count(commit_types, event->type) == 0) {
+      deliver(event);
+    } else if (const std::scoped_lock lock(mutex_); log_ != nullptr) {
+      log_->hurry();
+    }
+  }
+
+  /// Only those who want more than commits can have lost anything.
+  void count_lost(std::uint64_t events) {
+    std::uint32_t from_log = 0;
+    for (const auto type : commit_types) {
+      from_log |= bit_of(type);
+    }
+    const std::scoped_lock lock(mutex_);
+    for (const auto& queue : queues_) {
+      if ((queue->types() & ~from_log) != 0) {
+        queue->count_missed(events);
+      }
+    }
+  }
+
+  void hurry_on_commits(log_follower* log) {
+    const std::scoped_lock lock(mutex_);
+    log_ = log;
+  }
+
 private:
   std::mutex mutex_;
   std::vector<std::shared_ptr<trace_queue>> queues_;
+  log_follower* log_ = nullptr;
 };
 
 class cluster_client final : public backend {
@@ -48,7 +80,7 @@ public:
       : backend(settings.limits), settings_(std::move(settings)),
         seeds_(split_list(std::string_view(settings_.store).substr(cluster_scheme.size()), ',')),
         peers_(std::in_place, tunnel_options(settings_.cluster),
-               [fan = fan_](const std::string& text) { fan->deliver(text); }) {
+               [fan = fan_](const std::string& text) { fan->take_pushed(text); }) {
     peers_->keep(seeds_);
     const auto problem = peers_->settle(after_seconds(first_link_seconds));
     if (peers_->open_links().empty()) {
@@ -77,6 +109,12 @@ public:
   subscription subscribe(trace_callback callback, trace_filter filter) override {
     auto subscribed = events_->subscribe(std::move(callback), std::move(filter));
     if (const auto allowed = gate()->admit_background()) {
+      std::call_once(log_started_, [this] {
+        log_.emplace(*this, [fan = fan_](const trace_event& event) {
+          fan->deliver(std::make_shared<trace_event>(event));
+        });
+        fan_->hurry_on_commits(&*log_);
+      });
       follow_all();
     }
     following_ = true;
@@ -86,11 +124,13 @@ public:
   void close() override {
     std::call_once(closed_, [this] {
       gate()->close();
+      fan_->hurry_on_commits(nullptr);
+      log_.reset();
       stop_.set_value();
       surveyor_.join();
       peers_.reset();
     });
-    completions.stop();
+    stop_completions();
   }
 
 private:
@@ -137,7 +177,7 @@ private:
     }
     // A node that left or came may have had events that did not reach this process.
     if (changed > 0 && following_) {
-      fan_->deliver("");
+      fan_->count_lost(1);
     }
   }
 
@@ -150,6 +190,8 @@ private:
   std::atomic<bool> following_ = false;
   std::mutex following_mutex_;
   std::set<std::weak_ptr<peer_link>, std::owner_less<>> followed_;
+  std::once_flag log_started_;
+  std::optional<log_follower> log_;
   std::once_flag closed_;
   std::promise<void> stop_;
   std::thread surveyor_;

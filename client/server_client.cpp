@@ -33,6 +33,8 @@ private:
   /// Its URL ends in `/v1/`.
   http_request base_;
   thread_pool senders_;
+  /// Calls that wait for news have threads of their own, so that they hold up no others.
+  thread_pool watchers_;
 };
 
 server_client::server_client(config settings)
@@ -40,7 +42,7 @@ server_client::server_client(config settings)
       base_{.url = settings_.store.substr(0, settings_.store.find_last_not_of('/') + 1) + "/v1/",
             .ca_file = settings_.remote.ca_file,
             .max_reply_bytes = settings_.limits.request_bytes * reply_growth},
-      senders_(max_requests_at_once) {
+      senders_(max_requests_at_once), watchers_(settings_.limits.watchers) {
   const char* variable = std::getenv("MEMACTOR_TOKEN");
   const std::string token(
       trimmed(settings_.remote.token.value_or(variable != nullptr ? variable : "")));
@@ -65,11 +67,13 @@ subscription server_client::subscribe(trace_callback callback, trace_filter filt
 void server_client::close() {
   gate()->close();
   senders_.stop();
-  completions.stop();
+  watchers_.stop();
+  stop_completions();
 }
 
 void server_client::serve(operation_call call, admitted pass, answer done) {
-  senders_.run(
+  auto& pool = call.wait_ms > 0 ? watchers_ : senders_;
+  pool.run(
       [this, call = std::move(call), pass = std::move(pass), done = std::move(done)]() mutable {
         done(post(call, pass.until), std::move(pass.allowed));
       });
@@ -80,7 +84,10 @@ result<untyped> server_client::post(const operation_call& call, deadline until) 
   request.url += call.operation->info.name;
   request.body = write_json(call.request_json());
   request.repeatable = call.is_repeatable();
-  const auto reply = send_once(request, until, [] { return false; });
+  const auto reply = send_once(request, until, [&] { return call.options.stop.stop_requested(); });
+  if (reply.status == 0 && call.options.stop.stop_requested()) {
+    return call_cancelled();
+  }
   if (reply.status == 0) {
     return error{deadline::clock::now() >= until ? error_code::timeout : error_code::unavailable,
                  fmt::format("no answer from {}: {}", settings_.store, reply.body)};

@@ -90,7 +90,39 @@ private:
   caf::io::network::multiplexer& loop_;
 };
 
+/// One peer's calls that have not been answered. Thread-safe.
+class open_calls {
+public:
+  std::stop_token begin(std::uint64_t call) {
+    const std::scoped_lock lock(mutex_);
+    return stops_[call].get_token();
+  }
+
+  void end(std::uint64_t call) {
+    const std::scoped_lock lock(mutex_);
+    stops_.erase(call);
+  }
+
+  /// Without a number, all of them.
+  void cancel(std::optional<std::uint64_t> call) {
+    std::unique_lock lock(mutex_);
+    std::vector<std::stop_source> chosen;
+    for (const auto& [number, stop] : stops_) {
+      if (number == call.value_or(number)) {
+        chosen.push_back(stop);
+      }
+    }
+    lock.unlock();
+    std::ranges::for_each(chosen, &std::stop_source::request_stop);
+  }
+
+private:
+  std::mutex mutex_;
+  std::map<std::uint64_t, std::stop_source> stops_;
+};
+
 struct port_state {
+  std::map<caf::actor_addr, std::shared_ptr<open_calls>> calls;
   std::map<caf::actor_addr, subscription> subscribers;
 };
 
@@ -98,19 +130,35 @@ caf::behavior port(caf::stateful_actor<port_state>* self,
                    const accepting_system::service* offered) {
   silence(self);
   self->set_error_handler([](caf::error&) {});
-  self->set_down_handler(
-      [self](caf::down_msg& down) { self->state.subscribers.erase(down.source); });
+  self->set_down_handler([self](caf::down_msg& down) {
+    self->state.subscribers.erase(down.source);
+    if (const auto calls = self->state.calls.extract(down.source)) {
+      calls.mapped()->cancel(std::nullopt);
+    }
+  });
   return {[self, offered](std::uint64_t call, const std::string& op, const std::string& request) {
     const auto peer = caf::actor_cast<caf::actor>(self->current_sender());
-    const auto reply = [peer, call](std::string text) {
-      caf::anon_send(peer, call, std::move(text));
-    };
-    if (op != dialling_system::subscribe_op) {
-      offered->call(op, request, reply);
+    if (!peer) {
       return;
     }
-    if (peer && !self->state.subscribers.contains(peer.address())) {
+    auto& calls = self->state.calls[peer.address()];
+    if (!calls) {
+      calls = std::make_shared<open_calls>();
       self->monitor(peer);
+    }
+    const auto reply = [peer, call, calls](std::string text) {
+      calls->end(call);
+      caf::anon_send(peer, call, std::move(text));
+    };
+    if (op == dialling_system::cancel_op) {
+      calls->cancel(std::strtoull(request.c_str(), nullptr, 10));
+      return;
+    }
+    if (op != dialling_system::subscribe_op) {
+      offered->call(op, request, calls->begin(call), reply);
+      return;
+    }
+    if (!self->state.subscribers.contains(peer.address())) {
       self->state.subscribers[peer.address()] = offered->subscribe(
           [peer](const trace_event& event) { tell(peer, write_json(to_json(event))); });
     }

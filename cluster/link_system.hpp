@@ -13,8 +13,9 @@ class accepting_system {
 public:
   using replier = std::function<void(std::string)>;
   struct service {
-    /// Must reply exactly once, on any thread.
-    std::function<void(const std::string& op, const std::string& request, replier)> call;
+    /// Must reply exactly once, on any thread. The token stops if the peer cancels or leaves.
+    std::function<void(const std::string& op, const std::string& request, std::stop_token, replier)>
+        call;
     std::function<subscription(trace_callback)> subscribe;
   };
 
@@ -34,6 +35,9 @@ class dialling_system {
 public:
   /// The call that has a node send its trace events from then on.
   static constexpr std::string_view subscribe_op = "link.subscribe";
+
+  /// Cancels the call whose number is its request. It has no reply.
+  static constexpr std::string_view cancel_op = "link.cancel";
 
   struct listener {
     std::function<void(std::uint64_t call, std::string reply)> on_reply;

@@ -42,7 +42,7 @@ public:
                std::function<void(std::optional<result<untyped>>)> done) override;
 
 private:
-  void take_call(const std::string& op, const std::string& request,
+  void take_call(const std::string& op, const std::string& request, std::stop_token stop,
                  const std::function<void(std::string)>& reply);
 
   backend& local_;
@@ -118,7 +118,7 @@ void cluster_node::forward(const operation_call& call, deadline until,
 }
 
 void cluster_node::take_call(const std::string& op, const std::string& request,
-                             const std::function<void(std::string)>& reply) {
+                             std::stop_token stop, const std::function<void(std::string)>& reply) {
   const std::shared_lock lock(taking_);
   if (!takes_calls_) {
     reply("");
@@ -141,6 +141,7 @@ void cluster_node::take_call(const std::string& op, const std::string& request,
     return;
   }
   call->routed = routed;
+  call->options.stop = std::move(stop);
   const auto& form = call->operation->reply_form();
   local_.call_untimed(*std::move(call), [reply, &form](const result<untyped>& outcome) {
     reply(outcome ? write_json(encode(form, outcome->get())) : refusal_text(outcome.error()));

@@ -1,6 +1,7 @@
 #include "cluster/peer_link.hpp"
 
 #include "cluster/tunnel.hpp"
+#include "core/base/stop.hpp"
 #include "core/codec/shape.hpp"
 #include "net/sockets.hpp"
 
@@ -102,7 +103,8 @@ bool peer_link::busy() const {
   return !calls_->waiting.empty();
 }
 
-void peer_link::send(std::string_view op, std::string request, awaited_reply done) {
+void peer_link::send(std::string_view op, std::string request, awaited_reply done,
+                     const std::stop_token& stop) {
   std::unique_lock lock(calls_->mutex);
   if (!calls_->open) {
     lock.unlock();
@@ -110,31 +112,48 @@ void peer_link::send(std::string_view op, std::string request, awaited_reply don
     return;
   }
   const auto call = ++calls_->made;
+
+  const auto on_stop =
+      stop.stop_possible() ? std::make_shared<std::optional<stop_listener>>() : nullptr;
+  if (on_stop) {
+    done = [done = std::move(done), on_stop](std::optional<std::string> reply) {
+      done(std::move(reply));
+    };
+  }
   calls_->waiting.emplace(call, std::move(done));
   lock.unlock();
   sender_(call, op, std::move(request));
+  if (on_stop) {
+    on_stop->emplace(stop, [link = weak_from_this(), call] {
+      if (const auto open = link.lock()) {
+        open->sender_(0, dialling_system::cancel_op, std::to_string(call));
+      }
+    });
+  }
 }
 
 void peer_link::forward(const operation_call& call, deadline until,
                         std::function<void(std::optional<result<untyped>>)> done) {
   // The owner gives up a little sooner, so that its reason arrives in time.
-  const auto left =
-      std::chrono::floor<std::chrono::milliseconds>((until - deadline::clock::now()) * 9 / 10);
+  const auto whole = std::chrono::floor<std::chrono::milliseconds>(until - deadline::clock::now());
+  const auto beyond_wait = whole - std::chrono::milliseconds(call.wait_ms);
+  const auto left = whole - (beyond_wait.count() > 0 ? beyond_wait : whole) / 10;
   auto request = call.request_json();
   request.as_object()["timeout_ms"] = std::max<std::int64_t>(left.count(), 0);
-  send(fmt::format("{}{}", call.routed ? routed_prefix : "", call.operation->info.name),
-       write_json(request),
-       [call, address = address_, done = std::move(done)](const std::optional<std::string>& reply) {
-         if (reply && !reply->empty()) {
-           done(call.reply_from(*reply));
-         } else if (reply || call.is_repeatable()) {
-           done(std::nullopt);
-         } else {
-           done(
-               error{error_code::unavailable,
+  send(
+      fmt::format("{}{}", call.routed ? routed_prefix : "", call.operation->info.name),
+      write_json(request),
+      [call, address = address_, done = std::move(done)](const std::optional<std::string>& reply) {
+        if (reply && !reply->empty()) {
+          done(call.reply_from(*reply));
+        } else if (reply || call.is_repeatable()) {
+          done(std::nullopt);
+        } else {
+          done(error{error_code::unavailable,
                      fmt::format("the link to {} broke; the write may have been stored", address)});
-         }
-       });
+        }
+      },
+      call.options.stop);
 }
 
 std::optional<std::string> peer_link::ask(std::string_view op, std::string_view request) {

@@ -21,7 +21,7 @@ inline constexpr std::string_view fresh_listing = "fresh";
 inline constexpr std::string_view routed_prefix = "routed.";
 
 /// A link that this process made to a node. Once broken, it stays so. Thread-safe.
-class peer_link {
+class peer_link : public std::enable_shared_from_this<peer_link> {
 public:
   /// Waits for the handshakes. Fails with an error that names the address. The loop and the system
   /// must outlive it.
@@ -49,7 +49,8 @@ private:
   using awaited_reply = std::function<void(std::optional<std::string>)>;
   struct calls;
 
-  void send(std::string_view op, std::string request, awaited_reply done);
+  void send(std::string_view op, std::string request, awaited_reply done,
+            const std::stop_token& stop = {});
   void hang_up();
 
   const std::string address_;

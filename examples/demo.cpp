@@ -2,7 +2,12 @@
 
 #include <memactor/memactor.hpp>
 
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 #include <fstream>
 #include <future>
@@ -149,6 +154,47 @@ void undo_a_wrong_claim(const runtime& memory) {
   std::cout << "  retracted, then purged: " << retracted[0] << ' ' << retracted[1] << '\n';
 }
 
+const claim_request next_task{
+    .bank = bank, .filter = {.tags = {"task"}}, .lease_seconds = 0.5, .wait_ms = 10'000};
+
+/// The demo's second process. It claims a task, says so, and works on it for ever.
+[[noreturn]] void be_a_doomed_worker(const std::string& store) {
+  const auto tester = must(runtime::open({.store = store})).as_agent("tester");
+  const auto claimed = must(tester.claim(next_task));
+  must(tester.save_note({bank, "I have started on it", {.tags = {"progress"}}}));
+  std::this_thread::sleep_for(std::chrono::seconds(30));
+  std::_Exit(claimed.item ? 0 : 1);
+}
+
+void outlive_a_worker(const runtime& memory) {
+  heading("A worker in another process claims a task, and is killed");
+  must(memory.save_note({bank, "Test the lamp in the rain", {.tags = {"task"}}}));
+  std::string program = fs::read_symlink("/proc/self/exe");
+  auto store = memory.settings().store;
+  const std::array<char*, 3> words{program.data(), store.data(), nullptr};
+  pid_t worker = 0;
+  expect(::posix_spawn(&worker, program.c_str(), nullptr, nullptr, words.data(), environ) == 0,
+         "the worker starts");
+  const auto progress = memory.watch(
+      {.bank = bank, .filter = {.tags = {"progress"}}, .from_start = true, .wait_ms = 20'000});
+  ::kill(worker, SIGKILL);
+  ::waitpid(worker, nullptr, 0);
+  show(must(progress).items.at(0));
+
+  heading("Its lease runs out, and another worker finishes the task");
+  const auto scout = memory.as_agent("scout");
+  const auto claimed = must(scout.claim(next_task));
+  expect(claimed.attempt == 2, "the task is claimed again");
+  const save_note_request result{.content = "The lamp stayed dry inside",
+                                 .with = {.derived_from = {claimed.item.value().id}}};
+  const release_claim_request release{.claim = claimed.claim.value(), .done = true};
+  must(scout.transact({.bank = bank, .writes = {as_write(result), as_write(release)}}));
+  const auto task = must(memory.tasks({.bank = bank})).tasks.at(0);
+  expect(task.state == task_state::done, "the task is done");
+  std::cout << "  " << task.id << " is done, by " << task.agent.value() << ", at attempt "
+            << task.attempts << '\n';
+}
+
 void run(const fs::path& folder) {
   const config settings{.store = folder / "demo.db"};
   std::vector<trace_event> events;
@@ -158,6 +204,7 @@ void run(const fs::path& folder) {
         memory.subscribe([&](const trace_event& event) { events.push_back(event); });
     work_together(memory);
     recall_and_redact(memory);
+    outlive_a_worker(memory);
     undo_a_wrong_claim(memory);
   }
   heading("The last trace events: ids and counts, never content");
@@ -174,10 +221,13 @@ void run(const fs::path& folder) {
 
 } // namespace
 
-int main() {
+int main(int count, char** words) {
   std::string folder = fs::temp_directory_path() / "memactor-demo-XXXXXX";
   int status = 0;
   try {
+    if (count == 2) {
+      be_a_doomed_worker(words[1]);
+    }
     expect(::mkdtemp(folder.data()) != nullptr, "a temporary folder can be made");
     run(folder);
   } catch (const std::exception& problem) {

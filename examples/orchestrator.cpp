@@ -1,37 +1,90 @@
-// Three agents write to one bank at once, then a fourth asks for a prompt that fits its budget.
+// A planner posts tasks and watches for their results. Three workers claim the tasks, and each
+// posts a result only while it still holds its claim. All four are CAF actors.
 
-#include <memactor/memactor.hpp>
+#include <memactor/actors.hpp>
 
-#include <array>
+#include <caf/actor_system.hpp>
+#include <caf/actor_system_config.hpp>
+#include <caf/event_based_actor.hpp>
+#include <caf/scoped_actor.hpp>
+#include <caf/typed_event_based_actor.hpp>
+
 #include <iostream>
 
-int main() {
-  using memactor::trust_level;
-  const auto memory = memactor::runtime::open({.store = ":memory:"}).value();
+using namespace memactor;
 
-  const auto report = [&](const char* source, trust_level trust, const char* finding) {
-    return memory.append_async(
-        {.bank = "team", .items = {{finding, {.source = source, .trust = trust}}}});
-  };
-  std::array pending{report("analyst", trust_level::verified, "Q3 revenue was $25.2B"),
-                     report("scout", trust_level::external, "A blog puts Q3 revenue at $30B"),
-                     report("planner", trust_level::inferred, "The report is due on Friday")};
-  for (auto& each : pending) {
-    if (const auto stored = each.get(); !stored) {
-      std::cerr << stored.error().message << '\n';
-      return 1;
+namespace {
+
+const std::string bank = "report";
+const std::vector<std::string> chapters{"revenue", "costs", "hiring", "risks", "outlook"};
+
+void take_next_task(caf::event_based_actor* self, const memory_actor& memory);
+
+void finish_task(caf::event_based_actor* self, const memory_actor& memory,
+                 const claim_reply& claimed) {
+  const auto& task = claimed.item.value();
+  const save_note_request result{.content = "A draft on " + task.content.text(),
+                                 .with = {.derived_from = {task.id}, .tags = {"result"}}};
+  const release_claim_request release{.claim = claimed.claim.value(), .done = true};
+  const transact_request both{.bank = bank, .writes = {as_write(result), as_write(release)}};
+  // A `conflict` would mean that the lease ran out, and that the task is another worker's now.
+  self->request(memory, caf::infinite, both).then([=](const memactor::result<transact_reply>&) {
+    take_next_task(self, memory);
+  });
+}
+
+/// A worker that waits for a task holds no thread.
+void take_next_task(caf::event_based_actor* self, const memory_actor& memory) {
+  const claim_request next{
+      .bank = bank, .filter = {.tags = {"task"}}, .lease_seconds = 30, .wait_ms = 60'000};
+  self->request(memory, caf::infinite, next).then([=](const result<claim_reply>& claimed) {
+    if (claimed && claimed->item) {
+      finish_task(self, memory, *claimed);
     }
+  });
+}
+
+/// Posts the tasks, and stops once each has a result.
+watch_subscriber::behavior_type planner(watch_subscriber::pointer self, const memory_actor& memory,
+                                        std::size_t* finished) {
+  append_request plan{.bank = bank};
+  for (const auto& chapter : chapters) {
+    plan.items.push_back({chapter, {.tags = {"task"}}});
+  }
+  self->request(memory, caf::infinite, plan).then([=](const result<append_reply>& posted) {
+    if (!posted) {
+      self->quit();
+    }
+  });
+  return {[=](const result<watch_reply>& news) {
+    for (const auto& draft : news ? news->items : std::vector<item>()) {
+      std::cout << draft.author.value() << ": " << draft.content.text() << '\n';
+      ++*finished;
+    }
+    if (!news || *finished == chapters.size()) {
+      self->quit();
+    }
+  }};
+}
+
+} // namespace
+
+int main() {
+  const auto memory = runtime::open({.store = ":memory:"}).value();
+  caf::actor_system_config settings;
+  caf::actor_system system(settings);
+  for (const auto* name : {"ann", "bob", "cem"}) {
+    memory.grant({.bank = bank, .grantee = name, .role = agent_role::write}).value();
+    system.spawn(take_next_task, spawn_memory_actor(system, memory, name));
   }
 
-  const auto found =
-      memory
-          .recall({.bank = "team", .query = "revenue", .filter = {.min_trust = trust_level::user}})
-          .value();
-  for (const auto& hit : found.hits) {
-    std::cout << hit.item.source << ": " << hit.item.content.text() << '\n';
-  }
+  std::size_t finished = 0;
+  const auto planning = system.spawn(planner, spawn_memory_actor(system, memory), &finished);
+  const watch_request results{.bank = bank, .filter = {.tags = {"result"}}, .from_start = true};
+  const auto following = follow(memory, results, planning).value();
+  caf::scoped_actor(system)->wait_for(planning);
 
-  const auto prompt = memory.context({.bank = "team", .budget = 200}).value();
-  std::cout << memactor::write_json(prompt.messages) << '\n';
-  return found.hits.size() == 1 && prompt.kept.size() == 3 ? 0 : 1;
+  // This ends the workers' waits.
+  memory.close();
+  return finished == chapters.size() ? 0 : 1;
 }

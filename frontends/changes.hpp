@@ -6,18 +6,14 @@
 
 #include <memactor/runtime.hpp>
 
-#include <array>
-
 namespace memactor::frontend {
-
-/// The only types that `changes` yields.
-inline constexpr std::array commit_types{trace_type::write, trace_type::rollback,
-                                         trace_type::forget, trace_type::sweep};
 
 /// The cursor at the end of the log, for the request's bank and caller. Throws `failure`.
 inline std::string end_of_log(const runtime& memory, changes_request request) {
   request.from_start = false;
   request.page = {.limit = 1};
+  request.order = list_order::oldest;
+  request.filter = {};
   return unwrap(memory.changes(std::move(request))).cursor;
 }
 

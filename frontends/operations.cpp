@@ -56,12 +56,14 @@ result<json::value> run(const runtime& memory, const json::value& fields) {
 }
 
 template <class Request, class Reply, void (runtime::*Call)(Request, completion<Reply>) const>
-void start(const runtime& memory, json::value fields, completion<json::value> done) {
+void start(const runtime& memory, json::value fields, std::stop_token stop,
+           completion<json::value> done) {
   auto request = request_from<Request>(std::move(fields));
   if (!request) {
     done(request.error());
     return;
   }
+  request->call.stop = std::move(stop);
   (memory.*Call)(*std::move(request), [done = std::move(done)](result<Reply> reply) {
     done(json_of(std::move(reply)));
   });

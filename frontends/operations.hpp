@@ -13,7 +13,7 @@ struct operation : operation_info {
   boost::json::object (*reply_schema)();
   result<boost::json::value> (*run)(const runtime& memory, const boost::json::value& fields);
   /// The asynchronous form, which answers `overloaded` instead of waiting for room.
-  void (*start)(const runtime& memory, boost::json::value fields,
+  void (*start)(const runtime& memory, boost::json::value fields, std::stop_token stop,
                 completion<boost::json::value> done);
 };
 

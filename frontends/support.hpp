@@ -1,10 +1,11 @@
 #pragma once
 
 // The front ends link only the library's public API, as any other user does. Of its insides they
-// share three headers, which need no symbol from it.
+// share four headers, which need no symbol from it.
 
 #include "core/base/ascii.hpp"
 #include "core/base/failure.hpp"
+#include "core/base/stop.hpp"
 #include "core/base/time.hpp"
 
 #include <memactor/json.hpp>
@@ -16,6 +17,8 @@ using detail::ascii_lower;
 using detail::fail;
 using detail::failure;
 using detail::invalid;
+using detail::joint_stop;
+using detail::may_pass;
 using detail::split_list;
 using detail::system_now;
 using detail::trimmed;

@@ -30,8 +30,7 @@ namespace {
 
 struct gateway_state {
   std::optional<runtime> memory;
-  /// Absent for the store's owner.
-  std::optional<std::string> agent;
+
   std::uint64_t calls = 0;
   std::map<std::uint64_t, caf::response_promise> waiting;
 };
@@ -47,42 +46,32 @@ std::function<void(caf::message)> begin_call(gateway_self self) {
 }
 
 /// Starts the call if the message is this operation's request.
-template <class Request, class Reply>
-bool try_call(gateway_self self, caf::message& message,
-              void (runtime::*operation)(Request, completion<Reply>) const) {
+template <class Request>
+bool try_call(gateway_self self, caf::message& message) {
   if (message.size() != 1 || !message.match_element<Request>(0)) {
     return false;
   }
-  auto& request = message.get_mutable_as<Request>(0);
-  const auto done = [finish = begin_call(self)](result<Reply> outcome) {
-    finish(caf::make_message(std::move(outcome)));
-  };
-  if (const auto& agent = self->state.agent) {
-    if (request.call.agent.value_or(*agent) != *agent) {
-      done(error{error_code::denied, "this actor cannot act as another agent", "agent"});
-      return true;
-    }
-    request.call.agent = agent;
-  }
-  (*self->state.memory.*operation)(std::move(request), done);
+  self->state.memory->submit(std::move(message.get_mutable_as<Request>(0)),
+                             [finish = begin_call(self)](result<reply_for<Request>> outcome) {
+                               finish(caf::make_message(std::move(outcome)));
+                             });
   return true;
 }
 
 /// One handler takes every request, since one for each takes several times as long to compile.
 caf::result<caf::message> take_request(gateway_self self, caf::message message) {
 #define MEMACTOR_TRY(op)                                                                           \
-  if (try_call<op##_request, op##_reply>(self, message, &runtime::op)) {                           \
+  if (try_call<op##_request>(self, message)) {                                                     \
     return caf::delegated<caf::message>();                                                         \
   }
   MEMACTOR_OPERATIONS(MEMACTOR_TRY)
   return caf::sec::unexpected_message;
 }
 
-caf::behavior gateway(gateway_self self, const runtime& memory,
-                      const std::optional<std::string>& agent) {
+caf::behavior gateway(gateway_self self, const runtime& memory) {
   detail::silence(self);
   self->state.memory = memory;
-  self->state.agent = agent;
+
   self->set_default_handler([self](caf::scheduled_actor*, caf::message_view& arrived) {
     return take_request(self, arrived.move_content_to_message());
   });
@@ -91,20 +80,16 @@ caf::behavior gateway(gateway_self self, const runtime& memory,
   }};
 }
 
-memory_actor spawn_gateway(caf::actor_system& system, runtime memory,
-                           std::optional<std::string> agent) {
-  // The handle's type leaves out `finished_call`, which is the gateway's own business.
-  return caf::actor_cast<memory_actor>(system.spawn(gateway, std::move(memory), std::move(agent)));
-}
-
 } // namespace
 
 memory_actor spawn_memory_actor(caf::actor_system& system, runtime memory) {
-  return spawn_gateway(system, std::move(memory), std::nullopt);
+  // The handle's type leaves out `finished_call`, which is the gateway's own business.
+  return caf::actor_cast<memory_actor>(system.spawn(gateway, std::move(memory)));
 }
 
 memory_actor spawn_memory_actor(caf::actor_system& system, runtime memory, std::string agent) {
-  return spawn_gateway(system, std::move(memory), std::move(agent));
+  memory = memory.as_agent(std::move(agent));
+  return spawn_memory_actor(system, std::move(memory));
 }
 
 subscription subscribe(const runtime& memory, trace_subscriber subscriber, trace_filter filter) {

@@ -31,6 +31,7 @@ void add_message_types(caf::actor_system_config& settings) {
   add_all(settings, detail::plain_messages(), reply_types());
   settings.add_message_type<memory_actor>("memactor::memory_actor");
   settings.add_message_type<trace_subscriber>("memactor::trace_subscriber");
+  settings.add_message_type<watch_subscriber>("memactor::watch_subscriber");
 }
 
 } // namespace memactor

@@ -26,6 +26,10 @@ struct caller {
   digest request{};
   /// The runtime's own work. It has the owner's rights, and does not keep a bank awake.
   bool is_background = false;
+  /// These three are for trace events. The runtime's own work has none.
+  std::uint64_t call_id = 0;
+  deadline began{};
+  std::optional<std::string> session{};
 };
 
 /// The answer to a request, as it travels.

@@ -32,6 +32,8 @@ struct fold_request {
   bool folds = true;
   /// If not 0, the turns before this one are folded whatever the floor.
   seq_t fold_before = 0;
+  /// The call that led to it, for its trace event.
+  caller cause{};
 };
 
 } // namespace memactor::detail

@@ -21,7 +21,7 @@
 namespace memactor::detail {
 
 using directory_actor = protocol<ledger_started, live_banks_request, retire>;
-using ledger_actor = protocol<write_request, view_request, process_queue, retire>;
+using ledger_actor = protocol<write_request, view_request, process_queue, poll_store, retire>;
 using working_actor = protocol<working_request>;
 using session_actor = protocol<session_request>;
 using semantic_actor = protocol<semantic_request>;
@@ -32,7 +32,7 @@ using conversation_actor =
     protocol<store_messages_request, prompt_request, turn_request, drop_conversations, retire>;
 using compressor_actor = protocol<fold_request, retire>;
 using sweeper_actor =
-    protocol<sweep_bank_request, purge_request, session_files_request, tick, retire>;
+    protocol<sweep_bank_request, purge_request, session_files_request, lease_due, tick, retire>;
 using extractor_actor =
     protocol<extract_request, update_facts_request, update_idle_facts_request, retire>;
 using indexer_actor = protocol<index_bank, reindex_bank_request, retire>;

@@ -4,10 +4,13 @@
 // fails with the error of the rule that it runs, or with the store's.
 
 #include "core/lifecycle/sweep.hpp"
+#include "core/prompt/align.hpp"
 #include "core/read/facts.hpp"
 #include "core/summary/plan.hpp"
 #include "core/tools/definitions.hpp"
 #include "core/tools/replies.hpp"
+#include "core/write/claims.hpp"
+#include "core/write/forks.hpp"
 #include "core/write/revisions.hpp"
 #include "core/write/undo.hpp"
 #include "messages/model_worker.hpp"
@@ -54,6 +57,42 @@ using retract_trial = request_query<retract_request, retract_reply>;
 using revision_query = request_query<revise_request, revision>;
 using spelling_query = request_query<fact_key, fact_key>;
 using secrets_query = request_query<secrets_request, secrets_reply>;
+
+using tasks_query = request_query<tasks_request, tasks_reply>;
+using diff_query = request_query<diff_request, diff_reply>;
+using prompts_query = request_query<prompts_request, prompts_reply>;
+using fork_query = request_query<fork_request, fork_plan>;
+/// What to store for an `add_messages` that is one of several writes.
+using messages_query = request_query<add_messages_request, session_update>;
+/// The names of the other banks that a prompt recalled from.
+using recalled_banks_query = request_query<replay_prompt_request, std::vector<std::string>>;
+/// The first view is of the prompt's bank, and the others of those that it recalled from.
+using replay_query = request_query<replay_prompt_request, replay_prompt_reply>;
+
+/// The items after the record `after`.
+struct watch_query {
+  using reply = watch_reply;
+
+  item_filter filter;
+  seq_t after;
+  std::uint64_t limit;
+};
+
+/// No task before `first_open` is left to do.
+struct shortlist_query {
+  using reply = task_shortlist;
+
+  item_filter filter;
+  seq_t first_open;
+};
+
+/// A claim's item, as it was when it was claimed. Nothing if it is gone.
+struct claimed_item_query {
+  using reply = std::optional<item>;
+
+  seq_t claim;
+  bool mask_secrets;
+};
 
 /// The view's part of a page. The cursor is a place within that bank.
 using export_query = request_query<export_items_request, list_reply>;
@@ -220,6 +259,25 @@ struct repeat_query {
   digest request;
 };
 
+/// `transaction::step_ends`, of a `transact` with so many writes that is stored already.
+struct step_ends_query {
+  using reply = std::vector<seq_t>;
+
+  bank_id bank;
+  seq_t first;
+  seq_t last;
+  std::size_t steps;
+};
+
+/// The ids of the originals of the copies among these records.
+struct originals_query {
+  using reply = std::vector<std::string>;
+
+  bank_id bank;
+  seq_t first;
+  seq_t last;
+};
+
 /// The token with this hash, or all of them.
 struct tokens_query {
   using reply = std::vector<stored_token>;
@@ -257,6 +315,8 @@ struct change_page {
   /// The bank that the request's name stood for when its cursor was made. An erased bank has no
   /// name, so only this can tell a follower that its bank is gone.
   bank_id followed = 0;
+  /// Whether the log goes on beyond it.
+  bool is_full = false;
 };
 
 using change_page_query = request_query<changes_request, change_page>;
@@ -269,17 +329,21 @@ struct change_events_query {
   change_page page;
 };
 
-using query = std::variant<
-    get_query, list_query, grep_query, describe_query, expand_query, pressure_query, history_query,
-    sessions_query, lineage_query, audit_query, facts_query, subjects_query, conflicts_query,
-    checkpoint_query, recall_query, pack_query, copy_query, rollback_trial, retract_trial,
-    revision_query, spelling_query, secrets_query, export_query, forget_query, overdue_query,
-    wrong_checkpoints_query, erasure_query, import_trial, status_query, tool_query, anchor_query,
-    facts_by_id_query, session_names_query, idle_sessions_query, session_size_query,
-    fold_plan_query, summary_sources_query, sweep_query, session_files_query, shorten_query,
-    verify_query, doctor_query, backup_query, cluster_query, built_in_summary_query,
-    stored_head_query, bank_name_query, named_banks_query, durability_query, repeat_query,
-    tokens_query, backlog_query, stale_files_query, change_page_query, change_events_query>;
+using query =
+    std::variant<get_query, list_query, grep_query, describe_query, expand_query, pressure_query,
+                 history_query, sessions_query, lineage_query, audit_query, facts_query,
+                 subjects_query, conflicts_query, checkpoint_query, recall_query, pack_query,
+                 copy_query, rollback_trial, retract_trial, revision_query, spelling_query,
+                 secrets_query, export_query, forget_query, overdue_query, wrong_checkpoints_query,
+                 erasure_query, import_trial, status_query, tool_query, anchor_query,
+                 facts_by_id_query, session_names_query, idle_sessions_query, session_size_query,
+                 fold_plan_query, summary_sources_query, sweep_query, session_files_query,
+                 shorten_query, verify_query, doctor_query, backup_query, cluster_query,
+                 built_in_summary_query, stored_head_query, bank_name_query, named_banks_query,
+                 durability_query, repeat_query, tokens_query, backlog_query, stale_files_query,
+                 change_page_query, change_events_query, tasks_query, diff_query, prompts_query,
+                 fork_query, messages_query, recalled_banks_query, replay_query, watch_query,
+                 shortlist_query, claimed_item_query, step_ends_query, originals_query>;
 
 /// How one pass over some views ended.
 template <class Answer>

@@ -1,7 +1,7 @@
 #pragma once
 
-// The sweeper's protocol. It does what falls due with time: expiry, decay, the purges that follow
-// forgets, the read log and the session files.
+// The sweeper's protocol. It does what falls due with time: expiry, decay, leases, the purges that
+// follow forgets, the read log and the session files.
 
 #include "messages/common.hpp"
 #include "persistence/log_store.hpp"
@@ -10,6 +10,12 @@ namespace memactor::detail {
 
 /// From the sweeper to itself, twice a second: start whatever is due.
 struct tick {};
+
+/// A bank has a lease that runs out then, unless it is renewed or released.
+struct lease_due {
+  std::string bank;
+  timestamp ends;
+};
 
 /// Marks a bank's expired and stale items, and may merge like notes. Fails as a write does.
 struct sweep_bank_request {

@@ -53,4 +53,13 @@ std::shared_ptr<log_store> open_store(const std::string& location, deadline unti
   return std::make_shared<sqlite_store>(location, until);
 }
 
+bool record_log::has_let_copies_go(bank_id id) {
+  const auto row = bank(id);
+  if (!row || !row->salted_name.empty()) {
+    return false;
+  }
+  const auto last = read(id, row->head.seq, row->head.seq);
+  return !last.empty() && unseal(last.front()).head.keeps_copies();
+}
+
 } // namespace memactor::detail

@@ -7,6 +7,7 @@
 #include "core/tiers/semantic_tier.hpp"
 #include "persistence/node_registry.hpp"
 
+#include <memactor/ledger.hpp>
 #include <memactor/upkeep.hpp>
 
 #include <functional>
@@ -89,6 +90,14 @@ struct stored_change {
   std::string header;
 };
 
+/// A stretch of the store's records, in commit order or against it.
+struct change_range {
+  /// It starts next to this one.
+  std::uint64_t position = 0;
+  std::size_t limit = 0;
+  list_order order = list_order::oldest;
+};
+
 /// What still stands between hidden and purged.
 struct purge_backlog {
   /// The erase records whose purge is not finished.
@@ -137,9 +146,12 @@ public:
   /// The unerased records of other banks that copy or quote one of these. `seqs` is ascending.
   virtual std::vector<record_address> copies_of(bank_id bank, std::span<const seq_t> seqs) = 0;
 
-  /// All banks' headers in commit order, after `position`.
-  virtual std::vector<stored_change> changes(std::uint64_t position, std::size_t limit) = 0;
+  /// All banks' headers.
+  virtual std::vector<stored_change> changes(const change_range& range) = 0;
   virtual std::uint64_t last_change() = 0;
+
+  /// Whether the bank was erased with `keep_copies`, so that nothing depends on its records.
+  bool has_let_copies_go(bank_id id);
 };
 
 /// Index checkpoints and embeddings, which can all be made again from the log.

@@ -56,7 +56,7 @@ private:
   void copy_log() {
     std::uint64_t position = 0;
     for (bool more = true; more;) {
-      const auto page = from_.changes(position, changes_per_page);
+      const auto page = from_.changes({position, changes_per_page});
       more = page.size() == changes_per_page;
       // Banks are gathered into one commit, until a record depends on another bank's.
       std::map<bank_id, seq_t> reach;
@@ -117,7 +117,7 @@ private:
       byte_reader in(stored.header);
       const auto parsed = read_header(in);
       for (const auto& original : parsed.originals()) {
-        if (!is_blank_payload(stored.payload)) {
+        if (!is_blank_payload(stored.payload) && !has_let_copies_go(original.bank)) {
           batch.copies.emplace_back(stored.seq, original);
         }
       }
@@ -127,6 +127,14 @@ private:
     }
     head = {bank, batch.records.back().seq, batch.records.back().hash};
     return batch;
+  }
+
+  bool has_let_copies_go(bank_id bank) {
+    const auto [known, is_new] = let_go_.try_emplace(bank);
+    if (is_new) {
+      known->second = from_.has_let_copies_go(bank);
+    }
+    return known->second;
   }
 
   void commit(const std::vector<append_batch>& batches) {
@@ -175,6 +183,7 @@ private:
 
   log_store& from_;
   log_store& to_;
+  std::map<bank_id, bool> let_go_;
   /// The destination's.
   std::map<bank_id, bank_head> heads_;
   migration_report report_;

@@ -4,6 +4,7 @@
 
 #include <memactor/call.hpp>
 #include <memactor/config.hpp>
+#include <memactor/result.hpp>
 
 #include <condition_variable>
 #include <memory>
@@ -18,10 +19,19 @@ using permit = std::shared_ptr<void>;
 class admission : public std::enable_shared_from_this<admission> {
 public:
   explicit admission(const limits_config& limits)
-      : max_requests_(limits.pending_requests), max_bytes_(limits.pending_bytes) {}
+      : max_requests_(limits.pending_requests), max_bytes_(limits.pending_bytes),
+        max_watchers_(limits.watchers) {}
 
   /// Waits for room until `until`. Fails with `overloaded`, or with `unavailable` once closed.
   permit admit(std::size_t bytes, deadline until);
+
+  /// For a call that may wait for news. Fails at once, in the same ways. Those have a limit of
+  /// their own, so that they cannot keep out the writes which they wait for.
+  permit admit_watcher(std::size_t bytes);
+
+  /// `listener` is called whenever a permit's share is given back, on any thread. Set it before
+  /// anything is admitted.
+  void on_room(std::function<void()> listener) { on_room_ = std::move(listener); }
 
   /// For a client's own work, which bounds itself. Null once closed.
   permit admit_background();
@@ -35,21 +45,31 @@ public:
   /// How many requests are pending, and their bytes.
   std::pair<std::size_t, std::size_t> pending();
 
+  std::size_t watchers();
+
   /// Admits nothing more, and waits for every permit to be dropped.
   void close();
-  bool closed();
+  bool closed() const { return closing_.stop_requested(); }
+  std::stop_token closing() const { return closing_.get_token(); }
 
 private:
-  permit issue(std::size_t requests, std::size_t bytes);
+  /// What one permit counts for.
+  struct share {
+    std::size_t requests = 0;
+    std::size_t watchers = 0;
+    std::size_t bytes = 0;
+  };
+  permit issue(share taken);
 
   std::size_t max_requests_;
   std::size_t max_bytes_;
+  std::size_t max_watchers_;
+  std::function<void()> on_room_;
+  std::stop_source closing_;
   std::mutex mutex_;
   std::condition_variable changed_;
   std::size_t permits_ = 0;
-  std::size_t requests_ = 0;
-  std::size_t bytes_ = 0;
-  bool closed_ = false;
+  share taken_;
 };
 
 } // namespace memactor::detail

@@ -5,6 +5,8 @@
 
 #include <semaphore.h>
 
+#include <atomic>
+
 namespace memactor::detail {
 
 /// The reply that a blocking call waits for. A `std::promise` makes two system calls where this
@@ -16,7 +18,11 @@ public:
   awaited_reply& operator=(const awaited_reply&) = delete;
   ~awaited_reply() { ::sem_destroy(&given_); }
 
+  /// Only the first counts.
   void give(result<untyped> outcome) {
+    if (is_given_.exchange(true)) {
+      return;
+    }
     outcome_ = std::move(outcome);
     ::sem_post(&given_);
   }
@@ -36,6 +42,7 @@ public:
 
 private:
   sem_t given_{};
+  std::atomic<bool> is_given_ = false;
   result<untyped> outcome_;
 };
 

@@ -26,6 +26,9 @@ struct operation_call {
   /// From the JSON that another process answered with: the reply's fields, or an `error`.
   result<untyped> reply_from(std::string_view text) const;
 
+  /// Makes it this agent's call. Fails with `denied` if it names another.
+  void bind_to(const std::string& agent);
+
   /// Whether it may be sent again when its reply is lost.
   bool is_repeatable() const;
 
@@ -34,6 +37,8 @@ struct operation_call {
   /// These two are copies, which outlast the operation's use of the request.
   call_options options;
   std::optional<std::string> bank;
+  /// How long it may wait for news.
+  std::uint64_t wait_ms;
   /// A node has sent it to the bank's owner already.
   bool routed = false;
 };
@@ -42,15 +47,25 @@ struct operation_call {
 /// validated, admitted and given its one deadline here.
 class backend {
 public:
-  explicit backend(const limits_config& limits) : gate_(std::make_shared<admission>(limits)) {}
+  explicit backend(const limits_config& limits);
   backend(const backend&) = delete;
   backend& operator=(const backend&) = delete;
   virtual ~backend() = default;
 
   result<untyped> call_blocking(operation_call call);
+  /// `done` runs among the users' callbacks.
   void call_async(operation_call call, completion<untyped> done);
+  /// `done` runs on a thread that those cannot hold up, and must be brief.
+  void call_promptly(operation_call call, completion<untyped> done);
+  /// The same, but it waits for room.
+  void submit(operation_call call, completion<untyped> done);
   /// For a caller that keeps its own deadline. `done` runs inside an actor, and must be brief.
   void call_untimed(operation_call call, completion<untyped> done);
+
+  /// Runs `work` among the users' callbacks, unless the runtime closes first.
+  void run_at(deadline when, std::function<void()> work) {
+    callbacks.expect(when, std::move(work));
+  }
 
   virtual const config& settings() const = 0;
   virtual subscription subscribe(trace_callback callback, trace_filter filter) = 0;
@@ -65,6 +80,8 @@ protected:
     deadline until;
     /// The digest of a keyed request.
     digest request{};
+    /// For a call that waits: ends it when its caller cancels, or the runtime closes.
+    std::shared_ptr<void> stopper{};
   };
   using answer = std::function<void(result<untyped>, permit)>;
 
@@ -72,19 +89,36 @@ protected:
 
   static error timed_out() { return {error_code::timeout, "no answer came before the deadline"}; }
 
-  completion_thread completions;
+  /// For the end of `close`.
+  void stop_completions();
+
+  completion_queue callbacks;
 
 private:
+  class backlog;
   enum class when_full : std::uint8_t { wait, refuse };
-  result<admitted> admit(const operation_call& call, when_full mode);
 
-  virtual void refused(const operation_call&, error_code) {}
+  deadline deadline_of(const operation_call& call) const;
+  /// Checks the request, and gives its size.
+  std::size_t check(const operation_call& call) const;
+  /// Throws its refusal.
+  admitted admit(operation_call& call, std::size_t bytes, deadline until, when_full mode);
+  /// Both of those, with the refusal traced.
+  result<admitted> check_and_admit(operation_call& call, when_full mode);
+  void start(operation_call call, admitted pass, answer done);
+  void start_on(completion_queue& queue, operation_call call, admitted pass,
+                completion<untyped> done);
+  void admit_from_backlog();
+
+  virtual void refused(const operation_call&, const error&) {}
   /// What a call gets at its deadline.
   virtual error overdue() { return timed_out(); }
   /// Answers exactly once, on any thread.
   virtual void serve(operation_call call, admitted pass, answer done) = 0;
 
   const std::shared_ptr<admission> gate_;
+  completion_queue prompt_completions_{1};
+  const std::shared_ptr<backlog> backlog_;
 };
 
 inline constexpr std::string_view cluster_scheme = "cluster://";

@@ -1,4 +1,5 @@
 #include "runtime/call_context.hpp"
+#include "trace/events.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -33,14 +34,21 @@ bool call_context::reports_reads() const {
 
 task<nothing> call_context::report_read(const bank_snapshot& snapshot, std::vector<std::string> ids,
                                         std::vector<double> scores) const {
-  const auto head = snapshot.view->state->head();
-  if (shared().trace->wants(trace_type::retrieval)) {
-    auto retrieval = event(trace_type::retrieval, snapshot.name);
-    retrieval.seq = head;
-    retrieval.ids = ids;
-    retrieval.scores = std::move(scores);
-    shared().trace->publish(std::move(retrieval));
+  if (!reports_reads()) {
+    co_return nothing{};
   }
+  auto retrieval = event(trace_type::retrieval, snapshot.name);
+  retrieval.ids = std::move(ids);
+  retrieval.scores = std::move(scores);
+  co_return co_await report_retrieval(snapshot, std::move(retrieval));
+}
+
+task<nothing> call_context::report_retrieval(const bank_snapshot& snapshot,
+                                             trace_event retrieval) const {
+  const auto head = snapshot.view->state->head();
+  auto ids = retrieval.ids;
+  retrieval.seq = head;
+  shared().trace->publish(std::move(retrieval));
   // Logging a read must not bring a bank into being.
   if (head == 0 || snapshot.name == every_bank) {
     co_return nothing{};
@@ -65,12 +73,23 @@ void call_context::require_owner() const {
 }
 
 trace_event call_context::event(trace_type type, const std::string& bank) const {
-  auto by = from();
-  return {.type = type,
-          .time = shared().now(),
-          .bank = bank,
-          .agent = std::move(by.options.agent),
-          .op = std::move(by.op)};
+  auto made = event_of_call(from(), type, shared().now());
+  made.bank = bank;
+  return made;
+}
+
+deadline call_context::end_of_wait(std::uint64_t wait_ms) const {
+  const auto began = from().began;
+  // The last look at the bank needs some time of its own.
+  const auto margin = std::min<deadline::duration>((until() - began) / 5, std::chrono::seconds(1));
+  return std::min(began + std::chrono::milliseconds(wait_ms), until() - margin);
+}
+
+pending<bank_snapshot> call_context::await_news(const bank_snapshot& seen, agent_role needs,
+                                                deadline until) const {
+  const auto& state = *seen.view->state;
+  return ask(
+      view_request{from(), seen.name, needs, wait_for_news{{state.id, state.head()}, until}});
 }
 
 } // namespace memactor::detail

@@ -25,6 +25,15 @@ public:
   task<nothing> report_read(const bank_snapshot& snapshot, std::vector<std::string> ids,
                             std::vector<double> scores = std::vector<double>()) const;
 
+  /// The same, for an event that says more.
+  task<nothing> report_retrieval(const bank_snapshot& snapshot, trace_event retrieval) const;
+
+  /// When a wait of so long, from the call's start, has to end.
+  deadline end_of_wait(std::uint64_t wait_ms) const;
+  /// A view with news after `seen`, or any view once `until` has come.
+  pending<bank_snapshot> await_news(const bank_snapshot& seen, agent_role needs,
+                                    deadline until) const;
+
   /// Fails with `denied` if the caller is an agent.
   void require_owner() const;
 

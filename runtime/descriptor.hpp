@@ -21,9 +21,12 @@ struct operation_descriptor {
   const shape& (*reply_form)();
   untyped (*new_request)();
   untyped (*new_reply)();
-  const call_options& (*options_of)(const void* request);
+  call_options& (*options_of)(void* request);
   /// Nothing if the request does not name exactly one bank.
   std::optional<std::string> (*bank_of)(const void* request);
+  std::optional<std::string> (*session_of)(const void* request);
+  /// Its `wait_ms`, or 0.
+  std::uint64_t (*wait_of)(const void* request);
   /// It may move from the request.
   task<untyped> (*perform)(call_context& context, void* request);
 };

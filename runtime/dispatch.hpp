@@ -2,6 +2,7 @@
 
 #include "actors/support/services.hpp"
 #include "actors/support/task.hpp"
+#include "messages/common.hpp"
 #include "providers/span_exporter.hpp"
 #include "runtime/cluster_member.hpp"
 
@@ -12,7 +13,15 @@ namespace memactor::detail {
 class dispatcher : public backend {
 public:
   dispatcher(config settings, std::shared_ptr<log_store> store)
-      : backend(settings.limits), shared(std::move(settings), std::move(store)) {}
+      : backend(settings.limits), shared(std::move(settings), std::move(store)) {
+    callbacks.on_fault([trace = shared.trace](const error& fault) {
+      trace->publish({.type = trace_type::rejection,
+                      .time = system_now(),
+                      .op = "callback",
+                      .code = fault.code,
+                      .reason = fault.message});
+    });
+  }
 
   const config& settings() const override { return shared.settings; }
   subscription subscribe(trace_callback callback, trace_filter filter) override {
@@ -27,12 +36,17 @@ protected:
   std::unique_ptr<span_exporter> spans;
 
 private:
-  void refused(const operation_call& call, error_code code) override;
+  caller caller_of(const operation_call& call);
+  void refused(const operation_call& call, const error& cause) override;
+  void report_refusal(const caller& from, const std::optional<std::string>& bank,
+                      const error& cause);
   error overdue() override { return shared.store->outage().value_or(timed_out()); }
   void serve(operation_call call, admitted pass, answer done) override;
   detached_task perform(operation_call call, admitted pass, answer done);
   void export_span(const operation_call& call, const boost::json::value& request,
                    const result<untyped>& outcome, timestamp began);
+
+  std::atomic<std::uint64_t> calls_ = 0;
 };
 
 } // namespace memactor::detail

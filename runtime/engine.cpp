@@ -127,7 +127,7 @@ void engine::close() {
     spans.reset();
   }
   lock.unlock();
-  completions.stop();
+  stop_completions();
 }
 
 } // namespace memactor::detail

@@ -5,7 +5,14 @@ namespace memactor::detail {
 
 operation_call::operation_call(const operation_descriptor& called, untyped given)
     : operation(&called), request(std::move(given)), options(called.options_of(request.get())),
-      bank(called.bank_of(request.get())) {}
+      bank(called.bank_of(request.get())), wait_ms(called.wait_of(request.get())) {}
+
+void operation_call::bind_to(const std::string& agent) {
+  if (options.agent.value_or(agent) != agent) {
+    throw failure({error_code::denied, "this handle cannot act as another agent", "agent"});
+  }
+  options.agent = operation->options_of(request.get()).agent = agent;
+}
 
 operation_call operation_call::decode(std::string_view op, const boost::json::value& request) {
   const auto* called = find_descriptor(op);

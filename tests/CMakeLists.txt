@@ -55,7 +55,7 @@ endforeach()
 # These do not look inside a SQLite file, so they run on PostgreSQL too.
 add_suite(store_on_postgres store ${with_postgres}
           "--tests=the contract holds")
-foreach(suite model rights facts sync corrections filters erasure)
+foreach(suite model rights facts sync corrections filters erasure teams transactions)
   add_suite(${suite}_on_postgres ${suite} ${with_postgres})
 endforeach()
 

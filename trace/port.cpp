@@ -46,18 +46,28 @@ void trace_port::connect(std::function<void(bus_message)> bus) {
   bus_ = std::move(bus);
 }
 
+void trace_port::keep_with(std::function<void(const trace_event&)> keeper) {
+  keeper_ = std::move(keeper);
+  for (const auto type : kept_types) {
+    kept_ |= bit_of(type);
+  }
+}
+
 void trace_port::publish(trace_event event) {
-  if (!wants(event.type)) {
+  if (event.ids.size() > max_page_size) {
+    event.counts["ids"] = event.ids.size();
+    event.ids.resize(max_page_size);
+    event.ids.shrink_to_fit();
+  }
+  if ((kept_ & bit_of(event.type)) != 0) {
+    keeper_(event);
+  }
+  if ((wanted_ & bit_of(event.type)) == 0) {
     return;
   }
   if (in_flight_ >= max_in_flight) {
     ++dropped_;
     return;
-  }
-  if (event.ids.size() > max_page_size) {
-    event.counts["ids"] = event.ids.size();
-    event.ids.resize(max_page_size);
-    event.ids.shrink_to_fit();
   }
   ++in_flight_;
   send(trace_notice{std::make_shared<trace_event>(std::move(event))});

@@ -18,7 +18,11 @@ public:
   /// Null disconnects, after which publishing does nothing.
   void connect(std::function<void(bus_message)> bus);
 
-  bool wants(trace_type type) const { return (wanted_ & bit_of(type)) != 0; }
+  /// `keeper` gets the events of reads and compactions too, on the publisher's thread. Call it
+  /// before anything is published.
+  void keep_with(std::function<void(const trace_event&)> keeper);
+
+  bool wants(trace_type type) const { return ((wanted_ | kept_) & bit_of(type)) != 0; }
   void publish(trace_event event);
   subscription subscribe(trace_callback callback, trace_filter filter);
 
@@ -32,6 +36,8 @@ private:
   bool send(bus_message message);
   void count_interest(std::uint32_t types, int change);
 
+  std::function<void(const trace_event&)> keeper_;
+  std::uint32_t kept_ = 0;
   std::shared_mutex mutex_;
   std::function<void(bus_message)> bus_;
   std::array<int, 32> interest_{};

@@ -7,6 +7,13 @@ namespace {
 
 constexpr std::chrono::seconds closing_grace(2);
 
+std::uint64_t ids_lacking_in(const trace_event& event) {
+  const auto all = event.counts.find("ids");
+  return all != event.counts.end() && all->second > event.ids.size()
+             ? all->second - event.ids.size()
+             : 0;
+}
+
 bool deliver(const trace_callback& callback, const trace_event& event) {
   try {
     callback(event);
@@ -43,7 +50,7 @@ void trace_queue::offer(const std::shared_ptr<const trace_event>& event) {
 void trace_queue::pass_on(const std::shared_ptr<const trace_event>& event) {
   if (event->type != trace_type::missed) {
     offer(event);
-  } else {
+  } else if (!event->counts.contains("ids")) {
     count_missed(event->counts.contains("events") ? event->counts.at("events") : 1);
   }
 }
@@ -99,6 +106,12 @@ void trace_queue::serve(const trace_callback& callback) {
     if (next->event && !deliver(callback, *next->event)) {
       ++owed;
       confess();
+    } else if (const auto lacking = next->event ? ids_lacking_in(*next->event) : 0) {
+      deliver(callback, {.type = trace_type::missed,
+                         .time = system_now(),
+                         .bank = next->event->bank,
+                         .transaction = next->event->transaction,
+                         .counts = {{"events", 0}, {"ids", lacking}}});
     }
   }
 }

@@ -4,7 +4,9 @@
 #include "actors/support/jobs.hpp"
 #include "actors/support/messenger.hpp"
 #include "actors/support/model_search.hpp"
+#include "actors/support/quotes.hpp"
 #include "core/prompt/assemble.hpp"
+#include "core/prompt/past_prompts.hpp"
 #include "core/prompt/prompt_parts.hpp"
 
 namespace memactor::detail {
@@ -27,7 +29,9 @@ struct sent_messages {
   const std::vector<std::string>& tags;
   alignment mode;
   prompt_cache& cache;
-  bool wants_snapshot = false;
+  /// The prompt that follows, and what its tools cost. Null if none does.
+  const context_request* for_prompt = nullptr;
+  std::uint64_t request_tokens = 0;
 };
 
 struct stored_messages {
@@ -93,6 +97,7 @@ private:
   task<sourced_prompt<context_reply>> give_prompt(prompt_request asked) {
     const messenger post(shared_, self_, asked.from);
     auto job = begin_prompt(post, asked.request);
+    job.details.is_listed = shared_.settings.audit.keep_events;
     auto prompt = co_await make_prompt(job);
     co_return sourced_prompt<context_reply>{std::move(prompt), std::move(job.banks)};
   }
@@ -114,13 +119,21 @@ private:
                              .tags = tags,
                              .mode = alignment_for(request),
                              .cache = *job.cache,
-                             .wants_snapshot = true};
+                             .for_prompt = &for_prompt,
+                             .request_tokens =
+                                 cost_of_request(for_prompt.prompt.format, for_prompt.prompt.tools,
+                                                 shared_.settings.tokens)};
     auto stored = co_await store(post, sent);
     auto& done = stored.done;
     if (done.snapshot) {
       job.banks.push_back(*std::move(done.snapshot));
     }
     job.details.given = &request.given;
+    job.details.request_tokens = sent.request_tokens;
+    job.details.is_listed = true;
+    if (done.first != 0 && !done.repeated && done.state->at(done.last).prompted) {
+      job.details.prompted_turn = done.last;
+    }
     // After an edit, the provider's count is about another branch.
     const bool is_edit =
         done.first != 0 && done.state->at(done.first).type == record_type::supersede;
@@ -143,7 +156,7 @@ private:
       const auto snapshot = co_await post.view(sent.bank, agent_role::write);
       stored_messages stored;
       write_request request{post.from(), sent.bank, agent_role::write,
-                            align(post, snapshot, sent, stored), sent.wants_snapshot};
+                            align(post, snapshot, sent, stored), sent.for_prompt != nullptr};
       stored.done = co_await post.write(std::move(request));
       if (!stored.done.outdated) {
         co_return stored;
@@ -154,32 +167,25 @@ private:
   /// Gives the command, and notes in `stored` how the list was read.
   command align(const messenger& post, const bank_snapshot& snapshot, const sent_messages& sent,
                 stored_messages& stored) {
+    const auto session = shared_.read(snapshot, whole_session(sent.session));
     auto update = attempt([&] {
-      return plan_update(shared_.read(snapshot, whole_session(sent.session)), sent.format,
-                         sent.given, sent.tags, sent.mode, post.from().options.agent, sent.cache);
+      return plan_update(session, sent.format, sent.given, sent.tags, sent.mode,
+                         post.from().options.agent, sent.cache);
     });
     if (!update) {
       return refuse_unless_repeated{update.error()};
     }
     for (auto& draft : update->drafts) {
-      check_quotes(draft);
+      check_quotes(*shared_.store, draft);
+    }
+    if (sent.for_prompt != nullptr && !sent.for_prompt->filter.at) {
+      update->prompt =
+          outline_next_prompt(session, *update, *sent.for_prompt, sent.given, sent.request_tokens);
     }
     stored.reading = update->reading;
     stored.known = update->known;
     stored.warnings = std::move(update->warnings);
     return update_session{sent.session, *std::move(update), sent.mode};
-  }
-
-  /// An id that names nothing in this store is no quotation. A message that shows an erased item is
-  /// not stored.
-  void check_quotes(item_draft& draft) const {
-    std::erase_if(draft.quotes, [&](const record_address& quoted) {
-      const auto stored = shared_.store->read(quoted.bank, quoted.seq, quoted.seq);
-      if (!stored.empty() && is_blank_payload(stored.front().payload)) {
-        draft.follows_as = succession::gap;
-      }
-      return stored.empty();
-    });
   }
 
   task<context_reply> make_prompt(prompt_job& job) {
@@ -190,7 +196,8 @@ private:
                       .room = prompt.room,
                       .policy = policy_of(request.prompt, shared_.settings),
                       .folds = prompt.reply.compaction_due,
-                      .fold_before = prompt.fold_before};
+                      .fold_before = prompt.fold_before,
+                      .cause = job.post.from()};
     // An agent that may only read must not shape the summaries of others, nor spend on a model.
     const bool may_fold =
         !request.filter.at && job.banks.front().rights.terms.role >= agent_role::write;
@@ -202,10 +209,15 @@ private:
       job.banks.clear();
       prompt = co_await assemble(job);
     }
-    if (!request.filter.at && prompt.to_record) {
+    if (prompt.to_record) {
       // A record that cannot be stored costs a changed prefix later, which is no reason to fail
       // now.
-      co_await outcome_of(record(job, *prompt.to_record));
+      const auto id = co_await outcome_of(record(job, *prompt.to_record));
+      if (id) {
+        prompt.reply.prompt_id = *id;
+      } else {
+        prompt.reply.warnings.push_back("this prompt cannot be replayed: " + id.error().message);
+      }
     }
     if (const auto trouble = prompt.has_stopgaps ? shared_.models.trouble() : std::nullopt) {
       prompt.reply.warnings.push_back("the built-in summariser stands in for the model; " +
@@ -252,17 +264,20 @@ private:
     return outcome;
   }
 
-  static task<nothing> record(const prompt_job& job, const prompt_record& prompt) {
+  /// Gives the prompt's id.
+  static task<std::string> record(const prompt_job& job, const prompt_record& prompt) {
     const auto& state = *job.banks.front().view->state;
-    const auto session = state.session_number(job.request.filter.session.value());
-    if (session != 0) {
-      auto from = job.post.from();
-      from.options = {.agent = job.request.call.agent};
-      write_request request{std::move(from), job.request.bank, agent_role::read,
-                            record_prompt{state.id, session, write_prompt_record(prompt)}};
-      co_await job.post.ask(std::move(request));
+    auto from = job.post.from();
+    from.options = {.agent = job.request.call.agent, .traceparent = job.request.call.traceparent};
+    record_prompt recording{state.id, state.session_number(job.request.filter.session.value()),
+                            write_prompt_record(prompt), job.details.prompted_turn};
+    write_request request{std::move(from), job.request.bank, agent_role::read,
+                          std::move(recording)};
+    const auto done = co_await job.post.ask(std::move(request));
+    if (done.outdated) {
+      fail(error_code::conflict, "its bank has been erased");
     }
-    co_return nothing{};
+    co_return stored_prompt_id(state.id, done.first);
   }
 
   actor_self self_;

@@ -54,7 +54,14 @@ result<commit> command_batch::decide(const write_request& request,
       return done;
     }
     writing.emplace(tentative_, call, done.rights, shared_.now());
+    writing->stamp(stamp_of(request.from));
     done.outdated = !apply_command(*writing, request.what, shared_.settings);
+    if (done.outdated) {
+      done.last = tentative_.head();
+      done.hash = tentative_.hash;
+      return done;
+    }
+    done.step_ends = writing->step_ends();
     for (const auto& added : writing->records()) {
       if (const auto& original = added->head.copied_from; erased_originals.contains(original)) {
         no_such_item(item_id(original.bank, original.seq));
@@ -109,16 +116,35 @@ void command_batch::trace(const write_request& request, const commit& done) cons
   }
   const auto added = std::span(records_).subspan(done.first - records_.front()->head.seq,
                                                  done.last - done.first + 1);
-  if (!shared_.trace->wants(type_of(added.front()->head))) {
+  const auto is_wanted = [&](const record_ptr& each) {
+    return shared_.trace->wants(type_of(each->head));
+  };
+  // A kept event has been published already.
+  if (added.front()->head.type == record_type::trace || std::ranges::none_of(added, is_wanted)) {
     return;
   }
-  trace_event event{
-      .bank = request.bank, .agent = request.from.options.agent, .op = request.from.op};
+  std::vector<trace_event> events;
+  const header* previous = nullptr;
   for (const auto& each : added) {
+    if (previous == nullptr || starts_event(*previous, events.back().type, each->head)) {
+      events.push_back(event_of_call(request.from, type_of(each->head), each->head.committed_at));
+      events.back().bank = request.bank;
+    }
+    auto& event = events.back();
     add_to_event(event, state_->id, each->head,
                  [&](seq_t seq) { return has_lineage(state_->at(seq).type); });
+    if (!event.session && !each->body->session.empty()) {
+      event.session = each->body->session;
+    }
+    // A forget's cycle and session are the very names that have to go.
+    if (is_erasure(each->head.type)) {
+      event.cycle = event.session = std::nullopt;
+    }
+    previous = &each->head;
   }
-  shared_.trace->publish(std::move(event));
+  for (auto& event : events) {
+    shared_.trace->publish(std::move(event));
+  }
 }
 
 } // namespace memactor::detail

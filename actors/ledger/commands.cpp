@@ -2,8 +2,10 @@
 
 #include "actors/ledger/commands.hpp"
 
+#include "core/write/conditions.hpp"
 #include "core/write/controls.hpp"
 #include "core/write/imports.hpp"
+#include "core/write/kept_events.hpp"
 #include "core/write/undo.hpp"
 
 namespace memactor::detail {
@@ -38,7 +40,9 @@ struct command_handler {
   void consume(const record_prompt& what) {
     outdated = writing.state().id != what.bank;
     if (!outdated) {
-      writing.add({.type = record_type::prompt, .session = what.session}, {.detail = what.detail});
+      writing.add(
+          {.type = record_type::prompt, .session = what.session, .anchor = what.prompted_turn},
+          {.detail = what.detail});
     }
   }
 
@@ -62,6 +66,50 @@ struct command_handler {
   void consume(const compaction_plan& what) { accept_summaries(writing, what, settings); }
   void consume(const sweep_proposal& what) { accept_sweep(writing, what); }
   void consume(const extraction_proposal& what) { accept_extraction(writing, what); }
+
+  void consume(const claim_task& what) {
+    outdated = !claim_first_free(writing, *what.tasks, what.lease_seconds);
+  }
+  void consume(const renew_claim_request& what) { renew_claim(writing, what); }
+  void consume(const release_claim_request& what) { release_claim(writing, what); }
+  void consume(end_lapsed_leases) { record_lapses(writing); }
+  void consume(const fork_plan& what) { add_fork(writing, what); }
+
+  void consume(const keep_events& what) {
+    for (const auto& event : what.events) {
+      add_kept_event(writing, event);
+    }
+  }
+
+  void consume(const command_group& what) {
+    require_conditions(writing, what.conditions);
+    for (std::size_t index = 0; index < what.steps.size() && !outdated; ++index) {
+      try {
+        std::visit([&](const auto& step) { consume(step); }, what.steps[index]);
+        if (outdated && follows_own_write(what.steps[index])) {
+          invalid("a message's revision or a system prompt must come before the transaction's "
+                  "other writes to its session");
+        }
+      } catch (const failure& cause) {
+        throw failure(within_write(index, cause.problem()));
+      }
+      writing.end_step();
+    }
+  }
+
+  /// Whether the step's session has changed in this very transaction, so that preparing it again
+  /// would not help.
+  bool follows_own_write(const step_command& step) const {
+    const auto& state = writing.state();
+    seq_t session = 0;
+    if (const auto* update = std::get_if<update_session>(&step)) {
+      session = state.session_number(update->session);
+    } else if (const auto* revising = std::get_if<revision>(&step);
+               revising != nullptr && revising->bank == state.id) {
+      session = state.at(revising->old).session;
+    }
+    return state.sessions[session].changed_at >= writing.first_seq();
+  }
 };
 
 } // namespace

@@ -15,7 +15,7 @@ bank_head head_of(const bank_state& state) { return {state.id, state.head(), sta
 } // namespace
 
 bool ledger::needs_head_check() const {
-  if (checking_ != 0 || (views_.empty() && writes_.empty())) {
+  if (checking_ != 0 || (views_.empty() && writes_.empty() && !is_poll_due_)) {
     return false;
   }
   switch (phase_) {
@@ -30,6 +30,8 @@ bool ledger::needs_head_check() const {
 }
 
 void ledger::check_head() {
+  // A poll counts as an arrival, since a look that covers none would seem not to be in flight.
+  arrivals_ += std::exchange(is_poll_due_, false) ? 1 : 0;
   checking_ = arrivals_;
   const head_check begun{.covers = arrivals_, .began_at = state_};
   head_request request{.bank = bank_, .wants_wildcard = newest_with_rights_ != 0};
@@ -145,6 +147,10 @@ void ledger::on_woken(const std::shared_ptr<woken_bank>& woken, const head_check
   if (state_->has_erasures) {
     drop_cached({.type = record_type::erase_bank});
   }
+  news_at_ = state_->head();
+  if (const auto ends = first_lease_end(*state_); ends != never) {
+    shared_.actors->tell(lease_due{bank_, ends});
+  }
   publisher_ =
       std::make_shared<view_publisher>(self_, shared_, bank_, woken, [this] { schedule(); });
   // A wake takes long enough for a forget to overtake it, so it looks again.
@@ -166,6 +172,7 @@ void ledger::become_current(const head_check& check) {
     }
   }
   views_ = std::move(later);
+  release_waiting();
 }
 
 void ledger::fall_asleep() {

@@ -1,4 +1,5 @@
-// How a ledger takes requests, and commits writes. `following.cpp` has how it follows the store.
+// How a ledger takes requests, and commits writes. `following.cpp` has how it follows the store,
+// and `waiting.cpp` how it keeps watchers waiting.
 
 #include "actors/ledger/ledger.hpp"
 
@@ -26,6 +27,10 @@ void ledger::consume(write_request request, reply_promise<commit> reply) {
 }
 
 void ledger::consume(view_request request, reply_promise<bank_snapshot> reply) {
+  if (request.wait) {
+    start_waiting({std::move(request), std::move(reply)});
+    return;
+  }
   const auto arrival = note_arrival(request.from);
   views_.push_back({std::move(request), std::move(reply), arrival});
 }
@@ -37,7 +42,7 @@ void ledger::consume(process_queue) {
   const bool awaits_log_reader =
       checking_ != 0 || phase_ == phase::waking || phase_ == phase::catching_up;
   const bool is_idle = !awaits_log_reader && !in_flight_ && writes_.empty() && views_.empty() &&
-                       (!publisher_ || publisher_->is_idle());
+                       waiting_.empty() && (!publisher_ || publisher_->is_idle());
   if (is_retiring_ && is_idle) {
     // Nothing would tell them of a forget that another process makes from now on.
     shared_.actors->tell(drop_conversations{bank_});
@@ -177,6 +182,10 @@ void ledger::on_committed(append_outcome outcome) {
       fall_asleep();
     }
   }
+  if (!waiting_.empty() && publisher_) {
+    release_waiting();
+    publisher_->advance(is_retiring_);
+  }
   auto outcomes = batch.take_outcomes();
   // Waking this batch's callers takes a while, which the next commit can spend on the disk.
   if (may_decide()) {
@@ -249,6 +258,7 @@ void ledger::adopt(state_ptr state, std::span<const record_ptr> records) {
     }
   }
   publisher_->add(state_, records);
+  note_news(records);
 }
 
 void ledger::drop_cached(const header& erasure) {

@@ -2,6 +2,8 @@
 
 #include "actors/ledger/publisher.hpp"
 
+#include <list>
+
 namespace memactor::detail {
 
 /// One live bank: its state, the order of its writes, and who may do what.
@@ -17,6 +19,7 @@ public:
   void consume(write_request request, reply_promise<commit> reply);
   void consume(view_request request, reply_promise<bank_snapshot> reply);
   void consume(process_queue);
+  void consume(poll_store);
   void consume(retire);
 
 private:
@@ -75,6 +78,14 @@ private:
   void fall_asleep();
   void drop_cached(const header& erasure);
 
+  // Waiting for news. See `waiting.cpp`.
+  void start_waiting(queued_view read);
+  bool has_news_for(const queued_view& read) const;
+  void note_news(std::span<const record_ptr> records);
+  void release_waiting();
+  void release(queued_view read);
+  void poll_by(deadline latest);
+
   actor_self self_;
   services& shared_;
   const std::string bank_;
@@ -87,6 +98,16 @@ private:
 
   std::deque<queued_write> writes_;
   std::deque<queued_view> views_;
+  /// The views that wait for news.
+  std::list<queued_view> waiting_;
+  /// The newest record that is news.
+  seq_t news_at_ = 0;
+  /// When the poll with the number `polls_` comes.
+  deadline next_poll_ = deadline::max();
+  std::uint64_t polls_ = 0;
+  bool is_poll_due_ = false;
+  /// Counts this bank among the watched ones.
+  std::shared_ptr<void> watched_;
   arrival_number arrivals_ = 0;
   /// The newest request for which the grants on `*` may matter. Once there is one, each look reads
   /// them.

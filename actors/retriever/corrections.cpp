@@ -8,6 +8,19 @@
 namespace memactor::detail {
 namespace {
 
+/// A store refuses a new copy of what is erased, and so of a bank that was dropped with
+/// `keep_copies`.
+template <class DraftOrHeader>
+void drop_released_originals(record_log& store, DraftOrHeader& copy) {
+  const auto is_released = [&](const record_address& original) {
+    return original.bank != 0 && store.has_let_copies_go(original.bank);
+  };
+  std::erase_if(copy.quotes, is_released);
+  if (is_released(copy.copied_from)) {
+    copy.copied_from = {};
+  }
+}
+
 /// They are only written again, so the caller need not be cleared for them.
 std::vector<later_turn> turns_after(const reader& bank, seq_t message) {
   const auto& state = bank.state();
@@ -52,6 +65,14 @@ revision answer(const query_sources& from, const revision_query& asked) {
   if (old->head.type == record_type::message && !message_traits::of(state.at(seq)).preamble) {
     prepared.later = turns_after(bank, seq);
   }
+  drop_released_originals(from.store(), prepared.draft);
+  for (auto& turn : prepared.later) {
+    if (turn.full && !turn.full->head.originals().empty()) {
+      auto moved = std::make_shared<record>(*turn.full);
+      drop_released_originals(from.store(), moved->head);
+      turn.full = std::move(moved);
+    }
+  }
   return prepared;
 }
 
@@ -85,7 +106,9 @@ forget_plan answer(const query_sources& from, const forget_query& asked) {
     plan.order.matches = select_to_erase(bank, *matching);
   }
   plan.erased = plan_forget(state, bank.rights(), plan.order);
-  plan.copies = from.store().copies_of(state.id, plan.erased);
+  if (!asked.request.keep_copies) {
+    plan.copies = from.store().copies_of(state.id, plan.erased);
+  }
   return plan;
 }
 

@@ -1,33 +1,52 @@
 // Queries that prepare a write, or try one without making it.
 
 #include "actors/retriever/queries.hpp"
+#include "actors/support/quotes.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/prompt/prompt_cache.hpp"
 #include "core/prompt/turn_units.hpp"
+#include "core/read/copies.hpp"
 #include "core/read/listing.hpp"
 #include "core/write/imports.hpp"
 #include "core/write/undo.hpp"
 
 namespace memactor::detail {
+namespace {
+
+existence_test existence_in(record_log& store) {
+  return [&store](const record_address& address) {
+    const auto stored = store.read(address.bank, address.seq, address.seq);
+    return !stored.empty() && !is_blank_payload(stored.front().payload);
+  };
+}
+
+} // namespace
 
 template <>
 std::vector<item_draft> answer(const query_sources& from, const copy_query& asked) {
-  const auto bank = from.read();
-  const auto limit = bank.settings().limits.request_bytes;
-  std::vector<item_draft> drafts;
-  std::size_t bytes = 0;
-  for (const auto& id : asked.request.ids) {
-    const auto seq = find_record(bank.state(), bank.rights(), id);
-    const auto original = bank.shows(seq) ? bank.load(seq) : nullptr;
-    if (!original) {
-      no_such_item(id);
-    }
-    bytes += original->head.payload_size;
-    if (bytes > limit) {
-      fail(error_code::too_large, "the items hold more than {} bytes; copy fewer at a time", limit);
-    }
-    drafts.push_back(draft_copy(bank.state().id, *original, bank.settings()));
+  return draft_copies(from.read(), asked.request.ids, existence_in(from.store()));
+}
+
+template <>
+fork_plan answer(const query_sources& from, const fork_query& asked) {
+  const auto bank =
+      from.read(with_superseded({.session = asked.request.session, .at = asked.request.at}));
+  require_bank(bank.state(), asked.request.bank);
+  return plan_fork(bank, existence_in(from.store()));
+}
+
+template <>
+session_update answer(const query_sources& from, const messages_query& asked) {
+  const auto& request = asked.request;
+  // Nothing is aligned, so nothing is looked up.
+  prompt_cache unused;
+  auto update =
+      plan_update(from.read(whole_session(request.session)), request.format, request.given,
+                  request.tags, alignment::none, request.call.agent, unused);
+  for (auto& draft : update.drafts) {
+    check_quotes(from.store(), draft);
   }
-  return drafts;
+  return update;
 }
 
 template <>

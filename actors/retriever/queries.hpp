@@ -14,7 +14,9 @@ struct query_sources {
 
   const bank_snapshot& bank() const { return banks.front(); }
   /// Of the first view.
-  reader read(item_filter filter = {}) const { return shared.read(bank(), std::move(filter)); }
+  reader read(item_filter filter = {}, seq_t first_wanted = 1) const {
+    return shared.read(bank(), std::move(filter), first_wanted);
+  }
   log_store& store() const { return *shared.store; }
 };
 

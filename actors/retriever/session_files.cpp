@@ -114,7 +114,7 @@ std::vector<std::string> banks_behind(services& shared, std::uint64_t since, std
     for_each_bank(*shared.store, 0, consider);
   } else {
     std::set<bank_id> changed;
-    for (const auto& change : shared.store->changes(since, max_changes)) {
+    for (const auto& change : shared.store->changes({since, max_changes})) {
       if (changed.insert(change.bank).second) {
         consider(shared.store->bank(change.bank).value_or(bank_row{}));
       }

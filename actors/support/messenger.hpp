@@ -46,7 +46,7 @@ public:
   /// differs.
   task<commit> write(write_request request) const {
     auto done = co_await ask(std::move(request));
-    if (done.repeated || done.first == 0) {
+    if (done.repeated || (done.first == 0 && !done.outdated)) {
       co_await confirm_earlier_write(done);
     }
     co_return done;

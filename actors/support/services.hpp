@@ -1,6 +1,8 @@
 #pragma once
 
+#include "actors/support/event_log.hpp"
 #include "actors/support/read_log.hpp"
+#include "actors/support/shortlists.hpp"
 #include "persistence/record_cache.hpp"
 #include "persistence/session_folder.hpp"
 #include "providers/language_models.hpp"
@@ -39,13 +41,19 @@ struct load_gauges {
   std::atomic<std::size_t> compactions = 0;
   std::atomic<std::size_t> live_banks = 0;
   std::atomic<std::size_t> bank_bytes = 0;
+  /// The banks on which requests wait for news.
+  std::atomic<std::size_t> watched_banks = 0;
 };
 
 /// What all actors of one runtime share. Each member is constant or thread-safe.
 struct services {
   services(config given, std::shared_ptr<log_store> opened)
       : settings(std::move(given)), store(std::move(opened)),
-        records(*store, settings.memory.cache_bytes) {}
+        records(*store, settings.memory.cache_bytes) {
+    if (settings.audit.keep_events) {
+      trace->keep_with([this](const trace_event& event) { events.add(event); });
+    }
+  }
 
   timestamp now() const { return settings.clock ? settings.clock() : system_now(); }
 
@@ -68,8 +76,8 @@ struct services {
   }
 
   /// The reader keeps a reference to the snapshot.
-  reader read(const bank_snapshot& snapshot, item_filter filter = {}) {
-    return {snapshot, std::move(filter), settings, records};
+  reader read(const bank_snapshot& snapshot, item_filter filter = {}, seq_t first_wanted = 1) {
+    return {snapshot, std::move(filter), settings, records, first_wanted};
   }
 
   const config settings;
@@ -77,6 +85,8 @@ struct services {
   record_cache records;
   wildcard_grants wildcard;
   read_log reads;
+  event_log events;
+  shortlist_table shortlists;
   load_gauges gauges;
   language_models models{settings};
   search_models searchers{settings};

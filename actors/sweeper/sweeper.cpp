@@ -2,6 +2,7 @@
 #include "actors/support/commits.hpp"
 #include "actors/support/jobs.hpp"
 #include "actors/sweeper/purge.hpp"
+#include "trace/events.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -54,8 +55,16 @@ public:
     jobs_.answer(std::move(reply), update_session_files());
   }
 
+  void consume(const lease_due& due) {
+    auto& first = first_lapses_.try_emplace(due.bank, never).first->second;
+    first = std::min(first, due.ends);
+  }
+
   void consume(retire) {
     is_retiring_ = true;
+    if (shared_.settings.audit.keep_events) {
+      jobs_.start(write_event_log());
+    }
     if (!logging_.is_running) {
       jobs_.start(run(logging_, write_read_log()));
     }
@@ -86,6 +95,12 @@ private:
     }
     if (settings.audit.log_reads && logging_.is_due()) {
       jobs_.start(run(logging_, write_read_log()));
+    }
+    if (settings.audit.keep_events && keeping_.is_due()) {
+      jobs_.start(run(keeping_, write_event_log()));
+    }
+    if (!first_lapses_.empty() && lapsing_.is_due()) {
+      jobs_.start(run(lapsing_, record_lapses_everywhere()));
     }
     if (settings.session_files && filing_.is_due()) {
       jobs_.start(run(filing_, follow_session_files()));
@@ -128,14 +143,12 @@ private:
       }
     }
     if (!reply.consolidated.empty() && !done.repeated) {
-      shared_.trace->publish({.type = trace_type::sweep,
-                              .time = shared_.now(),
-                              .bank = bank,
-                              .agent = post.from().options.agent,
-                              .op = post.from().op,
-                              .transaction = reply.receipt.transaction,
-                              .ids = reply.consolidated,
-                              .counts = {{"consolidated", reply.consolidated.size()}}});
+      auto event = event_of_call(post.from(), trace_type::sweep, shared_.now());
+      event.bank = bank;
+      event.transaction = reply.receipt.transaction;
+      event.ids = reply.consolidated;
+      event.counts = {{"consolidated", reply.consolidated.size()}};
+      shared_.trace->publish(std::move(event));
     }
     co_return reply;
   }
@@ -238,6 +251,40 @@ private:
     co_return nothing{};
   }
 
+  task<nothing> write_event_log() {
+    const auto post = own_messenger("keep_events");
+    auto waiting = shared_.events.take();
+    for (auto& each : waiting) {
+      const auto count = each.second.size();
+      keep_events events{std::move(each.second)};
+      const auto done = co_await outcome_of(post.write(each.first, std::move(events)));
+      if (!done) {
+        shared_.events.count_dropped(count);
+      }
+    }
+    co_return nothing{};
+  }
+
+  task<nothing> record_lapses_everywhere() {
+    const auto post = own_messenger("lapse");
+    std::vector<std::string> due;
+    for (const auto& [bank, ends] : first_lapses_) {
+      if (ends <= shared_.now()) {
+        due.push_back(bank);
+      }
+    }
+    for (const auto& bank : due) {
+      // A lease that is taken meanwhile puts the bank back.
+      first_lapses_.erase(bank);
+      const auto done = co_await outcome_of(post.write(bank, end_lapsed_leases()));
+      const auto next = done ? first_lease_end(*done->state) : shared_.now();
+      if (next != never) {
+        consume(lease_due{bank, next});
+      }
+    }
+    co_return nothing{};
+  }
+
   task<nothing> update_session_files() {
     const auto post = own_messenger("session_files");
     const stale_files_query search{session_files_position_};
@@ -268,7 +315,8 @@ private:
       shared_.trace->publish({.type = trace_type::rejection,
                               .time = shared_.now(),
                               .op = "session_files",
-                              .code = outcome.error().code});
+                              .code = outcome.error().code,
+                              .reason = outcome.error().message});
     }
     co_return nothing{};
   }
@@ -280,6 +328,10 @@ private:
   bool has_visited_all_ = false;
   routine purging_;
   routine logging_;
+  routine keeping_;
+  routine lapsing_;
+  /// For each bank that has leases, a time before which none runs out.
+  std::map<std::string, timestamp> first_lapses_;
   routine filing_;
   routine extracting_;
   std::vector<reply_promise<purge_backlog>> awaiting_purge_;

@@ -174,4 +174,19 @@ bool signature_holds(std::string_view public_key, std::string_view message,
                           octets(message.data()), message.size()) == 1;
 }
 
+std::string apply_keystream(const digest& key, std::string_view bytes) {
+  const std::unique_ptr<EVP_CIPHER_CTX, decltype(&EVP_CIPHER_CTX_free)> context(
+      EVP_CIPHER_CTX_new(), EVP_CIPHER_CTX_free);
+  const std::array<unsigned char, 16> counter{};
+  std::string changed(bytes.size(), '\0');
+  int size = 0;
+  check(EVP_EncryptInit_ex(context.get(), EVP_aes_256_ctr(), nullptr, octets(key.data()),
+                           counter.data()),
+        "start a cipher");
+  check(EVP_EncryptUpdate(context.get(), octets(changed.data()), &size, octets(bytes.data()),
+                          static_cast<int>(bytes.size())),
+        "encrypt");
+  return changed;
+}
+
 } // namespace memactor::detail

@@ -32,6 +32,9 @@ std::string decode_base64(std::string_view base64);
 /// A fast hash that never changes between versions. It is no defence against a forger.
 std::uint64_t quick_hash(std::string_view bytes, std::uint64_t seed = 0);
 
+/// Encrypts or decrypts with AES-256-CTR. A key must serve for one text only.
+std::string apply_keystream(const digest& key, std::string_view bytes);
+
 std::string random_bytes(std::size_t count);
 
 std::string to_hex(std::string_view bytes);

@@ -49,6 +49,15 @@ template <class... Args>
   fail(error_code::invalid_argument, format, std::forward<Args>(args)...);
 }
 
+inline error runtime_closed() { return {error_code::unavailable, "the runtime is closed"}; }
+inline error call_cancelled() { return {error_code::cancelled, "the call was cancelled"}; }
+
+/// Whether the same call may succeed later.
+inline bool may_pass(error_code code) {
+  return code == error_code::unavailable || code == error_code::timeout ||
+         code == error_code::overloaded;
+}
+
 /// The exception in flight, as an error. Call it inside a `catch`.
 error current_error();
 

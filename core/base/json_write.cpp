@@ -121,6 +121,13 @@ item_content::item_content(const json::object& object) : is_object_(true) {
   write_object(text_, object);
 }
 
+item_content item_content::from_value(const json::value& value) {
+  if (value.is_object()) {
+    return value.get_object();
+  }
+  return value.is_string() ? std::string(value.get_string()) : write_json(value);
+}
+
 json::value item_content::json() const {
   return is_object_ ? detail::stored_json(text_) : json::value(json::string_view(text_));
 }

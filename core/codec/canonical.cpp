@@ -36,6 +36,8 @@ digest request_digest(std::string_view op, json::value request, const json::valu
   auto& fields = request.as_object();
   fields.erase("timeout_ms");
   fields.erase("traceparent");
+  fields.erase("wait_ms");
+  fields.erase("explain");
   for (const auto& [name, usual] : defaults.as_object()) {
     if (const auto* given = fields.if_contains(name); given != nullptr && *given == usual) {
       fields.erase(name);

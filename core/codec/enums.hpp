@@ -16,7 +16,7 @@ constexpr auto word_list(Words... list) {
 
 constexpr auto words_for(error_code) {
   return word_list("invalid_argument", "not_found", "conflict", "denied", "too_large", "overloaded",
-                   "unavailable", "timeout", "corrupt", "internal");
+                   "unavailable", "timeout", "corrupt", "internal", "cancelled");
 }
 constexpr auto words_for(trust_level) {
   return word_list("external", "inferred", "user", "verified");
@@ -57,7 +57,12 @@ constexpr auto words_for(agent_role) { return word_list("read", "write", "admin"
 constexpr auto words_for(conflict_type) { return word_list("duplicate", "contradiction", "stale"); }
 constexpr auto words_for(trace_type) {
   return word_list("write", "tier_move", "retrieval", "rejection", "restart", "rollback", "forget",
-                   "purge", "sweep", "conflicts", "compaction", "missed");
+                   "purge", "sweep", "conflicts", "compaction", "missed", "claim", "lapse");
+}
+constexpr auto words_for(task_state) { return word_list("open", "claimed", "done"); }
+constexpr auto words_for(omission_reason) {
+  return word_list("summarised", "over_budget", "filtered", "too_sensitive", "superseded",
+                   "retracted", "expired", "erased");
 }
 
 template <class Enum>

@@ -15,6 +15,7 @@ std::string_view meaning_of(std::string_view field_name) {
       {"banks", "Several banks to search together"},
       {"budget", "The most tokens to use"},
       {"checkpoint", "A signed head that the chain must still contain"},
+      {"claim", "The claim, as the operation claim gave it"},
       {"clearance", "The most sensitive items that the agent may see"},
       {"confidence", "How sure the writer is, from 0 to 1"},
       {"consolidate", "Also merge notes that say the same"},
@@ -25,6 +26,7 @@ std::string_view meaning_of(std::string_view field_name) {
       {"dry_run", "Show what would change, and change nothing"},
       {"elapsed_ms", "How long it took"},
       {"expires_at", "Hidden from every read after this time"},
+      {"explain", "Also list what the prompt lacks, and why"},
       {"external_id", "Your own name for a note, unique in its bank"},
       {"format", "The provider's message format"},
       {"grantee", "The agent's name"},
@@ -35,7 +37,11 @@ std::string_view meaning_of(std::string_view field_name) {
       {"k", "The most hits to return"},
       {"kind", "The kind of item"},
       {"label", "What the token is for"},
+      {"lease_seconds", "How long the claim lasts unless it is renewed"},
+      {"lease_ends", "When the claim lapses unless it is renewed"},
+      {"left_out", "With explain: the items that the prompt lacks, and why"},
       {"links", "Ids of related facts"},
+      {"mask_secrets", "Mask the credentials in messages and summaries"},
       {"max_sensitivity", "Only items no more sensitive than this"},
       {"max_tokens", "The most tokens to return in one page"},
       {"messages", "Messages, in the provider's own JSON"},
@@ -49,6 +55,7 @@ std::string_view meaning_of(std::string_view field_name) {
       {"output", "What the step produced"},
       {"parent", "The id of the event that led to this one"},
       {"pinned", "Stays in the working tier and in prompts"},
+      {"prompt_id", "Names the prompt for replay_prompt"},
       {"public_key", "The signer's Ed25519 key, as 64 hex digits"},
       {"reason", "Why; kept with the record of the forget"},
       {"redaction_text", "What a placeholder says"},
@@ -70,6 +77,7 @@ std::string_view meaning_of(std::string_view field_name) {
       {"valid_from", "When the value began to hold"},
       {"value", "The fact's value: any JSON but null"},
       {"vector", "An embedding of your own"},
+      {"wait_ms", "How long to wait if there is nothing yet"},
   };
   const auto found = meanings.find(field_name);
   return found == meanings.end() ? "" : found->second;
@@ -79,7 +87,7 @@ bool holds_names(std::string_view field_name) {
   static const std::set<std::string_view> names{
       "agent",  "any_tags", "author", "bank",  "bank_prefix", "external_id", "banks",
       "cycle",  "grantee",  "key",    "label", "model",       "name",        "session",
-      "source", "subject",  "tags",   "to",    "type"};
+      "source", "subject",  "tags",   "to",    "type",        "in_cycle"};
   return names.contains(field_name);
 }
 

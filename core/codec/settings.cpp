@@ -72,6 +72,8 @@ void check_settings(const config& settings) {
   positive(limits.pending_requests, "limits.pending_requests");
   positive(limits.pending_bytes, "limits.pending_bytes");
   positive(limits.timeout_ms, "limits.timeout_ms");
+  require(limits.callback_threads >= 1 && limits.callback_threads <= 256, "limits.callback_threads",
+          "from 1 to 256");
   positive(settings.memory.live_banks, "memory.live_banks");
   positive(settings.memory.idle_seconds, "memory.idle_seconds");
   require(settings.cluster.lease_seconds >= 0.5 && settings.cluster.lease_seconds <= 3600,

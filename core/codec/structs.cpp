@@ -39,7 +39,7 @@ FIELDS(error, NEED(code), NEED(message, "What went wrong, for people"),
 FIELDS(call_options, RARE(agent, "Whose rights apply; absent means the store's owner"), RARE(cycle),
        RARE(key, "Makes a write safe to repeat"),
        RARE(timeout_ms, "The deadline; limits.timeout_ms by default"),
-       RARE(traceparent, "A W3C trace context for the call's exported span"))
+       RARE(traceparent, "A W3C trace context for the call's exported span"), HIDDEN(stop))
 FIELDS(page_options, MAY(limit, "The page's size, up to 1,000"), RARE(cursor))
 FIELDS(write_receipt, MAY(transaction), NEED(seq, "The number of the bank's last record"),
        NEED(hash, "The chain's hash at seq"))
@@ -93,7 +93,19 @@ FIELDS(trace_event, NEED(type), NEED(time), RARE(bank),
        RARE(scores, "The scores of a recall's hits"), RARE(from, "The tier that the items left"),
        RARE(to, "The tier that the items entered"), RARE(code),
        MAY(counts, "Numbers that depend on the type"),
-       RARE(cursor, "Where to go on from after this event"))
+       RARE(cursor, "Where to go on from after this event"),
+       RARE(call_id, "The same in every event that one call caused"), RARE(session), RARE(cycle),
+       RARE(trace_id, "From the call's traceparent"),
+       RARE(duration_ms, "From the start of the call until the event"),
+       RARE(reason, "For a rejection, the error's message"), RARE(prompt_id))
+FIELDS(event_filter, RARE(types, "Only events of these types"),
+       RARE(author, "Only what this agent's calls caused"),
+       RARE(session, "Only this session's events"),
+       RARE(in_cycle, "Only the events of calls in this cycle"),
+       RARE(call_id, "Only this call's events"),
+       RARE(trace_id, "Only the events of this W3C trace"),
+       RARE(since, "Only events from this time on"), RARE(until, "Only events before this time"))
+FIELDS(omission, NEED(id), NEED(reason, "Why the prompt lacks it"))
 FIELDS(trace_filter, RARE(types), RARE(banks), MAY(capacity))
 
 FIELDS(working_config, MAY(max_items), MAY(max_tokens))
@@ -110,9 +122,9 @@ FIELDS(models_config, MAY(summariser), MAY(summariser_url), MAY(fallbacks), MAY(
        MAY(folder))
 FIELDS(redaction_config, MAY(max_sensitivity), MAY(placeholders), MAY(text))
 FIELDS(secrets_config, MAY(policy), MAY(patterns))
-FIELDS(audit_config, MAY(log_reads), MAY(signing_key))
+FIELDS(audit_config, MAY(log_reads), MAY(signing_key), MAY(keep_events))
 FIELDS(limits_config, MAY(item_bytes), MAY(request_bytes), MAY(name_bytes), MAY(pending_requests),
-       MAY(pending_bytes), MAY(timeout_ms))
+       MAY(pending_bytes), MAY(timeout_ms), MAY(wait_ms), MAY(watchers), MAY(callback_threads))
 FIELDS(memory_config, MAY(live_banks), MAY(bank_bytes), MAY(cache_bytes), MAY(idle_seconds))
 FIELDS(remote_config, MAY(token), MAY(ca_file))
 FIELDS(cluster_config, MAY(listen), MAY(advertise), MAY(certificates), MAY(lease_seconds))

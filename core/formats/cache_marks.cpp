@@ -1,5 +1,6 @@
 #include "core/formats/cache_marks.hpp"
 
+#include "core/base/json.hpp"
 #include "core/formats/rules.hpp"
 
 namespace memactor::detail {
@@ -7,25 +8,52 @@ namespace {
 
 namespace json = boost::json;
 
-/// Calls `visit(object, field)` for each mark, in order. A call's arguments are not looked into.
+/// Calls `visit(object)` for all that can have a mark, in order. A call's arguments are not looked
+/// into.
 template <class Value, class Visit>
-void for_each_mark(Value& holder, const Visit& visit) {
+void for_each_markable(Value& holder, const Visit& visit) {
   if (auto* list = holder.if_array()) {
     for (auto& element : *list) {
-      for_each_mark(element, visit);
+      for_each_markable(element, visit);
     }
   } else if (auto* object = holder.if_object()) {
     for (const auto* key : {"content", "output", "source", "tool_calls"}) {
       if (auto* inner = object->if_contains(key)) {
-        for_each_mark(*inner, visit);
+        for_each_markable(*inner, visit);
       }
     }
-    for (const auto field : cache_mark_fields) {
-      if (value_at(holder, field) != nullptr) {
-        visit(*object, field);
-      }
-    }
+    visit(*object);
   }
+}
+
+/// Calls `visit(object, field)` for each mark, in order.
+template <class Value, class Visit>
+void for_each_mark(Value& holder, const Visit& visit) {
+  for_each_markable(holder, [&](auto& object) {
+    for (const auto field : cache_mark_fields) {
+      if (const auto* mark = object.if_contains(field); mark != nullptr && !mark->is_null()) {
+        visit(object, field);
+      }
+    }
+  });
+}
+
+std::uint32_t count_markable(const json::value& message) {
+  std::uint32_t count = 0;
+  for_each_markable(message, [&](const json::object&) { ++count; });
+  return count;
+}
+
+/// A kind is a place in this list, times the number of fields, plus the field's place.
+const json::array& mark_values() {
+  static const auto values = stored_json(R"([{"type":"ephemeral"}, {"type":"ephemeral","ttl":"5m"},
+      {"type":"ephemeral","ttl":"1h"}, {"mode":"explicit"}, {}])");
+  return values.get_array();
+}
+
+void make_content_a_list(message_format format, json::value& content) {
+  const auto* type = format == message_format::openai_responses ? "input_text" : "text";
+  content = json::array(1, json::object{{"type", type}, {"text", content}});
 }
 
 bool takes_a_mark(const json::value& block) {
@@ -64,8 +92,7 @@ void copy_cache_marks(message_format format, const json::value& marked, json::va
   const bool is_output =
       format == message_format::openai_responses && string_at(sent, "role") == "assistant";
   if (content->is_string() && !content->get_string().empty() && !is_output) {
-    const auto* type = format == message_format::openai_responses ? "input_text" : "text";
-    *content = json::array(1, json::object{{"type", type}, {"text", *content}});
+    make_content_a_list(format, *content);
   }
   if (!content->is_array() || is_output) {
     return;
@@ -77,6 +104,52 @@ void copy_cache_marks(message_format format, const json::value& marked, json::va
       last->get_object()[field] = block.at(field);
     });
   }
+}
+
+std::vector<cache_mark_place> places_of_cache_marks(const json::value& message) {
+  std::vector<cache_mark_place> places;
+  std::uint32_t blocks = 0;
+  for_each_markable(message, [&](const json::object& block) {
+    for (std::size_t field = 0; field < cache_mark_fields.size(); ++field) {
+      const auto* mark = block.if_contains(cache_mark_fields[field]);
+      const auto& values = mark_values();
+      const auto* known = mark != nullptr ? std::ranges::find(values, *mark) : values.end();
+      if (known != values.end()) {
+        const auto value = static_cast<std::size_t>(known - values.begin());
+        const auto kind = value * cache_mark_fields.size() + field;
+        places.push_back({.block = blocks, .kind = static_cast<std::uint32_t>(kind)});
+      }
+    }
+    ++blocks;
+  });
+  for (auto& place : places) {
+    place.blocks = blocks;
+  }
+  return places;
+}
+
+void restore_cache_marks(message_format format, std::span<const cache_mark_place> places,
+                         json::value& message) {
+  drop_cache_marks(message);
+  if (places.empty() || !message.is_object()) {
+    return;
+  }
+  // A client makes a list of plain text in order to mark it.
+  if (auto* content = message.get_object().if_contains("content");
+      content != nullptr && content->is_string() &&
+      places.front().blocks > count_markable(message)) {
+    make_content_a_list(format, *content);
+  }
+  std::uint32_t index = 0;
+  for_each_markable(message, [&](json::object& block) {
+    for (const auto& place : places) {
+      const auto* value = mark_values().if_contains(place.kind / cache_mark_fields.size());
+      if (place.block == index && value != nullptr) {
+        block[cache_mark_fields[place.kind % cache_mark_fields.size()]] = *value;
+      }
+    }
+    ++index;
+  });
 }
 
 } // namespace memactor::detail

@@ -68,6 +68,8 @@ public:
       add_item();
     } else if (is_mark(head_.type)) {
       mark_targets();
+    } else if (is_about_claim(head_.type)) {
+      follow_claim();
     } else {
       control();
     }
@@ -133,6 +135,26 @@ private:
     }
   }
 
+  void follow_claim() {
+    if (head_.type == record_type::claim) {
+      auto& task = task_of(head_.seq);
+      task.claim = head_.seq;
+      ++task.attempts;
+      state_.leases.edit(head_.seq) = head_.lease_ends;
+    } else if (head_.type == record_type::renew_claim) {
+      state_.leases.edit(head_.anchor) = head_.lease_ends;
+    } else {
+      state_.leases.erase(head_.anchor);
+    }
+    if (head_.type == record_type::finish_claim) {
+      task_of(head_.seq).done_at = head_.seq;
+    }
+  }
+
+  task_history& task_of(seq_t about_claim) {
+    return state_.tasks.edit(state_.first_version(state_.claimed_item(about_claim)));
+  }
+
   void control() {
     switch (head_.type) {
     case record_type::close_session:
@@ -163,6 +185,7 @@ private:
   }
 
   void retract() {
+    state_.last_rollback = head_.seq;
     for (const auto target : head_.refs) {
       auto retracted = *state_.at(target).profile;
       retracted.retracted_at = head_.seq;
@@ -178,6 +201,11 @@ private:
         }
       } else if (has_lineage(undone.type)) {
         settle(target);
+      } else if (undone.type == record_type::claim) {
+        state_.leases.erase(target);
+      } else if (undone.type == record_type::finish_claim) {
+        // The claim stays ended, since another may have taken its place in the holder's work.
+        task_of(target).done_at = 0;
       } else if (undone.session != 0) {
         rebound(undone.session);
       }
@@ -270,6 +298,13 @@ private:
 
 } // namespace
 
+seq_t bank_state::first_version(seq_t seq) const {
+  while (is_new_version(at(seq).follows_as)) {
+    seq = at(seq).predecessor();
+  }
+  return seq;
+}
+
 seq_t bank_state::transaction_end(seq_t first) const {
   auto end = first;
   while (end <= head() && at(end).transaction == first) {
@@ -302,6 +337,7 @@ void apply(bank_state& state, const outline& next) {
       .blank = !next.known,
       .born_pinned = known.pinned,
       .has_vector = known.has_vector,
+      .prompted = !head.prompt.empty(),
   });
   if (head.key) {
     state.keys.edit(*head.key) = head.seq;

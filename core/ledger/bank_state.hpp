@@ -68,6 +68,8 @@ struct entry {
   bool born_pinned : 1 = false;
   bool has_vector : 1 = false;
   bool ever_marked : 1 = false;
+  /// Its header has the outline of a prompt.
+  bool prompted : 1 = false;
 
   timestamp expires_at() const { return profile->expires_at; }
   double confidence() const { return profile->confidence; }
@@ -82,6 +84,7 @@ struct entry {
   std::uint32_t fact_version() const { return rare->version; }
   seq_t summary_first_turn() const { return rare->anchor; }
   std::uint32_t summary_depth() const { return rare->version; }
+  seq_t prompted_turn() const { return rare->anchor; }
   seq_t last_extracted_turn() const { return rare->version; }
   const entry_extra& extra() const { return *rare; }
   bool withdrawn() const { return retracted_at() != 0 || marks.superseded; }
@@ -108,6 +111,15 @@ struct fact_line {
   shared_vector<seq_t> versions{};
   /// The versions that hold, one after the other.
   shared_vector<seq_t> timeline{};
+};
+
+/// What claims have made of one item, through all its versions.
+struct task_history {
+  /// The newest claim. It holds for as long as it has a lease.
+  seq_t claim = 0;
+  /// The record that finished it, or 0.
+  seq_t done_at = 0;
+  std::uint32_t attempts = 0;
 };
 
 struct grant_terms {
@@ -145,11 +157,20 @@ struct bank_state {
   shared_vector<seq_t> successors{};
   /// The mark, close and clear records, ascending.
   shared_vector<seq_t> marks{};
+  /// By the item's first version.
+  shared_map<seq_t, task_history> tasks{};
+  /// When each claim lapses that no record has ended.
+  shared_map<seq_t, timestamp> leases{};
+  /// The newest rollback. Nothing else brings an older item back, or reopens a task that is done.
+  seq_t last_rollback = 0;
 
   seq_t head() const { return static_cast<seq_t>(entries.size()); }
   const entry& at(seq_t seq) const { return entries[seq - 1]; }
   /// 0 if there is no such session.
   seq_t session_number(std::string_view name) const { return session_numbers[hash_name(id, name)]; }
+  seq_t first_version(seq_t seq) const;
+  /// The version of its task that a claim was made on.
+  seq_t claimed_item(seq_t claim) const { return at(claim).extra().refs.at(0); }
   /// The seq after the last record of the transaction that starts at `first`.
   seq_t transaction_end(seq_t first) const;
 };

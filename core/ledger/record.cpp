@@ -18,6 +18,9 @@ enum class header_tag : std::uint8_t {
   copied_from,
   quote,
   predecessor,
+  lease_ends,
+  step,
+  prompt,
 };
 
 enum class payload_tag : std::uint8_t {
@@ -42,6 +45,7 @@ enum class payload_tag : std::uint8_t {
   detail,
   traits,
   fingerprint,
+  call,
 };
 
 template <class Tag>
@@ -113,6 +117,12 @@ std::string write_payload(const payload& body) {
   put(out, detail, body.detail);
   put(out, traits, body.traits);
   put(out, fingerprint, body.fingerprint);
+  if (!body.call.op.empty()) {
+    tagged(out, call).fixed(body.call.id);
+    out.text(body.call.op);
+    out.text(body.call.trace_id);
+    out.number(body.call.elapsed_micros);
+  }
   return out.take();
 }
 
@@ -122,7 +132,7 @@ payload read_payload(std::string_view bytes) {
   payload body;
   body.salt = in.raw(salt_bytes);
   while (!in.done()) {
-    switch (byte_reader::narrow(in.number(), fingerprint)) {
+    switch (byte_reader::narrow(in.number(), call)) {
     case author: body.author = in.text(); break;
     case cycle: body.cycle = in.text(); break;
     case request_digest: body.request_digest = in.text(); break;
@@ -144,6 +154,10 @@ payload read_payload(std::string_view bytes) {
     case detail: body.detail = in.text(); break;
     case traits: body.traits = read_u32(in); break;
     case fingerprint: body.fingerprint = in.number(); break;
+    case call:
+      body.call = {in.fixed<std::uint64_t>(), std::string(in.text()), std::string(in.text()),
+                   in.number()};
+      break;
     default: byte_reader::malformed();
     }
   }
@@ -153,10 +167,12 @@ payload read_payload(std::string_view bytes) {
 } // namespace
 
 std::string_view to_string(record_type type) {
-  constexpr std::array words{"note",   "message",       "fact",          "summary",   "event",
-                             "pin",    "unpin",         "promote",       "supersede", "expire",
-                             "stale",  "close_session", "clear_working", "prompt",    "rollback",
-                             "forget", "forget",        "grant",         "revoke"};
+  constexpr std::array words{
+      "note",        "message",       "fact",          "summary",   "event",
+      "pin",         "unpin",         "promote",       "supersede", "expire",
+      "stale",       "close_session", "clear_working", "prompt",    "rollback",
+      "forget",      "forget",        "grant",         "revoke",    "claim",
+      "renew_claim", "release_claim", "done",          "lapse",     "trace"};
   return words.at(static_cast<std::size_t>(type));
 }
 
@@ -197,6 +213,11 @@ void write_header(byte_writer& out, const header& head) {
     tagged(out, predecessor).number(static_cast<std::uint64_t>(head.follows_as));
     out.number(head.predecessor);
   }
+  put(out, lease_ends, zigzag(to_micros(head.lease_ends)));
+  put(out, step, head.step);
+  if (!head.prompt.empty()) {
+    tagged(out, prompt).text(head.prompt);
+  }
   tagged(out, end);
 }
 
@@ -206,7 +227,7 @@ header read_header(byte_reader& in) {
     fail(error_code::corrupt, "its header has the unknown version {}", found);
   }
   header head;
-  head.type = byte_reader::narrow(in.number(), record_type::revoke);
+  head.type = byte_reader::narrow(in.number(), record_type::trace);
   head.seq = byte_reader::narrow(in.number(), max_seq);
   if (head.seq == 0) {
     byte_reader::malformed();
@@ -217,8 +238,15 @@ header read_header(byte_reader& in) {
   head.sensitivity = byte_reader::narrow(in.number(), sensitivity_level::restricted);
   head.payload_size = in.number();
   for (;;) {
-    switch (byte_reader::narrow(in.number(), predecessor)) {
-    case end: return head;
+    switch (byte_reader::narrow(in.number(), prompt)) {
+    case end:
+      if (is_about_claim(head.type) && head.refs.size() != 1) {
+        byte_reader::malformed();
+      }
+      return head;
+    case lease_ends: head.lease_ends = read_time(in); break;
+    case step: head.step = read_u32(in); break;
+    case prompt: head.prompt = in.text(); break;
     case expires_at: head.expires_at = read_time(in); break;
     case session: head.session = byte_reader::narrow(in.number(), head.seq); break;
     case anchor: head.anchor = byte_reader::narrow(in.number(), head.seq); break;

@@ -39,6 +39,13 @@ enum class record_type : std::uint8_t {
   erase_bank,
   grant,
   revoke,
+  claim,
+  renew_claim,
+  release_claim,
+  finish_claim,
+  lapse,
+  /// A trace event that `audit.keep_events` has kept.
+  trace,
 };
 
 std::string_view to_string(record_type type);
@@ -53,12 +60,20 @@ inline bool is_mark(record_type type) {
 inline bool is_erasure(record_type type) {
   return type == record_type::erase || type == record_type::erase_bank;
 }
-inline bool is_right(record_type type) { return type >= record_type::grant; }
+inline bool is_right(record_type type) {
+  return type == record_type::grant || type == record_type::revoke;
+}
+/// Whether it starts, prolongs or ends a claim. Its one target is the task.
+inline bool is_about_claim(record_type type) {
+  return type >= record_type::claim && type <= record_type::lapse;
+}
 /// Whether it takes a place in its session's history.
 inline bool is_turn(record_type type) { return type <= record_type::message; }
 
 /// Whether it undoes, erases or changes rights. A store can find these without reading the others.
-inline bool is_authority(record_type type) { return type >= record_type::rollback; }
+inline bool is_authority(record_type type) {
+  return type >= record_type::rollback && type <= record_type::revoke;
+}
 
 /// How an item follows on from an earlier one. These numbers are stored.
 enum class succession : std::uint8_t {
@@ -106,11 +121,12 @@ struct header {
   timestamp expires_at = never;
   /// The seq of the first record that named this session.
   seq_t session = 0;
-  /// A fact's first version, an event's parent, a summary's first turn, or the transaction that a
-  /// rollback undoes.
+  /// A fact's first version, an event's parent, a summary's first turn, the transaction that a
+  /// rollback undoes, the claim that a record renews or ends, or the turn whose prompt a prompt
+  /// record gives.
   seq_t anchor = 0;
-  /// A fact's version, a summary's depth, a message's format and role, or the last turn that an
-  /// extraction of facts has read.
+  /// A fact's version, a summary's depth, a message's format and role, the last turn that an
+  /// extraction of facts has read, or 1 if the erasure of a bank keeps its copies.
   std::uint32_t version = 0;
   timestamp valid_from{};
   /// Ascending.
@@ -122,6 +138,12 @@ struct header {
   succession follows_as = succession::none;
   /// The item that it follows on from. A gap may have none.
   seq_t predecessor = 0;
+  /// For a claim or its renewal.
+  timestamp lease_ends{};
+  /// Which of a `transact`'s writes made it, from 0.
+  std::uint32_t step = 0;
+  /// On the last message of a `sync`: the `prompt_outline` of the prompt that followed.
+  std::string prompt{};
   std::uint64_t payload_size = 0;
   digest payload_digest{};
 
@@ -129,6 +151,7 @@ struct header {
   std::uint32_t fact_version() const { return version; }
   seq_t parent_event() const { return anchor; }
   std::uint32_t summary_depth() const { return version; }
+  bool keeps_copies() const { return type == record_type::erase_bank && version == 1; }
 
   /// The records of other banks that it must not outlive.
   std::vector<record_address> originals() const {
@@ -138,6 +161,18 @@ struct header {
     }
     return all;
   }
+};
+
+/// The call that made a transaction, for its trace events.
+struct call_stamp {
+  /// 0 for the runtime's own work.
+  std::uint64_t id = 0;
+  /// Empty if there is no stamp.
+  std::string op{};
+  /// 16 bytes, or none.
+  std::string trace_id{};
+  /// From the start of the call until the ledger decided it.
+  std::uint64_t elapsed_micros = 0;
 };
 
 /// What erasure destroys. An empty name is an absent one.
@@ -171,6 +206,8 @@ struct payload {
   /// A flag that depends on the type, or a grant's role.
   std::uint32_t traits = 0;
   std::uint64_t fingerprint = 0;
+  /// Only on a transaction's first record.
+  call_stamp call{};
 };
 
 /// The source of an item for which neither the caller nor an agent gave one.

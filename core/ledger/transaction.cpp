@@ -28,6 +28,8 @@ seq_t transaction::add(header head, payload body) {
   head.seq = next_seq();
   head.transaction = first_;
   head.committed_at = now_;
+  head.step = static_cast<std::uint32_t>(step_ends_.size());
+  body.call = std::exchange(stamp_, {});
   if (empty() && call_.key) {
     head.key = make_request_key(state_.id, call_.agent, *call_.key);
   }
@@ -37,7 +39,7 @@ seq_t transaction::add(header head, payload body) {
     body.author = call_.agent.value_or("");
   }
   // Forgetting a cycle erases every record that names it, and these two kinds must outlive that.
-  if (is_callers && !is_erasure(head.type) && !is_right(head.type)) {
+  if (is_callers && !is_erasure(head.type) && !is_right(head.type) && body.cycle.empty()) {
     body.cycle = call_.cycle.value_or("");
   }
   if (!is_item(head.type)) {
@@ -46,6 +48,11 @@ seq_t transaction::add(header head, payload body) {
   records_.push_back(std::make_shared<record>(record{std::move(head), std::move(body)}));
   apply(state_, outline_of(state_.id, *records_.back()));
   return state_.head();
+}
+
+void transaction::end_step() {
+  step_ends_.push_back(state_.head());
+  rights_.terms.max_trust = granted_trust_;
 }
 
 bank_state transaction::finish(const digest& request, std::vector<record_ptr>& records,

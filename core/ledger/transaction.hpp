@@ -17,12 +17,13 @@ class transaction {
 public:
   transaction(bank_state state, const call_options& call, access rights, timestamp now)
       : state_(std::move(state)), call_(call), rights_(std::move(rights)), now_(now),
-        first_(state_.head() + 1) {}
+        first_(state_.head() + 1), granted_trust_(rights_.terms.max_trust) {}
 
   const bank_state& state() const { return state_; }
   const call_options& call() const { return call_; }
   const access& rights() const { return rights_; }
   timestamp now() const { return now_; }
+  seq_t first_seq() const { return first_; }
   seq_t next_seq() const { return state_.head() + 1; }
   bool empty() const { return records_.empty(); }
   const std::vector<std::shared_ptr<record>>& records() const { return records_; }
@@ -32,6 +33,14 @@ public:
     rights_.terms.max_trust =
         std::min(rights_.terms.max_trust, most.value_or(trust_level::verified));
   }
+
+  /// Its first record will carry this.
+  void stamp(call_stamp call) { stamp_ = std::move(call); }
+
+  /// Ends one write of a `transact`. The next starts with the caller's own trust again.
+  void end_step();
+  /// The last record of each write that has ended, or the one before it if it wrote none.
+  const std::vector<seq_t>& step_ends() const { return step_ends_; }
 
   /// A trial is never committed. It passes over what the caller is not cleared for, which a refusal
   /// would give away.
@@ -52,6 +61,9 @@ private:
   access rights_;
   timestamp now_;
   seq_t first_;
+  trust_level granted_trust_;
+  call_stamp stamp_;
+  std::vector<seq_t> step_ends_;
   bool is_trial_ = false;
   std::vector<std::shared_ptr<record>> records_;
 };

@@ -5,6 +5,7 @@
 #include "core/ledger/lineage.hpp"
 #include "core/prompt/list_reader.hpp"
 #include "core/prompt/own_blocks.hpp"
+#include "core/prompt/prompt_record.hpp"
 #include "core/prompt/quotations.hpp"
 #include "core/prompt/resent.hpp"
 #include "core/read/system_prompt.hpp"
@@ -161,6 +162,10 @@ bool repeats_what_is_gone(const transaction& writing, const item_draft& draft) {
          std::ranges::any_of(draft.sources, is_gone);
 }
 
+bool sets_preamble(const session_update& update) {
+  return !update.drafts.empty() && message_traits::unpack(update.drafts.front().version).preamble;
+}
+
 } // namespace
 
 session_update plan_update(const reader& bank, message_format format, const new_messages& given,
@@ -247,6 +252,28 @@ session_update plan_update(const reader& bank, message_format format, const new_
   return update;
 }
 
+prompt_outline outline_next_prompt(const reader& bank, const session_update& update,
+                                   const context_request& request, const new_messages& given,
+                                   std::uint64_t request_tokens) {
+  const auto& agent = request.call.agent;
+  const auto format = request.prompt.format;
+  prompt_outline outline{.format = format,
+                         .budget = request.budget,
+                         .base = newest_prompt_record(bank, agent),
+                         .fixed_tokens = request_tokens,
+                         .system =
+                             system_prompt_for(bank, agent, least_system_trust(bank.rights())),
+                         .marks = marks_in(format, given.messages, given.system)};
+  std::erase_if(outline.system, [&](seq_t seq) {
+    return std::ranges::count(update.superseded, seq) != 0 ||
+           (sets_preamble(update) && !is_written_by(bank.state(), seq, agent));
+  });
+  for (const auto seq : outline.system) {
+    outline.fixed_tokens += bank.state().at(seq).tokens;
+  }
+  return outline;
+}
+
 bool accept_update(transaction& writing, const std::string& session, const session_update& update,
                    alignment mode) {
   const auto& state = writing.state();
@@ -254,11 +281,10 @@ bool accept_update(transaction& writing, const std::string& session, const sessi
   const bool unchanged = number == 0 ? update.changed_at == 0
                                      : state.id == update.bank && number == update.session &&
                                            state.sessions[number].changed_at == update.changed_at;
-  const bool sets_preamble =
-      !update.drafts.empty() && message_traits::unpack(update.drafts.front().version).preamble;
+
   const bool is_of_another_bank = update.bank != 0 && update.bank != state.id;
-  if (is_of_another_bank ||
-      (!unchanged && (mode == alignment::automatic || mode == alignment::whole || sets_preamble))) {
+  if (is_of_another_bank || (!unchanged && (mode == alignment::automatic ||
+                                            mode == alignment::whole || sets_preamble(update)))) {
     return false;
   }
   // What was derived from an abandoned branch goes with it, but not what cites an old system
@@ -271,13 +297,24 @@ bool accept_update(transaction& writing, const std::string& session, const sessi
   if (!dropped.empty()) {
     writing.add({.type = record_type::supersede, .refs = std::move(dropped)});
   }
+  auto prompt = update.prompt;
   for (const auto& draft : update.drafts) {
-    if (!repeats_what_is_gone(writing, draft)) {
-      add_item(writing, draft);
-    } else {
+    if (repeats_what_is_gone(writing, draft)) {
       // A session that has no name yet has no places to keep, but the reply counts the gap.
       add_gap(writing, state.session_number(session), draft.version, draft.predecessor);
+      continue;
     }
+    auto message = resolve_draft(writing, draft);
+    if (prompt && message_traits::unpack(draft.version).preamble) {
+      prompt->system.push_back(writing.next_seq());
+      prompt->fixed_tokens += draft.body.tokens;
+    }
+    if (prompt && &draft == &update.drafts.back()) {
+      byte_writer out;
+      write_prompt_outline(out, *prompt);
+      message.head.prompt = out.take();
+    }
+    add_resolved(writing, std::move(message));
   }
   return true;
 }

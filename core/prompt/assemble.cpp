@@ -1,10 +1,13 @@
 #include "core/prompt/assemble.hpp"
 
+#include "core/base/sort_unique.hpp"
 #include "core/base/text.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/prompt/alternation.hpp"
+#include "core/prompt/omissions.hpp"
 #include "core/prompt/own_blocks.hpp"
 #include "core/prompt/prompt_parts.hpp"
+#include "core/prompt/recording.hpp"
 #include "core/prompt/request_limits.hpp"
 #include "core/prompt/select.hpp"
 #include "core/read/system_prompt.hpp"
@@ -32,13 +35,15 @@ public:
     record_.additions = last_.additions;
     record_.through = state_.head();
     record_.budget = request.budget;
+    record_.replay = {.outline = {.format = format_, .budget = request.budget, .base = last_.seq},
+                      .ceiling = session.ceiling()};
     if (policy_ != context_policy::semantic_lossless) {
       record_.cut.shortened_before = 0;
     }
   }
 
   assembled_prompt run(const turn_details& details) {
-    load_system();
+    load_system(details);
     drop_hidden_additions();
     calibrate(details.report);
     select();
@@ -55,12 +60,15 @@ public:
   }
 
 private:
-  void load_system() {
+  void load_system(const turn_details& details) {
+    auto& notes = record_.replay.value();
     if (request_.system) {
       system_ = given_system(format_, *request_.system);
     } else {
       load_stored_system();
     }
+    notes.outline.system = in_system_;
+    notes.outline.has_own_system = request_.system.has_value();
     if (request_.prompt.facts_in == facts_place::system) {
       const auto facts = facts_to_add(additions_.bank, request_.prompt.facts);
       if (const auto text = additions_text(additions_, facts); !text.empty()) {
@@ -72,13 +80,24 @@ private:
       }
       for (const auto& fact : facts) {
         in_system_.push_back(fact.address.seq);
+        if (!request_.system) {
+          notes.system_facts.push_back(fact.address.seq);
+        }
         preamble_changed_at_ = std::max(preamble_changed_at_, fact.address.seq);
       }
     }
     const auto& counter = session_.settings().tokens;
-    input_.fixed = cost_of_request(format_, request_.prompt.tools, counter);
+    const auto request_tokens = details.request_tokens
+                                    ? *details.request_tokens
+                                    : cost_of_request(format_, request_.prompt.tools, counter);
+    input_.fixed = request_tokens;
     for (const auto& each : system_) {
       input_.fixed += cost_of(format_, each, counter);
+    }
+    // Facts that join it count as the turns do, since an outline cannot know of them beforehand.
+    notes.outline.fixed_tokens = request_.system ? input_.fixed : request_tokens;
+    for (const auto seq : notes.outline.system) {
+      notes.outline.fixed_tokens += state_.at(seq).tokens;
     }
     record_.cut.tools = rules_of(format_).signs_prefix ? fingerprint_of_unstored() : 0;
   }
@@ -194,6 +213,9 @@ private:
     const bool settled = has_own && chosen_.blocks.back().turns.front() != anchor &&
                          anchor <= last_.through && additions.size() == before.size();
     const auto recall = recall_asked_by(request_);
+    if (settled && last_.replay) {
+      record_.replay->unfitted = last_.replay->unfitted;
+    }
     if (anchor == 0 || settled || (!recall && request_.prompt.facts.empty())) {
       return additions != before;
     }
@@ -227,6 +249,7 @@ private:
           items.push_back(item);
           if (size() > std::min(most, spare)) {
             items.pop_back();
+            record_.replay->unfitted.push_back(item.address);
           }
         }
       }
@@ -292,16 +315,17 @@ private:
     restore_alternation(session_, maker_, format_, spare_tokens(), chosen_.blocks);
     std::vector<sourced_message> messages;
     std::set<seq_t> in_place;
+    std::set<seq_t> lifted;
     for (auto& block : chosen_.blocks) {
       std::ranges::move(block.messages, std::back_inserter(messages));
-      if (!block.lifted) {
-        in_place.insert(block.turns.begin(), block.turns.end());
-      }
+      (block.lifted ? lifted : in_place).insert(block.turns.begin(), block.turns.end());
     }
     settle_distant_pairs(format_, messages);
     settle_call_ids(format_, messages, false);
     wire_ = to_wire(format_, std::move(messages));
     record_.slots.clear();
+    auto& shown = record_.replay->shown;
+    shown.clear();
     for (const auto& each : wire_) {
       // A client that changes a lifted message has not branched off at that old turn.
       const auto turn =
@@ -314,9 +338,13 @@ private:
                       [&](seq_t seq) { return !session_.rights().cleared_for(state_.at(seq)); });
         slot.check =
             slot_check(session_, fingerprint_for_slot(each), slot.sources, input_.cache) | 1U;
+        std::ranges::copy_if(slot.sources, std::back_inserter(shown), [&](seq_t seq) {
+          return in_place.contains(seq) || lifted.contains(seq);
+        });
       }
       record_.slots.push_back(std::move(slot));
     }
+    sort_unique(shown);
   }
 
   /// Text from another bank stays out of the hash, since erasing it there could not reach that.
@@ -373,7 +401,12 @@ private:
       reply.messages.push_back(std::move(each.json));
       sources.push_back(std::move(each.sources));
     }
+    prompt_recorder recorder(session_, additions_, input_.cache, last_, record_);
+    recorder.take_unmarked(reply,
+                           details.given != nullptr &&
+                               std::ranges::any_of(details.given->messages, count_cache_marks));
     place_cache_marks(session_, request_, details.given, sources, reply);
+    recorder.take_marked(reply);
     reply.summaries = item_ids(state_.id, chosen_.summaries);
     done.has_stopgaps = std::ranges::any_of(chosen_.summaries,
                                             [&](seq_t seq) { return is_stopgap(state_.at(seq)); });
@@ -395,11 +428,34 @@ private:
     reply.compaction_due = chosen_.compaction_due;
     reply.warnings = std::move(warnings_);
     // The next report is compared with this prompt's estimate.
-    if (details.report || record_.cut != last_.cut || record_.additions != last_.additions ||
-        !expected_prefix().second) {
+    const bool shapes_next = details.report || record_.cut != last_.cut ||
+                             record_.additions != last_.additions || !expected_prefix().second;
+    const bool is_replayable = !request_.filter.at && session_.session() <= state_.head();
+    if (is_replayable && !shapes_next) {
+      reply.prompt_id = id_without_record(recorder, details);
+    }
+    const bool needs_record = is_replayable && !reply.prompt_id;
+    if (needs_record || request_.prompt.explain) {
+      record_.replay->filtered = filtered_turns(session_);
+    }
+    if (request_.prompt.explain) {
+      reply.left_out = explain_omissions(session_, additions_.searched, session_.session(), record_,
+                                         session_.head(), session_.now());
+    }
+    if (needs_record) {
+      recorder.add_recipes();
       done.to_record = std::move(record_);
     }
     return done;
+  }
+
+  std::optional<std::string> id_without_record(const prompt_recorder& recorder,
+                                               const turn_details& details) const {
+    if (details.prompted_turn != 0) {
+      return recorder.id_from_turn(details.prompted_turn);
+    }
+    auto id = recorder.id_of_repeat(request_.call.agent);
+    return id || details.is_listed ? id : recorder.unstored_id();
   }
 
   const reader& session_;

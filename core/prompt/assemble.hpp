@@ -11,11 +11,17 @@ struct turn_details {
   std::optional<provider_report> report{};
   /// The list as it was sent, with its cache marks.
   const new_messages* given = nullptr;
+  /// The message whose header outlines this prompt, or 0.
+  seq_t prompted_turn = 0;
+  /// Whether `prompts` has to list it.
+  bool is_listed = false;
+  /// What the tools cost, if that has been counted already.
+  std::optional<std::uint64_t> request_tokens{};
 };
 
 struct assembled_prompt {
   context_reply reply;
-  /// To be stored, unless the prompt follows from the last prompt record.
+  /// To be stored, unless the prompt follows from what is. The reply then has no `prompt_id` yet.
   std::optional<prompt_record> to_record;
   /// What the compressor has to work with.
   std::uint64_t room = 0;

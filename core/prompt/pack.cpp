@@ -2,6 +2,7 @@
 
 #include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/prompt/omissions.hpp"
 #include "core/prompt/prompt_parts.hpp"
 #include "core/summary/extract.hpp"
 #include "core/summary/plan.hpp"
@@ -74,7 +75,25 @@ public:
     }
     reply.tokens = std::min(budget_, fixed + (body.empty() ? 0 : wrapper + used_));
     reply.omitted = order.size() - lines_.size();
+    if (options_.explain) {
+      reply.left_out = left_out_of(order, reply.kept);
+    }
     return reply;
+  }
+
+  std::vector<omission> left_out_of(std::vector<seq_t> candidates,
+                                    const std::vector<std::string>& kept) const {
+    const std::set<std::string> shown(kept.begin(), kept.end());
+    std::erase_if(candidates, [&](seq_t seq) {
+      return lines_.contains(seq) || shown.contains(item_id(state_.id, seq));
+    });
+    std::ranges::sort(candidates);
+    std::vector<omission> omissions;
+    for (const auto seq :
+         std::span(candidates).last(std::min(candidates.size(), max_omissions_listed))) {
+      omissions.push_back({item_id(state_.id, seq), omission_reason::over_budget});
+    }
+    return omissions;
   }
 
 private:

@@ -5,7 +5,7 @@ namespace memactor::detail {
 namespace {
 
 /// A prompt record of an unknown version is passed over, and costs one changed prefix.
-constexpr std::uint64_t record_version = 3;
+constexpr std::uint64_t record_version = 4;
 constexpr std::uint64_t released_record_version = 2;
 /// How far back to look for one agent's prompts among everyone's.
 constexpr std::size_t max_prompts_searched = 1024;
@@ -78,6 +78,59 @@ void read_released_choices(byte_reader& in, bank_id bank, prompt_record& recorde
   }
 }
 
+void write_replay_notes(byte_writer& out, const replay_notes& notes) {
+  const auto write_place = [&](const recipe_place& place) {
+    out.number(place.check);
+    out.number(place.record);
+  };
+  write_prompt_outline(out, notes.outline);
+  out.number(notes.texts.size());
+  std::ranges::for_each(notes.texts, write_place);
+  out.array(notes.shown);
+  out.array(notes.system_facts);
+  write_place(notes.system_text);
+  out.number(notes.recipes.size());
+  for (const auto& [check, recipe] : notes.recipes) {
+    out.number(check);
+    out.text(recipe);
+  }
+  out.number(notes.marks_differ ? 1 : 0);
+  out.number(static_cast<std::uint64_t>(notes.ceiling));
+  out.array(notes.filtered);
+  out.number(notes.unfitted.size());
+  for (const auto& item : notes.unfitted) {
+    out.number(item.bank);
+    out.number(item.seq);
+  }
+}
+
+replay_notes read_replay_notes(byte_reader& in, seq_t own_seq) {
+  const auto read_place = [&] {
+    const recipe_place place{in.number(), byte_reader::narrow(in.number(), own_seq)};
+    return recipe_place{place.check, place.record != 0 ? place.record : own_seq};
+  };
+  replay_notes notes{read_prompt_outline(in)};
+  for (auto count = in.number(); count > 0; --count) {
+    notes.texts.push_back(read_place());
+  }
+  notes.shown = in.array<seq_t>();
+  notes.system_facts = in.array<seq_t>();
+  notes.system_text = read_place();
+  for (auto count = in.number(); count > 0; --count) {
+    const auto check = in.number();
+    notes.recipes[check] = in.text();
+  }
+  notes.marks_differ = in.number() != 0;
+  notes.ceiling = byte_reader::narrow(in.number(), sensitivity_level::restricted);
+  notes.filtered = in.array<seq_t>();
+  for (auto count = in.number(); count > 0; --count) {
+    auto& item = notes.unfitted.emplace_back();
+    read_number(in, item.bank);
+    read_number(in, item.seq);
+  }
+  return notes;
+}
+
 void read_slots(byte_reader& in, prompt_record& recorded) {
   while (!in.done()) {
     auto& slot = recorded.slots.emplace_back();
@@ -112,6 +165,7 @@ std::string write_prompt_record(const prompt_record& recorded) {
       out.number(item.offset);
     }
   }
+  write_replay_notes(out, recorded.replay.value());
   for (const auto& slot : recorded.slots) {
     out.number(slot.turn);
     out.number(slot.check);
@@ -123,15 +177,20 @@ std::string write_prompt_record(const prompt_record& recorded) {
 }
 
 std::optional<prompt_record> load_prompt_record(const reader& bank, seq_t seq) {
-  const auto full =
-      seq <= bank.head() && bank.state().at(seq).standing() ? bank.load(seq) : nullptr;
+  const bool stands = seq <= bank.head() && bank.state().at(seq).standing();
+  return stands ? load_past_prompt_record(bank, seq) : std::nullopt;
+}
+
+std::optional<prompt_record> load_past_prompt_record(const reader& bank, seq_t seq) {
+  const auto full = bank.state().at(seq).blank ? nullptr : bank.load(seq);
   if (!full) {
     return std::nullopt;
   }
   byte_reader in(full->body.value().detail);
-  prompt_record recorded;
+  prompt_record recorded{.seq = seq};
   if (const auto version = in.number(); version == record_version) {
     read_choices(in, recorded);
+    recorded.replay = read_replay_notes(in, seq);
   } else if (version == released_record_version) {
     read_released_choices(in, bank.state().id, recorded);
   } else {
@@ -139,6 +198,18 @@ std::optional<prompt_record> load_prompt_record(const reader& bank, seq_t seq) {
   }
   read_slots(in, recorded);
   return recorded;
+}
+
+seq_t newest_prompt_record(const reader& bank, const std::optional<std::string>& agent) {
+  const auto& prompts = bank.view().histories[bank.session()].prompts;
+  const auto author = hash_name(bank.state().id, agent.value_or(""));
+  for (std::size_t back = 1; back <= std::min(prompts.size(), max_prompts_searched); ++back) {
+    const auto seq = prompts[prompts.size() - back];
+    if (bank.state().at(seq).author() == author && bank.state().at(seq).standing()) {
+      return seq;
+    }
+  }
+  return 0;
 }
 
 std::vector<prompt_record>

@@ -4,7 +4,10 @@
 // written only when a prompt is more than the one before it plus the turns stored since.
 
 #include "core/formats/validity.hpp"
+#include "core/prompt/prompt_outline.hpp"
 #include "core/read/reader.hpp"
+
+#include <map>
 
 namespace memactor::detail {
 
@@ -117,6 +120,37 @@ struct prompt_cut {
   bool operator==(const prompt_cut&) const = default;
 };
 
+/// Where the recipe is of a message that is not one stored turn.
+struct recipe_place {
+  /// A hash of its exact text and its sources' salts.
+  std::uint64_t check = 0;
+  /// The prompt record that holds the recipe. 0 in one that is not stored yet.
+  seq_t record = 0;
+};
+
+/// What a replay needs, beside the slots.
+struct replay_notes {
+  prompt_outline outline{};
+  /// One for each slot that has a check, in order.
+  std::vector<recipe_place> texts{};
+  /// The turns that those slots show, ascending. Their other sources are condensed or recalled.
+  std::vector<seq_t> shown{};
+  /// The facts that joined the system prompt, and if there are any, its recipe.
+  std::vector<seq_t> system_facts{};
+  recipe_place system_text{};
+  /// The recipes that no earlier record holds, by their checks.
+  std::map<std::uint64_t, std::string> recipes{};
+  /// The outline's cache marks are not quite those that were sent.
+  bool marks_differ = false;
+
+  // For `explain`.
+  sensitivity_level ceiling = sensitivity_level::restricted;
+  /// The first and the last turn of each run that the request's filter kept out.
+  std::vector<seq_t> filtered{};
+  /// The facts and recalled items for which there was no room.
+  std::vector<record_address> unfitted{};
+};
+
 struct prompt_record {
   prompt_cut cut{};
   std::vector<prompt_addition> additions{};
@@ -127,12 +161,22 @@ struct prompt_record {
   std::uint64_t budget = 0;
   /// The prompt's size before any correction. 0 if it is not known.
   std::uint64_t estimate = 0;
+  /// Absent in the records of release 0.1.0.
+  std::optional<replay_notes> replay{};
+  /// Where it is stored, or 0.
+  seq_t seq = 0;
 };
 
 std::string write_prompt_record(const prompt_record& recorded);
 
 /// Nothing if that prompt record is gone, or is of another version.
 std::optional<prompt_record> load_prompt_record(const reader& bank, seq_t seq);
+
+/// The same, even if it has been rolled back.
+std::optional<prompt_record> load_past_prompt_record(const reader& bank, seq_t seq);
+
+/// The seq of the first of `recent_prompts`, or 0.
+seq_t newest_prompt_record(const reader& bank, const std::optional<std::string>& agent);
 
 /// The newest prompts of the reader's session that `agent` was given, newest first.
 std::vector<prompt_record>

@@ -22,8 +22,8 @@ bool may_see(const reader& bank, const entry& each) {
   if (is_mark(each.type) && std::ranges::none_of(targets, is_cleared)) {
     return false;
   }
-  return each.type != record_type::prompt && each.expires_at() > bank.now() &&
-         bank.rights().cleared_for(each);
+  return each.type != record_type::prompt && each.type != record_type::trace &&
+         each.expires_at() > bank.now() && bank.rights().cleared_for(each);
 }
 
 /// The records behind each event: a transaction's items together, and any other record alone.

@@ -6,35 +6,41 @@
 
 namespace memactor::detail {
 
-field_filter::field_filter(const item_filter& filter, const bank_view& view)
+field_filter::field_filter(const item_filter& filter, const bank_view& view, seq_t first_wanted)
     : state_(view.state.get()), role_(filter.role) {
-  const auto narrow = [&](candidate_set more) {
-    candidates_ = intersection_of(std::move(candidates_), std::move(more));
+  // The index gives the whole bank's candidates, which costs more than testing a few records.
+  constexpr seq_t few_records = 256;
+  const bool uses_index =
+      first_wanted == 1 || state_->head() - std::min(first_wanted, state_->head()) > few_records;
+  const auto narrow = [&](const auto& find_more) {
+    if (uses_index) {
+      candidates_ = intersection_of(std::move(candidates_), find_more());
+    }
   };
   if (filter.source) {
     add_spellings(sources_, *filter.source);
   }
   if (filter.author) {
     add_spellings(authors_, *filter.author);
-    narrow(candidates_by(*view.index, *filter.author));
+    narrow([&] { return candidates_by(*view.index, *filter.author); });
   }
   for (const auto& tag : filter.tags) {
     add_spellings(tags_.emplace_back(), tag);
   }
   // The last is mostly the narrowest, and one is enough to spare a walk through the bank.
   if (!filter.tags.empty()) {
-    narrow(candidates_tagged(*view.index, std::span(filter.tags).last(1)));
+    narrow([&] { return candidates_tagged(*view.index, std::span(filter.tags).last(1)); });
   }
   if (!filter.any_tags.empty()) {
     auto& any = tags_.emplace_back();
     for (const auto& tag : filter.any_tags) {
       add_spellings(any, tag);
     }
-    narrow(candidates_tagged(*view.index, filter.any_tags));
+    narrow([&] { return candidates_tagged(*view.index, filter.any_tags); });
   }
   if (filter.where && !filter.where->empty()) {
     where_ = parse_condition(*filter.where);
-    narrow(candidates_for(*view.index, *where_));
+    narrow([&] { return candidates_for(*view.index, *where_); });
   }
   is_empty_ = sources_.empty() && authors_.empty() && tags_.empty() && !role_ && !where_;
 }

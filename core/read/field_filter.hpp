@@ -12,7 +12,7 @@ namespace memactor::detail {
 class field_filter {
 public:
   /// Keeps a reference to the view. Fails on a malformed `where`.
-  field_filter(const item_filter& filter, const bank_view& view);
+  field_filter(const item_filter& filter, const bank_view& view, seq_t first_wanted);
 
   bool is_empty() const { return is_empty_; }
 

@@ -29,9 +29,9 @@ seq_t head_at(const bank_state& state, std::uint64_t at) {
 } // namespace
 
 reader::reader(const bank_snapshot& snapshot, item_filter filter, const config& settings,
-               record_source& records)
+               record_source& records, seq_t first_wanted)
     : snapshot_(snapshot), filter_(std::move(filter)), settings_(settings), records_(records),
-      head_(head_at(state(), filter_.at.value_or(max_seq))), fields_(filter_, view()),
+      head_(head_at(state(), filter_.at.value_or(max_seq))), fields_(filter_, view(), first_wanted),
       ceiling_(std::min(rights().terms.clearance, filter_.max_sensitivity.value_or(
                                                       settings.redaction.max_sensitivity.value_or(
                                                           sensitivity_level::restricted)))),

@@ -28,9 +28,10 @@ enum class sight : std::uint8_t { hidden, placeholder, shown };
 /// through one, so expiry, erasure, clearance and filters are applied in one place.
 class reader {
 public:
-  /// Keeps references to the snapshot, the settings and the source.
+  /// Keeps references to the snapshot, the settings and the source. `first_wanted` is a hint: for a
+  /// read of only the newest records, it leaves the index alone.
   reader(const bank_snapshot& snapshot, item_filter filter, const config& settings,
-         record_source& records);
+         record_source& records, seq_t first_wanted = 1);
 
   /// The same caller's sight of the same view, under another filter.
   reader with_filter(item_filter other) const;

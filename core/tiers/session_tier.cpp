@@ -43,6 +43,9 @@ void session_tier::advance(const bank_state& state, seq_t first) {
     } else if (touched.type == record_type::event) {
       history.extractions.push_back(seq);
     }
+    if (touched.prompted || touched.type == record_type::prompt) {
+      history.given_prompts.push_back(seq);
+    }
     if (is_root(touched)) {
       history.roots.push_back(seq);
     }

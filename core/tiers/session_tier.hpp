@@ -10,6 +10,8 @@ struct session_history {
   /// The system prompts that it has had.
   shared_vector<seq_t> preambles;
   shared_vector<seq_t> prompts;
+  /// The prompt records, and the messages whose header has the outline of a prompt.
+  shared_vector<seq_t> given_prompts;
   /// The events that say how far it has been read for facts.
   shared_vector<seq_t> extractions;
   /// The standing turns and summaries that no summary covers: the top of the graph.

@@ -164,6 +164,7 @@ void move_turn(transaction& writing, const later_turn& turn) {
   }
   auto head = turn.full->head;
   head.key.reset();
+  head.prompt.clear();
   head.follows_as = succession::moved;
   head.predecessor = turn.seq;
   auto body = turn.full->body.value();

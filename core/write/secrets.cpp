@@ -102,11 +102,15 @@ record_ptr guarded(record_ptr full, const config& settings) {
   return mask_payload(*masked->body, settings.secrets).empty() ? full : masked;
 }
 
-std::uint64_t masked_fingerprint(boost::json::value message, const config& settings) {
+boost::json::value guarded_json(boost::json::value message, const config& settings) {
   if (settings.secrets.policy != secrets_policy::ignore) {
     secret_scanner::of(settings.secrets).mask(message);
   }
-  return fingerprint_of(message);
+  return message;
+}
+
+std::uint64_t masked_fingerprint(boost::json::value message, const config& settings) {
+  return fingerprint_of(guarded_json(std::move(message), settings));
 }
 
 std::string guarded(std::string text, const config& settings) {

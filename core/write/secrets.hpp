@@ -35,6 +35,9 @@ std::uint64_t masked_fingerprint(boost::json::value message, const config& setti
 /// A conversation's text as a model outside its session may see it.
 std::string guarded(std::string text, const config& settings);
 
+/// The same for a message's JSON.
+boost::json::value guarded_json(boost::json::value message, const config& settings);
+
 /// Whether it is a message, a summary or a copy of either, and so was not written down on purpose.
 bool is_said_in_session(const record& full);
 

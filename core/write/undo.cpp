@@ -148,11 +148,12 @@ std::vector<seq_t> plan_rollback(const bank_state& state, const access& rights,
                                  const rollback_request& request) {
   require_bank(state, request.bank);
   const auto first = require_transaction(state, request.transaction);
-  const auto type = state.at(first).type;
-  if (type >= record_type::rollback) {
-    invalid("a {} cannot be rolled back", to_string(type));
-  }
   auto seqs = seqs_between(first, state.transaction_end(first));
+  for (const auto seq : seqs) {
+    if (const auto type = state.at(seq).type; is_authority(type)) {
+      invalid("a {} cannot be rolled back", to_string(type));
+    }
+  }
   if (rights.terms.role < agent_role::admin) {
     // An erased record has lost its author, and a moved turn keeps its own. So neither proves nor
     // disproves authorship.
@@ -245,6 +246,10 @@ void check_selector(const forget_request& request) {
             field_name{"matching"}, field_name{"ids"}, field_name{"session"}, field_name{"source"},
             field_name{"subject"}, field_name{"cycle"}, field_name{"all"});
   }
+  if (request.keep_copies && !request.all) {
+    invalid("{} goes with {}: forgetting single items always erases their copies",
+            field_name{"keep_copies"}, field_name{"all"});
+  }
   if (request.ids && request.ids->empty()) {
     invalid("{} must not be empty", field_name{"ids"});
   }
@@ -285,7 +290,8 @@ bool add_forget(transaction& writing, const forget_order& order) {
   payload body{.detail =
                    request.reason ? write_json(boost::json::string_view(*request.reason)) : ""};
   // The reason may say as much as the items did.
-  header head{.type = request.all ? record_type::erase_bank : record_type::erase};
+  header head{.type = request.all ? record_type::erase_bank : record_type::erase,
+              .version = request.keep_copies ? 1U : 0U};
   for (const auto seq : targets) {
     head.sensitivity = std::max(head.sensitivity, std::min(writing.state().at(seq).sensitivity,
                                                            writing.rights().terms.clearance));

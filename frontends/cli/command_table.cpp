@@ -4,6 +4,7 @@
 #include "frontends/cli/commands.hpp"
 #include "frontends/cli/completions.hpp"
 #include "frontends/cli/field_flags.hpp"
+#include "frontends/cli/follow.hpp"
 #include "frontends/cli/models.hpp"
 #include "frontends/cli/serve.hpp"
 #include "frontends/cli/trace.hpp"
@@ -48,6 +49,12 @@ field_list positional_fields(std::string_view op) {
       {"describe", {"id"}},
       {"expand", {"id"}},
       {"ask", {"question"}},
+      {"renew_claim", {"claim"}},
+      {"release_claim", {"claim"}},
+      {"fork", {"to"}},
+      {"diff", {"from_seq", "to_seq"}},
+      {"prompts", {"session"}},
+      {"replay_prompt", {"prompt_id"}},
       {"shorten", {"text"}}};
   const auto found = fields.find(op);
   return found == fields.end() ? field_list{} : found->second;
@@ -119,20 +126,32 @@ command_form append_command(const invocation& invoked, const operation& op) {
           }};
 }
 
+command_form watch_command(const invocation& invoked, const operation& op) {
+  auto follows = std::make_shared<bool>(false);
+  return fields_command(
+      {switch_option("follow", "Print each item as it comes, until interrupted", *follows)},
+      op.request_schema(), {}, {}, [&invoked, &op, follows](const json::object& fields) {
+        return *follows ? run_follow(invoked.open(), fields, invoked.style())
+                        : run_operation(invoked.open(), op, fields, invoked.style());
+      });
+}
+
 command_form batch_command(invocation& invoked) {
   return {{}, [&invoked] { return run_writer(invoked, run_batch); }};
 }
 
 std::vector<option> mcp_flags(mcp_options& given) {
-  return {{.name = "bank",
-           .help = "For MCP calls that name no bank",
-           .take = into(given.bank),
-           .usual = given.bank},
-          switch_option("allow-forget", "Let MCP clients forget", given.allow_forget),
-          switch_option("compact", "Reply to MCP calls with short text that is made for a model",
-                        given.compact),
-          switch_option("notmemory-tools", "Also offer notmemory's five MCP tools",
-                        given.notmemory_tools)};
+  return {
+      {.name = "bank",
+       .help = "For MCP calls that name no bank",
+       .take = into(given.bank),
+       .usual = given.bank},
+      switch_option("allow-forget", "Let MCP clients forget", given.allow_forget),
+      switch_option("compact", "Reply to MCP calls with short text that is made for a model",
+                    given.compact),
+      switch_option("team", "Also offer the MCP tools for teams and for looking back", given.team),
+      switch_option("notmemory-tools", "Also offer notmemory's five MCP tools",
+                    given.notmemory_tools)};
 }
 
 command_form mcp_command(invocation& invoked) {
@@ -285,13 +304,15 @@ command_form export_command(invocation& invoked) {
 command_form trace_command(invocation& invoked) {
   auto given = std::make_shared<trace_options>();
   std::vector<std::string> types;
-  for (const auto type : commit_types) {
-    types.emplace_back(to_string(type));
-  }
+  const auto add_type = [&](trace_type type) { types.emplace_back(to_string(type)); };
+  std::ranges::for_each(commit_types, add_type);
+  std::ranges::for_each(kept_types, add_type);
   return fields_command(
       {one_of(types, list_option("type", "Only events of these types", given->types)),
-       switch_option("once", "Stop at the end, instead of waiting for more", given->once)},
-      json_schema<changes_request>(), {}, {"limit", "key", "cycle"},
+       switch_option("once", "Stop at the end, instead of waiting for more", given->once),
+       count_option("last", "Only so many of the newest events, and then stop", given->last,
+                    max_last_events)},
+      json_schema<changes_request>(), {}, {"limit", "key", "cycle", "types"},
       [&invoked, given](const json::object& fields) {
         return run_trace(invoked.open(), fields, *given, invoked.style());
       });
@@ -313,7 +334,12 @@ command_form completions_command(invocation& invoked) {
 program_syntax command_table(invocation& invoked) {
   program_syntax program{invoked.common_options(), {}};
   for (const auto& op : operations()) {
-    const auto declare = op.name == "append" ? append_command : operation_command;
+    auto* declare = operation_command;
+    if (op.name == "append") {
+      declare = append_command;
+    } else if (op.name == "watch") {
+      declare = watch_command;
+    }
     program.commands.push_back(
         {op.name, op.summary, [&invoked, &op, declare] { return declare(invoked, op); }});
   }
@@ -333,7 +359,7 @@ program_syntax command_table(invocation& invoked) {
   add("import", import_command,
       "Read JSON Lines, JSON, CSV, or the files of pyagent-context, OpenLCM or notmemory");
   add("export", export_command, "Write a bank's items as JSON Lines or JSON");
-  add("trace", trace_command, "Follow the writes that any process makes");
+  add("trace", trace_command, "Follow or search the events of every process");
   add("completions", completions_command,
       "Print the script that completes commands in bash, zsh or fish");
   return program;

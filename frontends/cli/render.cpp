@@ -81,12 +81,16 @@ std::string plain(const json::value& value, origin from = origin::runtime) {
 row columns_for(std::string_view list, const json::object& first) {
   static const std::map<std::string_view, row> chosen{
       {"items", {"id", "time", "trust", "sensitivity", "source", "content"}},
+      {"tasks", {"id", "state", "agent", "attempts", "claim", "lease_ends"}},
       {"facts", {"id", "subject", "name", "version", "state", "trust", "value"}},
       {"events", {"id", "time", "type", "author", "cycle", "parent", "ids"}}};
   if (list == "hits") {
     return first.contains("snippet")
                ? row{"id", "time", "source", "snippet"}
                : row{"score", "relevance", "recency", "trust", "id", "source", "content"};
+  }
+  if (list == "events" && !first.contains("id")) {
+    return {"time", "type", "bank", "agent", "op", "session", "call_id", "ids"};
   }
   if (const auto found = chosen.find(list); found != chosen.end()) {
     return found->second;
@@ -165,15 +169,17 @@ std::string lines(const json::object& fields, const std::string& indent, std::si
     // Only the runtime's own lists have a shape that can be relied on.
     const bool of_objects = list != nullptr && holder == origin::runtime &&
                             std::ranges::all_of(*list, &json::value::is_object);
-    if (of_objects && name == "messages") {
+    if (of_objects && (name == "messages" || name == "results")) {
       for (const auto& message : *list) {
         out += lines(message.get_object(), indent, width, from) + '\n';
       }
     } else if (list != nullptr && list->empty()) {
       out += indent.empty() ? fmt::format("{}: none\n", name) : "";
     } else if (of_objects && from == origin::runtime && indent.empty()) {
-      // A forget's reply has two tables with the same columns.
-      out += name == "other_banks" || name == "by_bank" ? name + ":\n" : "";
+      // These are not told apart by their columns.
+      out += name == "other_banks" || name == "by_bank" || name == "origins" || name == "left_out"
+                 ? name + ":\n"
+                 : "";
       out += table(name, *list, width);
     } else if (value.is_object() && !value.get_object().empty()) {
       out += fmt::format("{}{}:\n{}", indent, name,

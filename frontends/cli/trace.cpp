@@ -12,11 +12,6 @@ namespace {
 constexpr std::chrono::milliseconds poll_interval(100);
 constexpr std::chrono::milliseconds retry_interval(500);
 
-bool may_pass(error_code code) {
-  return code == error_code::unavailable || code == error_code::timeout ||
-         code == error_code::overloaded;
-}
-
 /// For a cursor from before a break. The events up to it would be skipped without a word.
 changes_reply checked_page(const runtime& memory, const changes_request& request) {
   auto page = unwrap(memory.changes(request));
@@ -51,26 +46,50 @@ std::optional<changes_reply> page_after_break(const runtime& memory, const chang
   return std::nullopt;
 }
 
-void print_events(const changes_reply& page, const trace_options& options, output_style style) {
-  for (const auto& event : page.events) {
-    if (options.types.empty() || std::ranges::count(options.types, to_string(event.type)) != 0) {
-      const auto shown = to_json(event);
-      print(style == output_style::json ? write_json(shown) + '\n'
-                                        : render_event(shown.as_object()));
-    }
+void print_events(std::span<const trace_event> events, output_style style) {
+  for (const auto& event : events) {
+    const auto shown = to_json(event);
+    print(style == output_style::json ? write_json(shown) + '\n' : render_event(shown.as_object()));
   }
+}
+
+/// Newest first.
+std::vector<trace_event> newest_events(const runtime& memory, changes_request request,
+                                       std::size_t most) {
+  const auto page_size = request.page.limit;
+  request.order = list_order::newest;
+  std::vector<trace_event> events;
+  for (bool more = true; more && events.size() < most;) {
+    request.page.limit = std::min(page_size, most - events.size());
+    auto page = unwrap(memory.changes(request));
+    std::ranges::move(page.events, std::back_inserter(events));
+    request.page.cursor = page.cursor;
+    more = page.more;
+  }
+  return events;
 }
 
 } // namespace
 
 int run_trace(const runtime& memory, const boost::json::object& fields,
               const trace_options& options, output_style style) {
-  auto request = unwrap(from_json<changes_request>(fields));
+  auto given = fields;
+  given["types"] = boost::json::array(options.types.begin(), options.types.end());
+  auto request = unwrap(from_json<changes_request>(given));
+  if (options.last != 0 || request.order == list_order::newest) {
+    auto events =
+        newest_events(memory, request, options.last != 0 ? options.last : max_last_events);
+    if (request.order == list_order::oldest) {
+      std::ranges::reverse(events);
+    }
+    print_events(events, style);
+    return 0;
+  }
   stop_gently_on_signals();
   // A signal is heeded one page later, so that what was committed before it is printed.
   bool stopping = false;
   for (std::optional page = checked_page(memory, request); page;) {
-    print_events(*page, options, style);
+    print_events(page->events, style);
     if (stopping || (options.once && !page->more)) {
       break;
     }

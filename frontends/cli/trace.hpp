@@ -6,11 +6,15 @@
 
 namespace memactor::frontend {
 
+inline constexpr std::size_t max_last_events = 100'000;
+
 struct trace_options {
   /// Empty means all.
   std::vector<std::string> types;
   /// Stop at the store's end instead of waiting for more.
   bool once = false;
+  /// 0 for all.
+  std::size_t last = 0;
 };
 
 /// Prints commits until SIGINT or SIGTERM. Once the store has answered, it waits out any time in

@@ -94,7 +94,9 @@ void event_feed::take(const trace_event& event) {
     return;
   }
   const std::scoped_lock lock(mutex_);
-  if (!is_commit(event.type) && event.op != "identify") {
+  const bool is_in_log = is_commit(event.type) || (memory_.settings().audit.keep_events &&
+                                                   std::ranges::count(kept_types, event.type) != 0);
+  if (!is_in_log && event.op != "identify") {
     recent_.ring.push_back(std::make_shared<trace_event>(event));
     ++recent_.taken;
     if (recent_.ring.size() > ring_events) {

@@ -23,6 +23,10 @@ struct caller {
   std::optional<std::string> agent;
 };
 
+inline error revoked_token() {
+  return {error_code::denied, "the bearer token is unknown or revoked"};
+}
+
 /// Decides whether a request is heard, and whose it is.
 class web_guard {
 public:

@@ -14,6 +14,7 @@ unsigned status_for(error_code code) {
   case error_code::conflict: return 409;
   case error_code::too_large: return 413;
   case error_code::overloaded: return 429;
+  case error_code::cancelled:
   case error_code::unavailable: return 503;
   case error_code::timeout: return 504;
   default: return 500;

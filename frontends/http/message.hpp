@@ -8,6 +8,7 @@
 
 #include <map>
 #include <optional>
+#include <stop_token>
 
 namespace memactor::frontend {
 
@@ -19,6 +20,8 @@ struct web_request {
   /// By lower-case name. Repeats are joined with commas.
   std::map<std::string, std::string, std::less<>> headers;
   std::string body;
+  /// Stops when the client has left.
+  std::stop_token abandoned{};
 
   std::optional<std::string> header(std::string_view name) const {
     const auto found = headers.find(name);

@@ -85,13 +85,20 @@ void add_other_routes(json::object& paths) {
     json::object get{{"operationId", id},
                      {"summary", summary},
                      {"responses", responses_with(content_of({}, type))}};
-    return (paths[path].emplace_object()["get"] = std::move(get)).as_object();
+    auto& methods = paths.emplace(path, json::object()).first->value().as_object();
+    return (methods["get"] = std::move(get)).as_object();
   };
   add("/healthz", "health", "Tell that the process answers", "application/json")["security"] =
       json::array();
   add("/readyz", "readiness", "Tell that the store can be reached",
       "application/json")["security"] = json::array();
   add("/metrics", "metrics", "Read the Prometheus metrics", "text/plain");
+  add("/v1/watch", "follow", "Follow a bank's items; the query takes the fields of watch",
+      "text/event-stream")["parameters"] =
+      json::array{query_parameter("bank", "The bank's name"),
+                  query_parameter("tags", "Only items with all of these tags, with commas between"),
+                  query_parameter("cursor", "An event's id, in place of Last-Event-ID"),
+                  query_parameter("from_start", "With true, begin with the first item")};
   add("/v1/events", "events", "Follow trace events", "text/event-stream")["parameters"] =
       json::array{
           query_parameter("bank", "Only this bank's events"),

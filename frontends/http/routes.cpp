@@ -3,6 +3,7 @@
 #include "frontends/dashboard/assets.hpp"
 #include "frontends/http/mcp_route.hpp"
 #include "frontends/http/openapi.hpp"
+#include "frontends/http/watch_stream.hpp"
 #include "frontends/support.hpp"
 
 #include <boost/url/encode.hpp>
@@ -50,12 +51,48 @@ const dashboard_asset* asset_at(std::string_view path) {
 web_reply unknown_caller_reply(const web_request& head) {
   const bool has_token =
       ascii_lower(head.header("authorization").value_or("")).starts_with("bearer ");
-  return error_reply({error_code::denied, has_token
-                                              ? "the bearer token is unknown or revoked"
-                                              : "give the header 'Authorization: Bearer TOKEN'; "
-                                                "a memactor client takes it from MEMACTOR_TOKEN"},
-                     401);
+  const error no_token{error_code::denied, "give the header 'Authorization: Bearer TOKEN'; a "
+                                           "memactor client takes it from MEMACTOR_TOKEN"};
+  return error_reply(has_token ? revoked_token() : no_token, 401);
 }
+
+bool asks_for_watch_stream(const web_request& head) {
+  return head.path == "/v1/watch" &&
+         (head.method == "GET" ||
+          (head.method == "POST" && head.header("accept") == "text/event-stream"));
+}
+
+bool waits(const json::object& fields) {
+  const auto* wait = fields.if_contains("wait_ms");
+  return wait != nullptr && !wait->is_null() && *wait != 0;
+}
+
+json::object fields_in_body(const web_request& request, std::string_view op) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  std::string_view body = request.body;
+  if (body.starts_with(byte_order_mark)) {
+    body.remove_prefix(byte_order_mark.size());
+  }
+  body = trimmed(body);
+  auto parsed = unwrap(parse_json(body.empty() ? "{}" : body));
+  if (!parsed.is_object()) {
+    invalid("the body must be a JSON object");
+  }
+  auto& fields = parsed.get_object();
+  if (member(parsed, "op") == json::value(op)) {
+    fields.erase("op");
+  }
+  if (const auto context = request.header("traceparent"); context && is_plain_ascii(*context)) {
+    fields.emplace("traceparent", *context);
+  }
+  return std::move(fields);
+}
+
+/// Thrown through an MCP call that would hold its thread while it waits.
+struct waiting_tool {
+  const operation* op;
+  json::object fields;
+};
 
 web_reply healthy_reply() { return json_reply(200, json::object{{"ok", true}}); }
 
@@ -170,7 +207,7 @@ web_reply web_routes::sign_in(std::string_view path) {
 }
 
 void web_routes::check_readiness(const reply_handler& done) const {
-  if (site_.stopping) {
+  if (site_.stopping.stop_requested()) {
     done(error_reply({error_code::unavailable, "the server is stopping"}));
     return;
   }
@@ -207,10 +244,14 @@ web_action web_routes::route_guarded(const web_request& head, const caller& who)
     const auto report = [this](const auto&, const auto& done) { report_metrics(done); };
     return web_work{.start = report, .blocks = blocking::briefly};
   }
+  if (asks_for_watch_stream(head)) {
+    return web_work{
+        [this, who](const auto& request, const auto& done) { stream_items(request, who, done); }};
+  }
   web_work work;
   if (head.path == "/mcp") {
     work.start = [this, who](const auto& request, const auto& done) {
-      done(call_tool(request, who));
+      call_tool(request, who, done);
     };
     work.blocks = blocking::for_a_call;
   } else if (!head.path.starts_with(api)) {
@@ -231,40 +272,52 @@ web_action web_routes::route_guarded(const web_request& head, const caller& who)
   return work;
 }
 
-web_reply web_routes::call_tool(const web_request& request, const caller& who) const {
+void web_routes::stream_items(const web_request& request, const caller& who,
+                              const reply_handler& done) const {
+  const auto& op = find_operation("watch");
+  auto fields =
+      request.method == "GET" ? watch_fields_in(request.query) : fields_in_body(request, op.name);
+  if (const auto resume = request.header("last-event-id").value_or(""); !resume.empty()) {
+    fields["cursor"] = resume;
+  }
+  limit_to_rights(op, fields, who);
+  open_watch_stream(memory_, guard_, unwrap(from_json<watch_request>(fields)),
+                    request.header("authorization").value_or(""), done);
+}
+
+/// A lone call that waits is answered in two passes: one finds its operation, and the other puts
+/// that operation's outcome into words. No thread is held between them.
+void web_routes::call_tool(const web_request& request, const caller& who,
+                           const reply_handler& done) const {
   auto offered = options_.mcp;
   offered.agent = who.agent;
+  const bool is_batch = trimmed(request.body).starts_with('[');
   const auto run_and_wait = [&](const operation& tool, json::object fields) {
+    if (waits(fields) && !is_batch) {
+      throw waiting_tool{&tool, std::move(fields)};
+    }
     const auto promise = std::make_shared<std::promise<result<json::value>>>();
     auto answer = promise->get_future();
-    run(tool, std::move(fields), who,
+    run(tool, std::move(fields), request, who,
         [promise](result<json::value> outcome) { promise->set_value(std::move(outcome)); });
     return answer.get();
   };
-  return answer_mcp_post({offered, run_and_wait}, request);
+  try {
+    done(answer_mcp_post({offered, run_and_wait}, request));
+  } catch (waiting_tool& tool) {
+    run(*tool.op, std::move(tool.fields), request, who,
+        [offered, &request, done](const result<json::value>& outcome) {
+          const auto known = [&](const operation&, const json::object&) { return outcome; };
+          done(answer_mcp_post({offered, known}, request));
+        });
+  }
 }
 
 void web_routes::call(const operation& op, const web_request& request, const caller& who,
                       const reply_handler& done) const {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string_view body = request.body;
-  if (body.starts_with(byte_order_mark)) {
-    body.remove_prefix(byte_order_mark.size());
-  }
-  body = trimmed(body);
-  auto parsed = unwrap(parse_json(body.empty() ? "{}" : body));
-  if (!parsed.is_object()) {
-    invalid("the body must be a JSON object");
-  }
-  auto& fields = parsed.get_object();
-  if (member(parsed, "op") == json::value(op.name)) {
-    fields.erase("op");
-  }
-  if (const auto context = request.header("traceparent"); context && is_plain_ascii(*context)) {
-    fields.emplace("traceparent", *context);
-  }
-  const bool own_deadline = !member(parsed, "timeout_ms").is_null();
-  run(op, std::move(fields), who, [done, own_deadline](result<json::value> outcome) {
+  auto fields = fields_in_body(request, op.name);
+  const bool own_deadline = fields.contains("timeout_ms") && !fields.at("timeout_ms").is_null();
+  run(op, std::move(fields), request, who, [done, own_deadline](result<json::value> outcome) {
     if (outcome) {
       done(json_reply(200, envelope(std::move(outcome))));
     } else if (own_deadline && outcome.error().code == error_code::timeout) {
@@ -276,8 +329,8 @@ void web_routes::call(const operation& op, const web_request& request, const cal
   });
 }
 
-void web_routes::run(const operation& op, json::object fields, const caller& who,
-                     completion<json::value> done) const {
+void web_routes::run(const operation& op, json::object fields, const web_request& request,
+                     const caller& who, completion<json::value> done) const {
   const auto began = std::chrono::steady_clock::now();
   const auto counted = [this, &op, began, done = std::move(done)](result<json::value> outcome) {
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
@@ -290,7 +343,37 @@ void web_routes::run(const operation& op, json::object fields, const caller& who
     counted(refused.problem());
     return;
   }
-  op.start(memory_, json::value(std::move(fields)), counted);
+  if (waits(fields)) {
+    run_waiting(op, std::move(fields), request, counted);
+    return;
+  }
+  // A write goes on without its client, so that its outcome does not depend on the network.
+  const bool only_reads = op.repeat == repeat_safety::always;
+  op.start(memory_, json::value(std::move(fields)),
+           only_reads ? request.abandoned : std::stop_token(), counted);
+}
+
+void web_routes::run_waiting(const operation& op, json::object fields, const web_request& request,
+                             const completion<json::value>& done) const {
+  const auto stop = std::make_shared<joint_stop>(request.abandoned, site_.stopping.get_token());
+  const auto authorization = request.header("authorization").value_or("");
+  const auto answer = [this, stop, authorization, done](const result<json::value>& outcome) {
+    if (!outcome) {
+      const bool is_cut_short = outcome.error().code == error_code::cancelled;
+      done(is_cut_short ? error{error_code::unavailable, "the server is stopping"}
+                        : outcome.error());
+      return;
+    }
+    // The token may have been revoked during the wait.
+    guard_.identify(authorization, [outcome, done](const result<std::optional<caller>>& who) {
+      if (who && who->has_value()) {
+        done(outcome);
+      } else {
+        done(who ? revoked_token() : who.error());
+      }
+    });
+  };
+  op.start(memory_, json::value(std::move(fields)), stop->token(), answer);
 }
 
 void web_routes::limit_to_rights(const operation& op, json::object& fields,

@@ -35,12 +35,15 @@ private:
   web_reply sign_in(std::string_view path);
   void check_readiness(const reply_handler& done) const;
   void report_metrics(const reply_handler& done) const;
-  web_reply call_tool(const web_request& request, const caller& who) const;
+  void stream_items(const web_request& request, const caller& who, const reply_handler& done) const;
+  void call_tool(const web_request& request, const caller& who, const reply_handler& done) const;
   void call(const operation& op, const web_request& request, const caller& who,
             const reply_handler& done) const;
   /// Calls an operation with the caller's rights, and counts the call.
-  void run(const operation& op, boost::json::object fields, const caller& who,
-           completion<boost::json::value> done) const;
+  void run(const operation& op, boost::json::object fields, const web_request& request,
+           const caller& who, completion<boost::json::value> done) const;
+  void run_waiting(const operation& op, boost::json::object fields, const web_request& request,
+                   const completion<boost::json::value>& done) const;
   void limit_to_rights(const operation& op, boost::json::object& fields, const caller& who) const;
   std::string backup_path(const boost::json::string& given) const;
 

@@ -23,7 +23,7 @@ struct web_site {
   std::function<void(const web_request& head, action_handler done)> route;
   web_limits limits{};
   std::optional<net::tls_identity> tls{};
-  std::atomic<bool> stopping = false;
+  std::stop_source stopping{};
   std::atomic<std::size_t> buffered_bytes = 0;
   std::atomic<std::size_t> connections = 0;
 };

@@ -103,7 +103,14 @@ json::value run_within_cap(const operation& op, json::object fields,
     return reply;
   }
   const auto schema = op.request_schema();
-  if (const auto field = page_field_of(schema); !field.empty()) {
+  if (op.name == "watch") {
+    // Asking again could start from another now. An item's id serves as a cursor.
+    auto& items = reply.at("items").as_array();
+    while (items.size() > 1 && !is_under_cap(reply)) {
+      items.resize(items.size() / 2);
+      reply.at("cursor") = items.back().at("id");
+    }
+  } else if (const auto field = page_field_of(schema); !field.empty()) {
     const auto& given =
         fields[field].is_null() ? schema.at("properties").at(field).at("default") : fields[field];
     const std::uint64_t smallest = field == "limit" ? 5 : 1000;

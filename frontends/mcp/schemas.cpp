@@ -46,6 +46,26 @@ void simplify(json::object& schema) {
   }
 }
 
+/// One flat object for all kinds of write, since few providers take a union.
+json::object schema_of_write() {
+  json::object properties{{"op", json::object{{"type", "string"},
+                                              {"enum", json::array(writes_for_models.begin(),
+                                                                   writes_for_models.end())}}}};
+  constexpr std::array usual_fields{"content", "tags", "derived_from", "subject", "name",
+                                    "value",   "id",   "ids",          "claim",   "done"};
+  for (const auto op : writes_for_models) {
+    const auto schema = offered_schema(find_operation(op));
+    for (const auto& property : schema.at("properties").as_object()) {
+      if (std::ranges::count(usual_fields, property.key()) != 0) {
+        properties.emplace(property.key(), property.value());
+      }
+    }
+  }
+  return {{"type", "object"},
+          {"properties", std::move(properties)},
+          {"required", json::array(1, "op")}};
+}
+
 void drop_additions(json::value& given, const json::value& schema, bool removes) {
   static const RE2 clients_own(R"((?i)_.*|(?:tool_?)?(?:call|use|request)_?id)");
   if (given.is_array()) {
@@ -79,6 +99,15 @@ void drop_additions(json::value& given, const json::value& schema, bool removes)
 json::object offered_schema(const operation& op) {
   auto schema = op.request_schema();
   simplify(schema);
+  auto& properties = schema.at("properties").as_object();
+  if (op.name == "transact") {
+    properties.at("writes").as_object()["items"] = schema_of_write();
+  }
+  if (op.name == "watch" || op.name == "claim") {
+    for (const auto* seldom : {"min_trust", "since", "until", "any_tags", "role", "kind"}) {
+      properties.erase(seldom);
+    }
+  }
   auto& required = schema.at("required").as_array();
   required.erase(std::remove(required.begin(), required.end(), "bank"), required.end());
   return schema;

@@ -16,4 +16,8 @@ boost::json::object offered_schema(const operation& op);
 boost::json::object understood_arguments(boost::json::object schema, boost::json::object arguments,
                                          bool removes);
 
+/// What a model may put in a `transact`: the writes that it has tools for.
+inline constexpr std::array<std::string_view, 7> writes_for_models{
+    "save_note", "append", "set_fact", "revise", "retract", "renew_claim", "release_claim"};
+
 } // namespace memactor::frontend

@@ -7,6 +7,8 @@
 
 #include <memactor/tools.hpp>
 
+#include <fmt/format.h>
+
 namespace memactor::frontend {
 namespace {
 
@@ -15,7 +17,10 @@ namespace json = boost::json;
 constexpr std::string_view tool_prefix = "memory_";
 
 /// Which of the two ways of replying lists a tool.
-enum class listed_in : std::uint8_t { full, compact, both };
+enum class listed_in : std::uint8_t { full, compact, both, full_or_team, team };
+
+/// Clients give up on a call after a minute.
+constexpr std::uint64_t max_tool_wait_ms = 50'000;
 
 struct tool {
   std::string_view op;
@@ -48,7 +53,41 @@ constexpr std::array tool_table{
     tool{"save_note", tool_effect::adds, listed_in::compact},
     tool{"describe", tool_effect::reads, listed_in::compact},
     tool{"revise", tool_effect::adds, listed_in::both},
-    tool{"retract", tool_effect::removes, listed_in::both}};
+    tool{"retract", tool_effect::removes, listed_in::both},
+    tool{"watch", tool_effect::reads, listed_in::full_or_team,
+         "Wait for what other agents store next. Pass each reply's cursor to the next call, and "
+         "nothing is missed."},
+    tool{"claim", tool_effect::adds, listed_in::full_or_team,
+         "Take the oldest matching item as your task, so that no other agent works on it. Renew "
+         "the claim before its lease ends, and release it when you stop."},
+    tool{"renew_claim", tool_effect::adds, listed_in::full_or_team,
+         "Keep your claim for longer. A conflict means that the task is no longer yours."},
+    tool{"release_claim", tool_effect::adds, listed_in::full_or_team,
+         "Give up your claim: with done if the task is finished, or without so that another agent "
+         "takes it."},
+    tool{"transact", tool_effect::adds, listed_in::full_or_team,
+         "Make several writes at once, all or none, if every condition holds. To finish a task, "
+         "save the result and release the claim with done."},
+    tool{"tasks", tool_effect::reads, listed_in::team,
+         "List the tasks that agents have claimed, and which are open, claimed or done."},
+    tool{"fork", tool_effect::adds, listed_in::team,
+         "Copy a bank into a new one, to try something without changing the original."},
+    tool{"diff", tool_effect::reads, listed_in::team,
+         "Show what was added, removed and revised since the seq of an earlier reply."},
+    tool{"prompts", tool_effect::reads, listed_in::team,
+         "List the prompts that a session's agents were given."},
+    tool{"replay_prompt", tool_effect::reads, listed_in::team,
+         "Show a past prompt as its model got it. With explain, also what was left out and why."}};
+
+bool is_listed(const tool& offered, const mcp_options& options) {
+  switch (offered.listed) {
+  case listed_in::full: return !options.compact;
+  case listed_in::compact: return options.compact;
+  case listed_in::full_or_team: return !options.compact || options.team;
+  case listed_in::team: return options.team;
+  default: return true;
+  }
+}
 
 const tool* find_tool(std::string_view name, const mcp_options& options) {
   const auto* found = std::ranges::find(
@@ -75,9 +114,11 @@ json::object output_schema(const tool& offered) {
 
 bool claims_high_trust(const json::value& fields) {
   const auto& trust = member(fields, "trust");
-  const auto* items = member(fields, "items").if_array();
-  return trust == "user" || trust == "verified" ||
-         (items != nullptr && std::ranges::any_of(*items, claims_high_trust));
+  const auto any_within = [&](std::string_view name) {
+    const auto* list = member(fields, name).if_array();
+    return list != nullptr && std::ranges::any_of(*list, claims_high_trust);
+  };
+  return trust == "user" || trust == "verified" || any_within("items") || any_within("writes");
 }
 
 bool names(const json::object& arguments, std::string_view field) {
@@ -87,9 +128,26 @@ bool names(const json::object& arguments, std::string_view field) {
 
 /// What a model's own arguments cannot change.
 void adapt_for_model(std::string_view op, json::object& fields, const mcp_options& options) {
-  if (op == "recall" || op == "grep" || op == "expand" || op == "list" || op == "get") {
+  if (op == "recall" || op == "grep" || op == "expand" || op == "list" || op == "get" ||
+      op == "watch" || op == "claim") {
     fields["mask_secrets"] = true;
     fields.erase("include_hidden");
+  }
+  if (op == "diff" || op == "replay_prompt") {
+    fields["mask_secrets"] = true;
+  }
+  if (auto* wait = fields.if_contains("wait_ms");
+      wait != nullptr && wait->is_number() && wait->to_number<double>() > max_tool_wait_ms) {
+    *wait = max_tool_wait_ms;
+  }
+  if (auto* writes = fields.if_contains("writes"); writes != nullptr && writes->is_array()) {
+    for (auto& write : writes->get_array()) {
+      const auto named = member(write, "op");
+      if (!named.is_string() || std::ranges::count(writes_for_models, named.get_string()) == 0) {
+        invalid("each write needs an 'op', which is one of {}", fmt::join(writes_for_models, ", "));
+      }
+      adapt_for_model(named.get_string(), write.get_object(), options);
+    }
   }
   if (op == "set_fact" || op == "facts") {
     fields["ignore_case"] = true;
@@ -127,7 +185,7 @@ json::array mcp_tools::definitions() const {
   json::array all;
   for (const auto& each : tool_table) {
     const auto name = fmt::format("{}{}", tool_prefix, each.op);
-    if (!offers(name) || each.listed == (options_.compact ? listed_in::full : listed_in::compact)) {
+    if (!offers(name) || !is_listed(each, options_)) {
       continue;
     }
     const auto* for_model = std::ranges::find_if(
@@ -209,7 +267,11 @@ result<json::value> mcp_tools::run(std::string_view op, json::object fields) con
   if (options_.agent) {
     fields["agent"] = *options_.agent;
   }
-  adapt_for_model(op, fields, options_);
+  try {
+    adapt_for_model(op, fields, options_);
+  } catch (const failure& refused) {
+    return refused.problem();
+  }
   json::value request(std::move(fields));
   if (!options_.agent && claims_high_trust(request)) {
     return error{error_code::denied, "a model may write with trust up to inferred"};

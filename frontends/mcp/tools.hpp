@@ -13,6 +13,8 @@ struct mcp_options {
   bool notmemory_tools = false;
   /// Offers the tools of `run_tool`, and replies with its text alone.
   bool compact = false;
+  /// Lists every tool for teams and for looking back. They can be called without this.
+  bool team = false;
 };
 
 enum class tool_effect : std::uint8_t { reads, adds, removes };

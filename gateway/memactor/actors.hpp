@@ -25,9 +25,11 @@ using memory_actor = detail::actor_of<void MEMACTOR_OPERATIONS(MEMACTOR_SIGNATUR
 #undef MEMACTOR_SIGNATURE
 
 using trace_subscriber = caf::typed_actor<caf::reacts_to<trace_event>>;
+using watch_subscriber = caf::typed_actor<caf::reacts_to<result<watch_reply>>>;
 
 /// Starts the runtime's gateway in your actor system. It ends with its last handle, and keeps the
-/// runtime open until then. Whoever has the handle has the rights of the store's owner.
+/// runtime open until then. Whoever has the handle has the rights of `memory`. When too much work
+/// is pending, requests wait as those of `runtime::submit` do.
 memory_actor spawn_memory_actor(caf::actor_system& system, runtime memory);
 
 /// The same, bound to one agent's rights. Each request is made as that agent, and one that names
@@ -39,7 +41,14 @@ memory_actor spawn_memory_actor(caf::actor_system& system, runtime memory, std::
 [[nodiscard]] subscription subscribe(const runtime& memory, trace_subscriber subscriber,
                                      trace_filter filter = {});
 
-/// Lets requests, results, trace events and the two kinds of handle cross nodes, as with
+/// Sends the subscriber the pages that `runtime::follow` would give, each after it has handled the
+/// last, however long that takes. It holds no thread. It ends with an error, which is the last
+/// thing sent, or when the subscriber stops. The subscriber may be on another node. Cancel the
+/// subscription before its actor system ends.
+result<subscription> follow(const runtime& memory, watch_request request,
+                            watch_subscriber subscriber);
+
+/// Lets requests, results, trace events and the kinds of handle cross nodes, as with
 /// `caf::io::publish` and `remote_actor`. Call it on both sides, before the actor system starts.
 /// Both must have the same version of memactor.
 void add_message_types(caf::actor_system_config& settings);

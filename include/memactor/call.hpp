@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct call_options {
   std::optional<std::uint64_t> timeout_ms{};
   /// A W3C trace context, which the call's exported span continues.
   std::optional<std::string> traceparent{};
+  /// Cancels the call: it answers `cancelled`, and a wait or a scan ends.
+  std::stop_token stop{};
 };
 
 /// Large items can end a page early, so go on until the reply has no `cursor`.

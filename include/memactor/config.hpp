@@ -110,6 +110,9 @@ struct audit_config {
   /// A PEM file, made on first use. Defaults to `memactor/signing.key` in the user's configuration
   /// folder.
   std::optional<std::string> signing_key{};
+  /// Keeps the trace events of reads, prompts and compactions in the store, where `changes` finds
+  /// them, and records every prompt that `context` gives.
+  bool keep_events = false;
 };
 
 struct limits_config {
@@ -119,6 +122,12 @@ struct limits_config {
   std::uint64_t pending_requests = 4096;
   std::uint64_t pending_bytes = 256U << 20U;
   std::uint64_t timeout_ms = 60'000;
+  /// The longest `wait_ms` of a `watch` or a `claim`.
+  std::uint64_t wait_ms = 300'000;
+  /// How many of those may wait at once. They do not count as pending requests.
+  std::uint64_t watchers = 1024;
+  /// How many callbacks may run at once. With 1, they need no lock against each other.
+  std::uint64_t callback_threads = 1;
 };
 
 struct memory_config {

@@ -86,6 +86,29 @@ struct prompt_options {
   std::optional<double> freshness_half_life_seconds{};
   /// What it finds joins the newest user turn.
   std::optional<recall_options> recall{};
+  /// Has the reply list what was left out, and why.
+  bool explain = false;
+};
+
+/// Why an item is not in a prompt.
+enum class omission_reason : std::uint8_t {
+  /// A summary or the hand-over stands for it.
+  summarised,
+  /// There was no room for it.
+  over_budget,
+  /// The request's filter kept it out.
+  filtered,
+  /// It was above the agent's clearance, or the request's `max_sensitivity`.
+  too_sensitive,
+  superseded,
+  retracted,
+  expired,
+  erased
+};
+
+struct omission {
+  std::string id;
+  omission_reason reason = omission_reason::over_budget;
 };
 
 /// Builds a prompt that fits `budget`. With `filter.session`, it is that session's prompt. Without,
@@ -120,6 +143,10 @@ struct context_reply {
   bool compaction_due = false;
   /// Why a model played less of a part than it might have, and what was not understood.
   std::vector<std::string> warnings{};
+  /// For `replay_prompt`. Only a session's prompt has one, and not with `filter.at`.
+  std::optional<std::string> prompt_id{};
+  /// With `explain`: the newest 10,000 of the items that the prompt lacks, oldest first.
+  std::optional<std::vector<omission>> left_out{};
 };
 
 enum class sync_mode : std::uint8_t { auto_, full, append };

@@ -3,6 +3,7 @@
 #include <boost/json/value.hpp>
 
 #include <chrono>
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -41,6 +42,12 @@ public:
   item_content(const char* text) : text_(text) {}
   item_content(std::string text) : text_(std::move(text)) {}
   item_content(const boost::json::object& object);
+  // These two are templates so that a list in braces never chooses them.
+  template <std::same_as<std::string_view> View>
+  item_content(View text) : text_(text) {}
+  /// A string gives its text, and an object stays one. Any other value becomes its JSON text.
+  template <std::same_as<boost::json::value> Value>
+  item_content(const Value& value) : item_content(from_value(value)) {}
 
   bool is_object() const { return is_object_; }
   /// The text, or the object as compact JSON.
@@ -51,6 +58,8 @@ public:
   bool operator==(const item_content&) const = default;
 
 private:
+  static item_content from_value(const boost::json::value& value);
+
   std::string text_;
   bool is_object_ = false;
 };

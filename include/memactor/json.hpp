@@ -5,6 +5,8 @@
 #include <memactor/item.hpp>
 #include <memactor/result.hpp>
 
+#include <map>
+
 namespace memactor {
 
 inline constexpr std::size_t max_json_depth = 128;
@@ -46,18 +48,47 @@ const shape& shape_of();
 boost::json::value encode(const shape& form, const void* object);
 std::optional<error> decode(const shape& form, const boost::json::value& json, void* object);
 boost::json::object schema(const shape& form);
+
+/// Hides the one below, so that only lookup by argument finds that.
+void is_declared_here() = delete;
+} // namespace detail
+
+/// Never defined. It can be named only with a type of this namespace, or a container of one.
+template <class T>
+void is_declared_here(const T&);
+
+namespace detail {
+template <class T>
+inline constexpr bool has_json_form =
+    requires(const T& object) { is_declared_here(object); } || std::is_arithmetic_v<T> ||
+    std::same_as<T, std::string> || std::same_as<T, timestamp> ||
+    std::same_as<T, boost::json::value> || std::same_as<T, boost::json::object> ||
+    std::same_as<T, boost::json::array>;
+template <class T>
+inline constexpr bool has_json_form<std::vector<T>> = has_json_form<T>;
+template <class T>
+inline constexpr bool has_json_form<std::optional<T>> = has_json_form<T>;
+template <class T>
+inline constexpr bool has_json_form<std::map<std::string, T>> = has_json_form<T>;
+
+template <class T>
+const shape& form_of() {
+  static_assert(has_json_form<T>, "to_json, from_json and json_schema are for memactor's own "
+                                  "types; for yours, use boost::json::value_from and value_to");
+  return shape_of<T>();
+}
 } // namespace detail
 
 template <class T>
 boost::json::value to_json(const T& object) {
-  return detail::encode(detail::shape_of<T>(), &object);
+  return detail::encode(detail::form_of<T>(), &object);
 }
 
 /// Refuses unknown fields, missing fields and wrong types, naming the field.
 template <class T>
 result<T> from_json(const boost::json::value& json) {
   T object;
-  if (auto problem = detail::decode(detail::shape_of<T>(), json, &object)) {
+  if (auto problem = detail::decode(detail::form_of<T>(), json, &object)) {
     return *std::move(problem);
   }
   return object;
@@ -66,7 +97,7 @@ result<T> from_json(const boost::json::value& json) {
 /// A JSON Schema (2020-12) for `T`, with descriptions and defaults.
 template <class T>
 boost::json::object json_schema() {
-  return detail::schema(detail::shape_of<T>());
+  return detail::schema(detail::form_of<T>());
 }
 
 } // namespace memactor

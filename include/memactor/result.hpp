@@ -22,6 +22,8 @@ enum class error_code {
   timeout,
   corrupt,
   internal,
+  /// The caller gave up, through `call.stop`. A write may still have been stored.
+  cancelled,
 };
 
 std::string_view to_string(error_code code);

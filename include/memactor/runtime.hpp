@@ -12,6 +12,9 @@ namespace detail {
 class backend;
 }
 
+/// Gets each page of a followed bank. An error is the last thing that it gets.
+using watch_callback = std::function<void(const result<watch_reply>&)>;
+
 /// The library's version, as `major.minor.patch`.
 std::string_view version();
 
@@ -25,9 +28,10 @@ std::string_view version();
 ///     std::future<result<append_reply>> append_async(append_request);
 ///
 /// When too much work is pending, the first waits for room until its deadline, and the others
-/// answer `overloaded`. Completions run on one thread that the runtime owns, and may call any form;
-/// a request that is refused at the door is answered on the caller's thread. A write that answers
-/// `timeout` or `unavailable` may still have been stored: repeat it with its `key`.
+/// answer `overloaded`. Completions run on the runtime's thread for callbacks, and may call any
+/// form. A slow one holds up only other callbacks, and `limits.callback_threads` allows more at
+/// once. A request that is refused at the door is answered on the caller's thread. A write that
+/// answers `timeout` or `unavailable` may still have been stored: repeat it with its `key`.
 ///
 /// Every form takes its request by value, so the caller need not keep it alive. The caller owns the
 /// reply. A failure is an `error` in the `result`.
@@ -53,6 +57,34 @@ public:
   MEMACTOR_OPERATIONS(MEMACTOR_DECLARE)
 #undef MEMACTOR_DECLARE
 
+  /// Starts any operation, for code that hands the answer on to an executor of its own, as
+  /// `memactor/asio.hpp` does. When too much work is pending, the call waits for room until its
+  /// deadline, behind at most 65,536 others. `done` runs on a thread that no callback can hold up,
+  /// so it must not block.
+  template <class Request>
+  void submit(Request request, completion<reply_for<Request>> done) const {
+    submit_untyped(operation_of<Request>::name, std::make_shared<Request>(std::move(request)),
+                   [done = std::move(done)](const result<std::shared_ptr<void>>& outcome) {
+                     if (outcome) {
+                       done(std::move(*static_cast<reply_for<Request>*>(outcome->get())));
+                     } else {
+                       done(outcome.error());
+                     }
+                   });
+  }
+
+  /// Calls `callback` with the items that `watch` gives, page after page, each once and in order.
+  /// It runs as a completion does, and the next page is read only after it has returned. An outage
+  /// is waited out; any other error, or an exception from the callback, ends it. Without a cursor
+  /// or `from_start`, it gives what is written after this call returns.
+  result<subscription> follow(watch_request request, watch_callback callback) const;
+
+  /// A handle that makes every request as this agent. A request that names another is `denied`, and
+  /// `subscribe` gives only the events of that agent's own calls.
+  runtime as_agent(std::string agent) const;
+  /// Absent unless the handle is bound to an agent.
+  const std::optional<std::string>& agent() const { return agent_; }
+
   /// Delivers every matching event published after this call returns.
   [[nodiscard]] subscription subscribe(trace_callback callback, trace_filter filter = {}) const;
 
@@ -65,7 +97,11 @@ private:
   friend class detail::backend;
   explicit runtime(std::shared_ptr<detail::backend> backend) : backend_(std::move(backend)) {}
 
+  void submit_untyped(std::string_view op, std::shared_ptr<void> request,
+                      completion<std::shared_ptr<void>> done) const;
+
   std::shared_ptr<detail::backend> backend_;
+  std::optional<std::string> agent_;
 };
 
 } // namespace memactor

@@ -82,6 +82,8 @@ struct load_reply {
   std::uint64_t waiting_reads = 0;
   std::uint64_t waiting_compactions = 0;
   std::uint64_t waiting_events = 0;
+  /// The calls of `watch` and `claim` that are waiting.
+  std::uint64_t watchers = 0;
 };
 
 struct node_info {

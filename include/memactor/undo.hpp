@@ -160,6 +160,8 @@ struct forget_request {
   std::optional<item_selection> matching{};
   std::vector<std::string> banks{};
   std::optional<std::string> bank_prefix{};
+  /// With `all`: leaves what was copied out of the bank, as when a scratch bank is dropped.
+  bool keep_copies = false;
 };
 
 /// What a forget erases in one bank.

@@ -97,6 +97,9 @@ postgres_store::append_arguments(std::span<const append_batch* const> batches) c
       erase_seqs.push_back(erasure.seq);
       wholes.push_back(erasure.type == record_type::erase_bank ? 1 : 0);
       targets.insert(targets.end(), erasure.refs.begin(), erasure.refs.end());
+      if (erasure.keeps_copies()) {
+        targets.push_back(0);
+      }
       target_ends.push_back(targets.size());
     }
   }
@@ -185,10 +188,11 @@ std::vector<stored_record> postgres_store::read(bank_id bank, seq_t first, seq_t
 }
 
 std::vector<stored_record> postgres_store::read_authorities(bank_id bank, seq_t first, seq_t last) {
-  // The last test is that of the index `authorities`, word for word.
+  // The last two tests are those of the index `authorities`, word for word.
   return records_from(
       pool_.read(R"(SELECT seq, header, payload, hash FROM memactor.records WHERE bank = $1
-    AND seq BETWEEN $2 AND $3 AND substr(header, 2, 1) >= '\x0e' ORDER BY seq)",
+    AND seq BETWEEN $2 AND $3 AND substr(header, 2, 1) >= '\x0e' AND substr(header, 2, 1) <= '\x12'
+    ORDER BY seq)",
                  {bank, first, last}));
 }
 
@@ -220,11 +224,14 @@ std::uint64_t postgres_store::settled_position() {
   }
 }
 
-std::vector<stored_change> postgres_store::changes(std::uint64_t position, std::size_t limit) {
+std::vector<stored_change> postgres_store::changes(const change_range& range) {
   std::vector<stored_change> all;
-  auto found = pool_.read("SELECT position, bank, header FROM memactor.records WHERE position > $1 "
-                          "AND position <= $2 ORDER BY position LIMIT $3",
-                          {position, settled_position(), limit});
+  auto found = pool_.read(range.order == list_order::oldest
+                              ? "SELECT position, bank, header FROM memactor.records WHERE "
+                                "position > $1 AND position <= $2 ORDER BY position LIMIT $3"
+                              : "SELECT position, bank, header FROM memactor.records WHERE "
+                                "position < $1 AND position <= $2 ORDER BY position DESC LIMIT $3",
+                          {range.position, settled_position(), range.limit});
   while (found.next()) {
     all.push_back({found.number(0), found.number(1), std::string(found.bytes(2))});
   }

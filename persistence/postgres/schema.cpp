@@ -139,8 +139,24 @@ constexpr std::array<const char*, 2> pg_schema_steps{R"(
   END $$;
 )",
                                                      R"(
-CREATE INDEX authorities ON memactor.records(bank, seq) WHERE substr(header, 2, 1) >= '\x0e';
+CREATE INDEX authorities ON memactor.records(bank, seq) 
+  WHERE substr(header, 2, 1) >= '\x0e' AND substr(header, 2, 1) <= '\x12';
 ALTER TABLE memactor.copies DROP CONSTRAINT copies_pkey, ADD PRIMARY KEY (bank, seq, from_bank, from_seq);
+
+-- The erasure of a whole bank keeps its copies if its one target is 0.
+ALTER FUNCTION memactor.erase RENAME TO erase_records;
+CREATE FUNCTION memactor.erase(in_bank bigint, at_seq bigint, whole boolean, seqs bigint[])
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  keeps boolean := whole AND seqs = '{0}';
+BEGIN
+  IF keeps THEN
+    -- The lock waits for the copies that are being made.
+    PERFORM FROM memactor.records WHERE bank = in_bank FOR UPDATE;
+    DELETE FROM memactor.copies WHERE from_bank = in_bank AND NOT due;
+  END IF;
+  PERFORM memactor.erase_records(in_bank, at_seq, whole, seqs);
+END $$;
 )"};
 
 std::uint64_t stored_pg_format(pg_connection& db) {

@@ -52,7 +52,7 @@ void postgres_store::require_vacuum_would_work(deadline until) {
         UNION ALL SELECT xmin FROM pg_replication_slots
         UNION ALL SELECT transaction FROM pg_prepared_xacts) AS t(oldest)
       WHERE age(oldest) >= (SELECT min(age(xmin)) FROM memactor.records WHERE substr(header, 2, 1) >= '\x0e'
-        AND get_byte(header, 1) IN (15, 16) AND age(xmin) > 0))");
+        AND substr(header, 2, 1) <= '\x12' AND get_byte(header, 1) IN (15, 16) AND age(xmin) > 0))");
     return holders.next();
   };
   // A transaction that is only passing through ends soon.

@@ -73,6 +73,9 @@ void destroy(connection& db, bank_id bank, const header& erasure) {
   for (const auto seq : erasure.refs) {
     bytes += destroy_record(db, bank, seq);
   }
+  if (erasure.keeps_copies()) {
+    db.run("DELETE FROM copies WHERE from_bank = ? AND NOT due", bank);
+  }
   if (erasure.type == record_type::erase_bank) {
     for (seq_t seq = 1; seq < erasure.seq; ++seq) {
       bytes += destroy_record(db, bank, seq);

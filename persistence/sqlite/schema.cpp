@@ -43,7 +43,8 @@ constexpr std::array<const char*, 3> steps{R"(
 )",
                                            R"(
 ALTER TABLE store ADD erased_bytes INTEGER NOT NULL DEFAULT 0;
-CREATE INDEX authorities ON records(bank, seq) WHERE substr(header, 2, 1) >= x'0E';
+CREATE INDEX authorities ON records(bank, seq) 
+  WHERE substr(header, 2, 1) >= x'0E' AND substr(header, 2, 1) <= x'12';
 ALTER TABLE copies RENAME TO single_copies;
 CREATE TABLE copies(
   bank INTEGER NOT NULL, seq INTEGER NOT NULL, from_bank INTEGER NOT NULL, from_seq INTEGER NOT NULL,

@@ -144,9 +144,10 @@ std::vector<stored_record> sqlite_store::read(bank_id bank, seq_t first, seq_t l
 
 std::vector<stored_record> sqlite_store::read_authorities(bank_id bank, seq_t first, seq_t last) {
   const auto db = database_.read();
-  // The last test is that of the index `authorities`, word for word.
+  // The last two tests are those of the index `authorities`, word for word.
   auto found = db->query("SELECT seq, header, payload, hash FROM records WHERE bank = ? AND seq "
-                         "BETWEEN ? AND ? AND substr(header, 2, 1) >= x'0E' ORDER BY seq",
+                         "BETWEEN ? AND ? AND substr(header, 2, 1) >= x'0E' AND substr(header, 2, "
+                         "1) <= x'12' ORDER BY seq",
                          bank, first, last);
   std::vector<stored_record> records;
   while (found.next()) {
@@ -172,12 +173,15 @@ std::vector<record_address> sqlite_store::copies_of(bank_id bank, std::span<cons
   return copies;
 }
 
-std::vector<stored_change> sqlite_store::changes(std::uint64_t position, std::size_t limit) {
+std::vector<stored_change> sqlite_store::changes(const change_range& range) {
   const auto db = database_.read();
   std::vector<stored_change> all;
-  auto found = db->query(
-      "SELECT position, bank, header FROM records WHERE position > ? ORDER BY position LIMIT ?",
-      position, limit);
+  auto found = db->query(range.order == list_order::oldest
+                             ? "SELECT position, bank, header FROM records WHERE position > ? "
+                               "ORDER BY position LIMIT ?"
+                             : "SELECT position, bank, header FROM records WHERE position < ? "
+                               "ORDER BY position DESC LIMIT ?",
+                         range.position, range.limit);
   while (found.next()) {
     all.push_back({found.number(0), found.number(1), std::string(found.bytes(2))});
   }

@@ -17,7 +17,7 @@ public:
   std::vector<stored_record> read(bank_id bank, seq_t first, seq_t last) override;
   std::vector<stored_record> read_authorities(bank_id bank, seq_t first, seq_t last) override;
   std::vector<record_address> copies_of(bank_id bank, std::span<const seq_t> seqs) override;
-  std::vector<stored_change> changes(std::uint64_t position, std::size_t limit) override;
+  std::vector<stored_change> changes(const change_range& range) override;
   std::uint64_t last_change() override;
   void save_derived(bank_id bank, derived_kind kind, const derived_blob& blob, seq_t made_at,
                     deadline until) override;

@@ -168,6 +168,7 @@ class Context(_Filters, total=False):
     policy: str | None
     freshness_half_life_seconds: float | None
     recall: _Object | None
+    explain: bool | None
 
 
 class AddMessages(_Call, total=False):
@@ -208,6 +209,7 @@ class Sync(_Filters, total=False):
     policy: str | None
     freshness_half_life_seconds: float | None
     recall: _Object | None
+    explain: bool | None
 
 
 class Compact(_Call, total=False):
@@ -319,6 +321,7 @@ class Forget(_Call, total=False):
     subject: str | None
     matching: _Object | None
     all: bool | None
+    keep_copies: bool | None
     reason: str | None
     dry_run: bool | None
 
@@ -386,6 +389,15 @@ class Audit(_Call, total=False):
 
 class Changes(_Call, total=False):
     from_start: bool | None
+    order: str | None
+    types: Sequence[str] | None
+    author: str | None
+    session: str | None
+    in_cycle: str | None
+    call_id: str | None
+    trace_id: str | None
+    since: _Time | None
+    until: _Time | None
     limit: int | None
     cursor: str | None
 
@@ -453,6 +465,66 @@ class Identify(_Call, total=False):
 class Cluster(_Call, total=False):
     limit: int | None
     cursor: str | None
+
+
+class Transact(_Call, total=False):
+    writes: Required[Sequence[_Object]]
+    require: Sequence[_Object] | None
+
+
+class Watch(_Filters, total=False):
+    cursor: str | None
+    from_start: bool | None
+    wait_ms: int | None
+    limit: int | None
+
+
+class Claim(_Filters, total=False):
+    lease_seconds: float | None
+    wait_ms: int | None
+
+
+class RenewClaim(_Call, total=False):
+    claim: Required[str]
+    lease_seconds: float | None
+
+
+class ReleaseClaim(_Call, total=False):
+    claim: Required[str]
+    done: bool | None
+
+
+class Tasks(_Call, total=False):
+    state: str | None
+    limit: int | None
+    cursor: str | None
+
+
+class Fork(_Call, total=False):
+    to: Required[str]
+    session: str | None
+    at: int | None
+
+
+class Diff(_Call, total=False):
+    from_seq: int | None
+    to_seq: int | None
+    mask_secrets: bool | None
+    limit: int | None
+    cursor: str | None
+
+
+class Prompts(_Call, total=False):
+    session: Required[str]
+    order: str | None
+    limit: int | None
+    cursor: str | None
+
+
+class ReplayPrompt(_Call, total=False):
+    prompt_id: Required[str]
+    explain: bool | None
+    mask_secrets: bool | None
 
 
 class Operations:
@@ -699,6 +771,46 @@ class Operations:
         """Show the nodes, their leases and their banks."""
         return r.ClusterReply(self._run("cluster", None, fields))
 
+    def transact(self, bank: _Bank = None, **fields: Unpack[Transact]) -> r.TransactReply:
+        """Make several writes at once, all or none, under conditions."""
+        return r.TransactReply(self._run("transact", bank, fields))
+
+    def watch(self, bank: _Bank = None, **fields: Unpack[Watch]) -> r.WatchReply:
+        """Wait for the next items that match."""
+        return r.WatchReply(self._run("watch", bank, fields))
+
+    def claim(self, bank: _Bank = None, **fields: Unpack[Claim]) -> r.ClaimReply:
+        """Take the oldest matching item as a task, under a lease."""
+        return r.ClaimReply(self._run("claim", bank, fields))
+
+    def renew_claim(self, bank: _Bank = None, **fields: Unpack[RenewClaim]) -> r.RenewClaimReply:
+        """Prolong a claim's lease."""
+        return r.RenewClaimReply(self._run("renew_claim", bank, fields))
+
+    def release_claim(self, bank: _Bank = None, **fields: Unpack[ReleaseClaim]) -> r.ReleaseClaimReply:
+        """Give a claim up, with its task done or not."""
+        return r.ReleaseClaimReply(self._run("release_claim", bank, fields))
+
+    def tasks(self, bank: _Bank = None, **fields: Unpack[Tasks]) -> r.TasksReply:
+        """List the claimed items, each with its state."""
+        return r.TasksReply(self._run("tasks", bank, fields))
+
+    def fork(self, bank: _Bank = None, **fields: Unpack[Fork]) -> r.ForkReply:
+        """Make a new bank from copies of this one's items."""
+        return r.ForkReply(self._run("fork", bank, fields))
+
+    def diff(self, bank: _Bank = None, **fields: Unpack[Diff]) -> r.DiffReply:
+        """Show what was added, removed and revised between two points."""
+        return r.DiffReply(self._run("diff", bank, fields))
+
+    def prompts(self, bank: _Bank = None, **fields: Unpack[Prompts]) -> r.PromptsReply:
+        """List the prompts that a session's agents were given."""
+        return r.PromptsReply(self._run("prompts", bank, fields))
+
+    def replay_prompt(self, bank: _Bank = None, **fields: Unpack[ReplayPrompt]) -> r.ReplayPromptReply:
+        """Give a past prompt again, as the model got it."""
+        return r.ReplayPromptReply(self._run("replay_prompt", bank, fields))
+
 
 class AsyncOperations:
     async def _run(self, op: str, bank: _Bank, fields: Any) -> dict[str, Any]:
@@ -943,3 +1055,43 @@ class AsyncOperations:
     async def cluster(self, **fields: Unpack[Cluster]) -> r.ClusterReply:
         """Show the nodes, their leases and their banks."""
         return r.ClusterReply(await self._run("cluster", None, fields))
+
+    async def transact(self, bank: _Bank = None, **fields: Unpack[Transact]) -> r.TransactReply:
+        """Make several writes at once, all or none, under conditions."""
+        return r.TransactReply(await self._run("transact", bank, fields))
+
+    async def watch(self, bank: _Bank = None, **fields: Unpack[Watch]) -> r.WatchReply:
+        """Wait for the next items that match."""
+        return r.WatchReply(await self._run("watch", bank, fields))
+
+    async def claim(self, bank: _Bank = None, **fields: Unpack[Claim]) -> r.ClaimReply:
+        """Take the oldest matching item as a task, under a lease."""
+        return r.ClaimReply(await self._run("claim", bank, fields))
+
+    async def renew_claim(self, bank: _Bank = None, **fields: Unpack[RenewClaim]) -> r.RenewClaimReply:
+        """Prolong a claim's lease."""
+        return r.RenewClaimReply(await self._run("renew_claim", bank, fields))
+
+    async def release_claim(self, bank: _Bank = None, **fields: Unpack[ReleaseClaim]) -> r.ReleaseClaimReply:
+        """Give a claim up, with its task done or not."""
+        return r.ReleaseClaimReply(await self._run("release_claim", bank, fields))
+
+    async def tasks(self, bank: _Bank = None, **fields: Unpack[Tasks]) -> r.TasksReply:
+        """List the claimed items, each with its state."""
+        return r.TasksReply(await self._run("tasks", bank, fields))
+
+    async def fork(self, bank: _Bank = None, **fields: Unpack[Fork]) -> r.ForkReply:
+        """Make a new bank from copies of this one's items."""
+        return r.ForkReply(await self._run("fork", bank, fields))
+
+    async def diff(self, bank: _Bank = None, **fields: Unpack[Diff]) -> r.DiffReply:
+        """Show what was added, removed and revised between two points."""
+        return r.DiffReply(await self._run("diff", bank, fields))
+
+    async def prompts(self, bank: _Bank = None, **fields: Unpack[Prompts]) -> r.PromptsReply:
+        """List the prompts that a session's agents were given."""
+        return r.PromptsReply(await self._run("prompts", bank, fields))
+
+    async def replay_prompt(self, bank: _Bank = None, **fields: Unpack[ReplayPrompt]) -> r.ReplayPromptReply:
+        """Give a past prompt again, as the model got it."""
+        return r.ReplayPromptReply(await self._run("replay_prompt", bank, fields))

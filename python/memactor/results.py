@@ -210,6 +210,11 @@ class ReindexReply(Result):
     banks: int
 
 
+class Omission(Result):
+    id: str
+    reason: str
+
+
 class ContextReply(Result):
     messages: list[dict[str, Any]]
     system: Any
@@ -219,6 +224,8 @@ class ContextReply(Result):
     omitted: int
     compaction_due: bool
     warnings: list[str]
+    prompt_id: str | None
+    left_out: list[Omission]
 
 
 class AddMessagesReply(Result):
@@ -245,6 +252,8 @@ class SyncReply(Result):
     omitted: int
     compaction_due: bool
     warnings: list[str]
+    prompt_id: str | None
+    left_out: list[Omission]
     ids: list[str]
     read_as: str
     known: int
@@ -514,6 +523,13 @@ class TraceEvent(Result):
     code: str | None
     counts: dict[str, Any]
     cursor: str | None
+    call_id: str | None
+    session: str | None
+    cycle: str | None
+    trace_id: str | None
+    duration_ms: float | None
+    reason: str | None
+    prompt_id: str | None
 
 
 class ChangesReply(Result):
@@ -600,6 +616,7 @@ class LoadReply(Result):
     waiting_reads: int
     waiting_compactions: int
     waiting_events: int
+    watchers: int
 
 
 class CreateTokenReply(Result):
@@ -653,3 +670,102 @@ class ClusterReply(Result):
     nodes: list[NodeInfo]
     banks: list[BankOwner]
     cursor: str | None
+
+
+class TransactReply(Result):
+    results: list[dict[str, Any]]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class WatchReply(Result):
+    items: list[Item]
+    cursor: str
+
+
+class ClaimReply(Result):
+    item: Item | None
+    claim: str | None
+    lease_ends: str | None
+    attempt: int | None
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class RenewClaimReply(Result):
+    lease_ends: str
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class ReleaseClaimReply(Result):
+    transaction: str | None
+    seq: int
+    hash: str
+    warnings: list[str]
+
+
+class TaskInfo(Result):
+    id: str
+    state: str
+    agent: str | None
+    attempts: int
+    claim: str | None
+    lease_ends: str | None
+
+
+class TasksReply(Result):
+    tasks: list[TaskInfo]
+    cursor: str | None
+
+
+class ForkReply(Result):
+    ids: list[str]
+    originals: list[str]
+    transaction: str | None
+    seq: int
+    hash: str
+
+
+class DiffReply(Result):
+    added: list[str]
+    removed: list[str]
+    revised: list[str]
+    replaced: list[str]
+    items: list[Item]
+    cursor: str | None
+
+
+class PromptInfo(Result):
+    prompt_id: str
+    agent: str | None
+    time: str
+    tokens: int
+    budget: int
+
+
+class PromptsReply(Result):
+    prompts: list[PromptInfo]
+    cursor: str | None
+
+
+class MessageOrigin(Result):
+    ids: list[str]
+    drawn_from: list[str]
+    verbatim: bool
+    tokens: int
+
+
+class ReplayPromptReply(Result):
+    messages: list[dict[str, Any]]
+    system: Any
+    format: str
+    tokens: int
+    budget: int
+    origins: list[MessageOrigin]
+    exact: bool
+    left_out: list[Omission]
+    warnings: list[str]

@@ -80,9 +80,12 @@ nb::object call(const runtime& memory, std::string_view name, nb::handle fields,
   auto request = from_python(fields, simplify);
   const auto promise = std::make_shared<std::promise<result<json::value>>>();
   auto answer = promise->get_future();
+  // An interrupt ends this call, and with it any wait.
+  std::stop_source stop;
+  const std::shared_ptr<void> stop_on_return(nullptr, [&stop](void*) { stop.request_stop(); });
   {
     const outside_python released;
-    op.start(memory, std::move(request),
+    op.start(memory, std::move(request), stop.get_token(),
              [promise](result<json::value> reply) { promise->set_value(std::move(reply)); });
   }
   wait_for(answer);
@@ -94,14 +97,17 @@ struct shared_mailbox {
   std::shared_ptr<mailbox> box = std::make_shared<mailbox>();
 };
 
-void start(const runtime& memory, std::string_view name, nb::handle fields, nb::handle simplify,
-           const shared_mailbox& to, std::uint64_t ticket) {
+/// Gives what cancels the call.
+std::stop_source start(const runtime& memory, std::string_view name, nb::handle fields,
+                       nb::handle simplify, const shared_mailbox& to, std::uint64_t ticket) {
   const auto& op = operation_named(name);
   auto request = from_python(fields, simplify);
   const outside_python released;
-  op.start(memory, std::move(request), [box = to.box, ticket](result<json::value> reply) {
-    box->post(ticket, std::move(reply));
-  });
+  std::stop_source stop;
+  op.start(
+      memory, std::move(request), stop.get_token(),
+      [box = to.box, ticket](result<json::value> reply) { box->post(ticket, std::move(reply)); });
+  return stop;
 }
 
 subscription subscribe(const runtime& memory, nb::object function, nb::handle filter,
@@ -134,6 +140,11 @@ void define(nb::module_& module) {
       .def(nb::init<>())
       .def("fileno", [](const shared_mailbox& self) { return self.box->descriptor(); })
       .def("take", [](const shared_mailbox& self) { return self.box->take(); });
+
+  nb::class_<std::stop_source>(module, "Call").def("cancel", [](std::stop_source& self) {
+    const outside_python released;
+    self.request_stop();
+  });
 
   nb::class_<subscription>(module, "Subscription")
       .def("cancel", [](subscription& self, std::optional<double> seconds) {

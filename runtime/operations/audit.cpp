@@ -2,14 +2,19 @@
 
 #include "core/write/secrets.hpp"
 #include "runtime/operations/reads.hpp"
+#include "runtime/operations/writes.hpp"
 
 namespace memactor::detail {
 
-task<log_event_reply> perform(call_context& context, log_event_request request) {
+void prepare_event(log_event_request& request, const config& settings) {
   if (request.output) {
-    check_item_size(write_json(*request.output).size(), context.settings());
-    screen_json(*request.output, context.settings());
+    check_item_size(write_json(*request.output).size(), settings);
+    screen_json(*request.output, settings);
   }
+}
+
+task<log_event_reply> perform(call_context& context, log_event_request request) {
+  prepare_event(request, context.settings());
   const auto bank = request.bank;
   const auto done = co_await context.write(bank, std::move(request));
   co_return log_event_reply{item_id(done.state->id, done.first), receipt_of(done)};

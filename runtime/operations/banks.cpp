@@ -145,34 +145,4 @@ FIELDS(status_reply, NEED(items, "How many items there are"), NEED(tokens, "Thei
 OPERATION(status, "Count items and tokens in each tier", read, always, RARE(bank), RARE(session),
           FLAT(call))
 
-task<changes_reply> perform(call_context& context, changes_request request) {
-  if (request.bank && request.call.agent) {
-    co_await context.view(*request.bank);
-  }
-  change_page_query paging{request};
-  auto page = co_await context.retrieve(std::move(paging));
-  // An agent's views are taken after the page, so that they hold all of it.
-  std::vector<bank_snapshot> views;
-  for (const auto& each : page.names) {
-    const auto& name = each.second;
-    const bool is_wanted =
-        !name.empty() && name != every_bank && name == request.bank.value_or(name);
-    if (request.call.agent && is_wanted) {
-      auto snapshot = co_await view_if_allowed(context, name);
-      // The name may have passed to a new bank.
-      if (snapshot && snapshot->view->state->id == each.first) {
-        views.push_back(*std::move(snapshot));
-      }
-    }
-  }
-  change_events_query events{std::move(request), std::move(page)};
-  co_return co_await context.retrieve(std::move(events), std::move(views));
-}
-
-FIELDS(changes_reply, NEED(events), NEED(cursor, "Where to go on from. It is never null"),
-       NEED(more, "Whether more changes were already waiting"))
-OPERATION(changes, "Read every process's writes as trace events", read, always,
-          RARE(bank, "Without it, every bank that the caller may read"),
-          MAY(from_start, "Begin with the store's first record"), FLAT(page), FLAT(call))
-
 } // namespace memactor::detail

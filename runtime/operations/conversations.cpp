@@ -33,7 +33,7 @@ void check_prompt(std::uint64_t budget, const prompt_options& options, const ite
 
 /// Each bank hears of its own items alone.
 task<nothing> report_prompt(call_context& context, const std::vector<bank_snapshot>& banks,
-                            const context_reply& reply) {
+                            const context_reply& reply, std::uint64_t budget) {
   if (!context.reports_reads()) {
     co_return nothing{};
   }
@@ -42,7 +42,16 @@ task<nothing> report_prompt(call_context& context, const std::vector<bank_snapsh
     ids.insert(ids.end(), reply.kept.begin(), reply.kept.end());
     std::erase_if(
         ids, [&](const std::string& id) { return parse_item_id(id).bank != bank.view->state->id; });
-    co_await context.report_read(bank, std::move(ids));
+    auto retrieval = context.event(trace_type::retrieval, bank.name);
+    retrieval.ids = std::move(ids);
+    if (&bank == &banks.front()) {
+      retrieval.prompt_id = reply.prompt_id;
+      retrieval.counts = {{"tokens", reply.tokens}, {"budget", budget}, {"omitted", reply.omitted}};
+    } else {
+      // The session is the other bank's.
+      retrieval.session.reset();
+    }
+    co_await context.report_retrieval(bank, std::move(retrieval));
   }
   co_return nothing{};
 }
@@ -66,6 +75,7 @@ OPERATION(add_messages, "Store a provider's messages in a session", write, with_
 
 task<context_reply> perform(call_context& context, context_request request) {
   check_prompt(request.budget, request.prompt, request.filter);
+  const auto budget = request.budget;
   sourced_prompt<context_reply> made;
   if (request.filter.session) {
     prompt_request asking{context.from(), std::move(request)};
@@ -75,7 +85,7 @@ task<context_reply> perform(call_context& context, context_request request) {
     pack_query packing{std::move(request)};
     made.prompt = co_await context.retrieve_whole(std::move(packing), made.banks);
   }
-  co_await report_prompt(context, made.banks, made.prompt);
+  co_await report_prompt(context, made.banks, made.prompt, budget);
   co_return std::move(made.prompt);
 }
 
@@ -88,7 +98,8 @@ FIELDS(prompt_options, MAY(format), MAY(tools, "Tool definitions, which count ag
        RARE(policy),
        RARE(freshness_half_life_seconds,
             "Without a session: shortens older items by this half-life"),
-       RARE(recall, "What to recall into the prompt; {} searches for the newest user message"))
+       RARE(recall, "What to recall into the prompt; {} searches for the newest user message"),
+       MAY(explain))
 FIELDS(context_reply, NEED(messages, "The prompt, in the provider's own JSON"), RARE(system),
        NEED(tokens, "Its size in tokens"),
        NEED(summaries, "The ids of the summaries in the prompt"),
@@ -97,7 +108,8 @@ FIELDS(context_reply, NEED(messages, "The prompt, in the provider's own JSON"), 
        NEED(compaction_due,
             "Whether a folding policy is past its threshold, or left something out"),
        RARE(warnings,
-            "What was not understood, and why a model played less of a part than it might have"))
+            "What was not understood, and why a model played less of a part than it might have"),
+       RARE(prompt_id), RARE(left_out))
 OPERATION(context, "Build a prompt that fits a budget", read, always, NEED(bank), NEED(budget),
           RARE(system, "Takes the stored system prompt's place for this call"), FLAT(prompt),
           FLAT(filter), FLAT(call))
@@ -107,9 +119,10 @@ task<sync_reply> perform(call_context& context, sync_request request) {
   if (!request.filter.session) {
     invalid("missing field {}", field_name{"session"});
   }
+  const auto budget = request.budget;
   turn_request turn{context.from(), std::move(request)};
   auto made = co_await context.ask(std::move(turn));
-  co_await report_prompt(context, made.banks, made.prompt.prompt);
+  co_await report_prompt(context, made.banks, made.prompt.prompt, budget);
   co_return std::move(made.prompt);
 }
 

@@ -294,7 +294,9 @@ OPERATION(forget, "Erase items for good, with all that was derived from them", a
           RARE(subject, "Erase every version of this subject's facts"),
           RARE(matching,
                "Erase the items that pass these filters and hold this pattern, hidden ones too"),
-          MAY(all, "Erase the whole bank, and its name"), RARE(reason), MAY(dry_run), FLAT(call))
+          MAY(all, "Erase the whole bank, and its name"),
+          MAY(keep_copies, "With all: leave what was copied out of the bank"), RARE(reason),
+          MAY(dry_run), FLAT(call))
 
 task<forget_status_reply> perform(call_context& context, forget_status_request request) {
   const auto snapshot = co_await context.view(request.bank);

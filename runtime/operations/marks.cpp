@@ -1,6 +1,6 @@
 // Operations that move items between tiers.
 
-#include "runtime/operations/operation.hpp"
+#include "runtime/operations/writes.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -32,13 +32,16 @@ task<promote_reply> perform(call_context& context, promote_request request) {
 OPERATION(promote, "Move items to the semantic tier", write, with_key, NEED(bank), NEED(ids),
           FLAT(call))
 
+void after_closing(const call_context& context, const std::string& bank, const commit& done) {
+  if (context.settings().models.facts_subject) {
+    context.shared().actors->tell(update_facts_request{bank, done.state->at(done.first).session});
+  }
+}
+
 task<close_session_reply> perform(call_context& context, close_session_request request) {
   add_session_bound closing{record_type::close_session, request.session};
   const auto done = co_await context.write(request.bank, std::move(closing));
-  if (context.settings().models.facts_subject) {
-    context.shared().actors->tell(
-        update_facts_request{request.bank, done.state->at(done.first).session});
-  }
+  after_closing(context, request.bank, done);
   co_return close_session_reply{receipt_of(done)};
 }
 

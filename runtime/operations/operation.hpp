@@ -22,8 +22,28 @@ struct typed_operation {
   static untyped new_request() { return std::make_shared<Request>(); }
   static untyped new_reply() { return std::make_shared<Reply>(); }
 
-  static const call_options& options_of(const void* request) {
-    return static_cast<const Request*>(request)->call;
+  static call_options& options_of(void* request) { return static_cast<Request*>(request)->call; }
+
+  static std::optional<std::string> session_of(const void* given) {
+    [[maybe_unused]] const auto& request = *static_cast<const Request*>(given);
+    if constexpr (std::is_same_v<Request, forget_request>) {
+      // It is the very name that has to go.
+      return std::nullopt;
+    } else if constexpr (requires { request.session; }) {
+      return request.session;
+    } else if constexpr (requires { request.filter.session; }) {
+      return request.filter.session;
+    } else {
+      return std::nullopt;
+    }
+  }
+
+  static std::uint64_t wait_of([[maybe_unused]] const void* request) {
+    if constexpr (requires { &Request::wait_ms; }) {
+      return static_cast<const Request*>(request)->wait_ms;
+    } else {
+      return 0;
+    }
   }
 
   static std::optional<std::string> bank_of(const void* request) {
@@ -41,8 +61,8 @@ struct typed_operation {
   }
 
   static constexpr operation_descriptor describe(const operation_info& info) {
-    return {info,      shape_of<Request>, shape_of<Reply>, new_request,
-            new_reply, options_of,        bank_of,         perform};
+    return {info,       shape_of<Request>, shape_of<Reply>, new_request, new_reply,
+            options_of, bank_of,           session_of,      wait_of,     perform};
   }
 };
 

@@ -118,7 +118,7 @@ task<reindex_reply> perform(call_context& context, reindex_request request) {
 }
 
 FIELDS(reindex_reply, NEED(model), NEED(width, "The vectors' width"),
-       NEED(embedded, "How many items it embedded"), NEED(banks, "How many banks it covered"))
+       NEED(embedded, "How many items it embedded"), MAY(banks, "How many banks it covered"))
 OPERATION(reindex, "Embed every item with the configured model", admin, always, RARE(bank),
           RARE(all, "Cover every bank, in place of one"),
           RARE(from_transaction,

@@ -50,7 +50,8 @@ task<compact_reply> perform(call_context& context, compact_request request) {
       fold_request fold{.bank = request.bank,
                         .session = session,
                         .room = request.budget - before.fixed,
-                        .policy = policy};
+                        .policy = policy,
+                        .cause = context.from()};
       const auto done = co_await context.ask(std::move(fold));
       without_model += add_summaries(done, first.rights, context.settings(), reply);
     }

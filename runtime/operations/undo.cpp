@@ -41,15 +41,20 @@ task<revise_reply> perform(call_context& context, revise_request request) {
     }
     done = co_await context.write(request.bank, std::move(revising));
   } while (done.outdated);
-  if (done.first == 0) {
-    co_return revise_reply{request.id, false, {}, receipt_of(done)};
+  if (done.first != 0) {
+    // The revision stands even if a file cannot be written now.
+    co_await outcome_of(context.ask(session_files_request()));
   }
-  // The revision stands even if a file cannot be written now.
-  co_await outcome_of(context.ask(session_files_request()));
+  co_return reply_to_revise(done, request.id);
+}
+
+revise_reply reply_to_revise(const commit& done, const std::string& id) {
+  if (done.first == 0) {
+    return {id, false, {}, receipt_of(done)};
+  }
   const auto& state = *done.state;
-  co_return revise_reply{item_id(state.id, done.first + 1), true,
-                         cleared_ids(state, done.rights, state.at(done.first).extra().refs),
-                         receipt_of(done)};
+  return {item_id(state.id, done.first + 1), true,
+          cleared_ids(state, done.rights, state.at(done.first).extra().refs), receipt_of(done)};
 }
 
 FIELDS(revise_reply, NEED(id, "The new version's id, or the old one's if nothing changed"),
@@ -75,13 +80,17 @@ task<retract_reply> perform(call_context& context, retract_request request) {
   }
   const auto done = co_await context.write(request.bank, request);
   co_await outcome_of(context.ask(session_files_request()));
+  co_return reply_to_retract(done);
+}
+
+retract_reply reply_to_retract(const commit& done) {
   retract_reply reply{ids_named(done, record_type::rollback), {}, receipt_of(done)};
   if (done.first != 0) {
     const auto& state = *done.state;
     reply.restored =
         cleared_ids(state, done.rights, restored_by(state, state.at(done.first).extra().refs));
   }
-  co_return reply;
+  return reply;
 }
 
 FIELDS(retract_reply, NEED(retracted, "The ids of what was retracted"),

@@ -80,7 +80,8 @@ task<load_reply> perform(call_context& context, load_request) {
                        .waiting_appends = shared.gauges.appends,
                        .waiting_reads = shared.gauges.reads,
                        .waiting_compactions = shared.gauges.compactions,
-                       .waiting_events = shared.trace->waiting()};
+                       .waiting_events = shared.trace->waiting(),
+                       .watchers = context.gate().watchers()};
 }
 
 FIELDS(load_reply, NEED(pending_requests, "The requests in progress"),
@@ -93,7 +94,8 @@ FIELDS(load_reply, NEED(pending_requests, "The requests in progress"),
        NEED(waiting_appends, "The depth of the queue of appends"),
        NEED(waiting_reads, "The depth of the queue of reads"),
        NEED(waiting_compactions, "The depth of the queue of compactions"),
-       NEED(waiting_events, "The depth of the queue of events"))
+       NEED(waiting_events, "The depth of the queue of events"),
+       MAY(watchers, "The calls of watch and claim that are waiting"))
 OPERATION(load, "Show this runtime's queue depths and memory", owner, always, FLAT(call))
 
 } // namespace memactor::detail

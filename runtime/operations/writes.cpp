@@ -7,14 +7,19 @@
 
 namespace memactor::detail {
 
-task<append_reply> perform(call_context& context, append_request request) {
+add_items draft_notes(const append_request& request, const config& settings) {
   require_some(request.items, "items");
   add_items adding;
   adding.drafts.reserve(request.items.size());
   for (const auto& each : request.items) {
-    adding.drafts.push_back(draft_note(each.content, each.with, context.settings()));
+    adding.drafts.push_back(draft_note(each.content, each.with, settings));
   }
   require_distinct_names(adding.drafts);
+  return adding;
+}
+
+task<append_reply> perform(call_context& context, append_request request) {
+  auto adding = draft_notes(request, context.settings());
   const auto names = names_of(adding.drafts);
   const auto done = co_await context.write(request.bank, std::move(adding));
   co_return append_reply{ids_stored(done, names), receipt_of(done)};
@@ -56,7 +61,7 @@ FIELDS(imported_item, MAY(content), FLAT(with), RARE(id), MAY(kind),
 OPERATION(import_items, "Store items of any kind, as export writes them", write, with_key,
           NEED(bank), ITEMS(items), MAY(dry_run), FLAT(call))
 
-task<set_fact_reply> perform(call_context& context, set_fact_request request) {
+task<add_fact> prepare_fact(call_context& context, set_fact_request request) {
   if (request.ignore_case) {
     const auto snapshot = co_await context.view(request.bank);
     spelling_query search;
@@ -65,15 +70,25 @@ task<set_fact_reply> perform(call_context& context, set_fact_request request) {
     request.subject = std::move(stored.subject);
     request.name = std::move(stored.name);
   }
-  add_fact adding{request, draft_fact(request, context.settings())};
-  const auto done = co_await context.write(request.bank, std::move(adding));
+  auto draft = draft_fact(request, context.settings());
+  co_return add_fact{std::move(request), std::move(draft)};
+}
+
+set_fact_reply reply_to_set_fact(const commit& done, timestamp now) {
   const auto& state = *done.state;
   const auto& version = state.at(done.first);
   const auto& timeline = state.facts[version.first_fact_version()].timeline;
   // A clock that has been set back must not make a new value look like a future one.
-  const auto now = std::max(context.shared().now(), version.extra().committed_at);
-  co_return set_fact_reply{item_id(state.id, done.first), version.fact_version(), receipt_of(done),
-                           state_of_version(state, timeline, done.first, now)};
+  now = std::max(now, version.extra().committed_at);
+  return {item_id(state.id, done.first), version.fact_version(), receipt_of(done),
+          state_of_version(state, timeline, done.first, now)};
+}
+
+task<set_fact_reply> perform(call_context& context, set_fact_request request) {
+  const auto bank = request.bank;
+  auto adding = co_await prepare_fact(context, std::move(request));
+  const auto done = co_await context.write(bank, std::move(adding));
+  co_return reply_to_set_fact(done, context.shared().now());
 }
 
 FIELDS(set_fact_reply, NEED(id), NEED(version, "The new version's number"),
@@ -105,5 +120,41 @@ task<copy_reply> perform(call_context& context, copy_request request) {
 
 OPERATION(copy, "Copy items to another bank", write, with_key, NEED(bank), ITEMS(ids),
           NEED(to, "The bank to copy to"), FLAT(call))
+
+task<fork_reply> perform(call_context& context, fork_request request) {
+  if (request.to == request.bank) {
+    invalid("{} must name another bank", field_name{"to"});
+  }
+  std::vector<bank_snapshot> source(1);
+  source.front() = co_await context.view(request.bank, agent_role::read);
+  fork_query planning{request};
+  auto plan = co_await outcome_of(context.retrieve_whole(std::move(planning), source));
+  fork_reply reply;
+  command forking;
+  if (plan) {
+    for (const auto& draft : plan->drafts) {
+      reply.originals.push_back(item_id(draft.copied_from.bank, draft.copied_from.seq));
+    }
+    forking = *std::move(plan);
+  } else {
+    forking = refuse_unless_repeated{plan.error()};
+  }
+  const auto done = co_await context.write(request.to, std::move(forking));
+  if (done.repeated) {
+    // The bank may have changed since.
+    originals_query lookup{done.state->id, done.first, done.last};
+    reply.originals = co_await context.retrieve(lookup);
+  }
+  co_await context.report_read(source.front(), reply.originals);
+  reply.ids = ids_added(done);
+  reply.receipt = receipt_of(done);
+  co_return reply;
+}
+
+FIELDS(fork_reply, NEED(ids, "The ids of the copies"),
+       NEED(originals, "The id of each one's original"), FLAT(receipt))
+OPERATION(fork, "Make a new bank from copies of this one's items", write, with_key, NEED(bank),
+          NEED(to, "The new bank's name"), RARE(session, "Only this session's items"),
+          RARE(at, "Copy the bank as it stood at this sequence number"), FLAT(call))
 
 } // namespace memactor::detail

@@ -20,6 +20,7 @@ public:
     };
     call("grant", R"({"grantee":"ann","role":"admin","max_trust":"verified"})");
     call("grant", R"({"bank":"target","grantee":"ann","role":"write"})");
+    call("grant", R"({"bank":"*","bank_prefix":"fork","grantee":"ann","role":"write"})");
     note_id_ = note("the harbour is calm", R"({"session":"s","tags":["sea"],"external_id":"open",
                                               "metadata":{"user":"u7"}})");
     write_restricted_notes();
@@ -34,17 +35,20 @@ public:
     call("forget", R"({"ids":[$],"reason":$})", restricted(either("x", "y"), "{}"),
          either("asked", "told"));
     forgotten_ = text_of(call("forget", R"({"source":"nobody"})").at("transaction"));
+    call("claim", R"({"session":$})", either("ward", "court"));
+    prompt_id_ = text_of(prompt(9999, R"({"session":"chat","agent":"ann"})").at("prompt_id"));
   }
 
   /// The reply to `ann`, without what is random in any two stores. A summary names its bank, so its
   /// size is among that.
   std::string reply_to(const std::string& op, const std::string& pattern) {
-    static const std::regex bank_part(R"([g-z][0-9a-z]{9}(?=-t?\d))");
+    static const std::regex bank_part(R"([g-z][0-9a-z]{9}(?=-[tpq]?\d))");
     static const std::regex random_part(
-        R"re("(hash|signature|public_key|bank_id)":"[^"]*"|_[g-z][0-9a-z]{9}"|"tokens_after":\d+)re");
+        R"re("(hash|signature|public_key|bank_id|call_id)":"[^"]*"|_[g-z][0-9a-z]{9}"|"(tokens_after|duration_ms)":[\d.e-]+)re");
     auto text = std::regex_replace(pattern, std::regex("NOTE"), note_id_);
     text = std::regex_replace(text, std::regex("HIDDEN"), hidden_id_);
     text = std::regex_replace(text, std::regex("FORGET"), forgotten_);
+    text = std::regex_replace(text, std::regex("PROMPT"), prompt_id_);
     text = std::regex_replace(text, std::regex("WRITE"), transaction_id(note_id_));
     auto request = must(parse_json(text));
     request.as_object()["agent"] = "ann";
@@ -95,6 +99,7 @@ private:
   std::string note_id_;
   std::string hidden_id_;
   std::string forgotten_;
+  std::string prompt_id_;
   std::string first_transaction_;
 };
 
@@ -136,6 +141,18 @@ const std::vector<std::pair<std::string, std::string>> probes{
     {"audit", "{}"},
     {"audit", R"({"cycle":"c"})"},
     {"changes", R"({"from_start":true})"},
+    {"changes", R"({"order":"newest","session":"ward"})"},
+    {"watch", R"({"from_start":true})"},
+    {"diff", "{}"},
+    {"prompts", R"({"session":"chat"})"},
+    {"replay_prompt", R"({"prompt_id":"PROMPT","explain":true})"},
+    {"context", R"({"budget":400,"session":"chat","explain":true,"policy":"fifo"})"},
+    {"tasks", "{}"},
+    {"claim", R"({"tags":["land"]})"},
+    {"renew_claim", R"({"claim":"HIDDEN"})"},
+    {"release_claim", R"({"claim":"HIDDEN"})"},
+    {"transact", R"({"require":[{"id":"HIDDEN"}],"writes":[{"op":"pin","ids":["NOTE"]}]})"},
+    {"fork", R"({"to":"forked"})"},
     {"grants", "{}"},
     {"verify", "{}"},
     {"checkpoint", "{}"},

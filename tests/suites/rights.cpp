@@ -17,7 +17,11 @@ CAF_TEST(who may call what) {
   for (const auto& role : std::span(roles).subspan(1, 3)) {
     call("grant", R"({"grantee":$,"role":$})", role, role);
     call("grant", R"({"bank":"target","grantee":$,"role":"write"})", role);
+    call("grant", R"({"bank":"*","bank_prefix":"fork ","grantee":$,"role":"write"})", role);
   }
+
+  const auto prompt = call("context", R"({"session":"s","budget":999})").at("prompt_id");
+  const auto no_claim = with(R"({"claim":"none"})");
   const auto ids = with(R"({"ids":[$]})", id);
   const auto items = with(R"({"items":[{"content":"x"}]})");
   const auto session = with(R"({"session":"s"})");
@@ -75,6 +79,16 @@ CAF_TEST(who may call what) {
       {"retract", {"admin", with(R"({"ids":[$],"dry_run":true})", id)}},
       {"reindex", {"admin", nothing}},
       {"pressure", {"read", session}},
+      {"watch", {"read", nothing}},
+      {"tasks", {"read", nothing}},
+      {"diff", {"read", nothing}},
+      {"prompts", {"read", session}},
+      {"replay_prompt", {"read", with(R"({"prompt_id":$})", prompt)}},
+      {"fork", {"read", nothing}},
+      {"claim", {"write", nothing}},
+      {"renew_claim", {"write", no_claim}},
+      {"release_claim", {"write", no_claim}},
+      {"transact", {"write", with(R"({"writes":[{"op":"save_note","content":"x"}]})")}},
       {"load", {"owner", nothing}},
       {"cluster", {"owner", nothing}},
       {"create_token", {"owner", with(R"({"grantee":"ann"})")}},
@@ -92,11 +106,15 @@ CAF_TEST(who may call what) {
     for (const auto& role : roles) {
       allowed = allowed || role == needed;
       fields.as_object()["agent"] = role == "owner" ? json::value() : as_json(role);
+      if (op.name == "fork") {
+        fields.as_object()["to"] = "fork " + role;
+      }
       const auto outcome = error_of(op.name, "$", fields);
       const auto label = fmt::format("{} by {}: ", op.name, role);
-      CHECK_HAS(label + outcome, label + (!allowed              ? "denied"
-                                          : op.name == "revoke" ? "not_found"
-                                                                : "ok"));
+      CHECK_HAS(label + outcome, label + (!allowed                      ? "denied"
+                                          : op.name == "revoke"         ? "not_found"
+                                          : op.name.ends_with("_claim") ? "conflict"
+                                                                        : "ok"));
     }
   }
 }

@@ -64,7 +64,7 @@ void check_contract(log_store& store) {
   auto copy = next_batch(store, "b");
   copy.copies = {{2, {bank, 1}}};
   CAF_CHECK_EQUAL(commit(store, {&add(winner, {}), &add(loser, {}), &add(copy, {})}), "ycy");
-  CAF_CHECK_EQUAL(store.changes(0, 100).size(), 5U);
+  CAF_CHECK_EQUAL(store.changes({0, 100}).size(), 5U);
 
   constexpr auto kind = derived_kind::checkpoint;
   store.save_derived(bank, kind, {1, 2, "derived"}, 3, soon());

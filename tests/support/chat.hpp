@@ -43,7 +43,8 @@ inline bool extends(const json::value& longer, const json::value& shorter) {
          shorter.as_array().end();
 }
 
-/// Calls on the session `s`. Every prompt is checked against its budget and its provider's rules.
+/// Calls on the session `s`. Every prompt is checked against its budget and its provider's rules,
+/// and replayed.
 struct chat : fixture {
   json::object in_session(std::string_view op, json::object fields, std::string_view more) {
     const auto others = must(parse_json(more));
@@ -60,9 +61,39 @@ struct chat : fixture {
           reply.at("tokens").to_number<int>() > fields["budget"].to_number<int>()) {
         CAF_FAIL("a bad prompt: " << broken << ' ' << write_json(reply).substr(0, 3000));
       }
+      if (replays_every_prompt && !fields.contains("at")) {
+        check_replay(op, fields, reply);
+      }
     }
     return reply;
   }
+
+  void check_replay(std::string_view op, const json::object& fields, const json::object& given) {
+    if (!given.contains("prompt_id")) {
+      CAF_CHECK(given.at("kept").as_array().empty() ||
+                history(write_json(with(R"({"session":$})", fields.at("session")))).empty());
+      return;
+    }
+    replay_prompt_request request{.bank = "b", .prompt_id = text_of(given.at("prompt_id"))};
+    if (fields.contains("bank")) {
+      request.bank = text_of(fields.at("bank"));
+    }
+    const auto again = must(memory().replay_prompt(request));
+    if (op == "context" && fields.contains("system")) {
+      CAF_CHECK(!again.exact);
+    } else if (!is_replay_of(again, given)) {
+      CAF_FAIL("the prompt " << write_json(given).substr(0, 2500) << " replays as "
+                             << write_json(to_json(again)).substr(0, 2500));
+    }
+  }
+
+  static bool is_replay_of(const replay_prompt_reply& again, const json::object& given) {
+    return again.exact && again.messages == given.at("messages") &&
+           (given.contains("system") ? again.system == given.at("system") : !again.system) &&
+           again.tokens == given.at("tokens").to_number<std::uint64_t>();
+  }
+
+  bool replays_every_prompt = true;
 
   json::array add(const json::array& messages, std::string_view more = "{}") {
     return in_session("add_messages", {{"messages", messages}}, more).at("ids").as_array();

@@ -7,6 +7,7 @@
 #include <boost/beast/http/chunk_encode.hpp>
 #include <boost/beast/http/read.hpp>
 #include <boost/beast/http/write.hpp>
+#include <poll.h>
 
 namespace memactor::frontend {
 namespace {
@@ -20,6 +21,7 @@ constexpr std::size_t max_skipped_bytes = 64U << 10U;
 constexpr std::size_t max_inline_bytes = 64U << 10U;
 constexpr double keep_alive_seconds = 75;
 constexpr double linger_seconds = 2;
+constexpr std::chrono::milliseconds half_close_grace(200);
 constexpr std::string_view go_ahead = "HTTP/1.1 100 Continue\r\n\r\n";
 
 bool is_parse_error(const net::io_error& problem) {
@@ -62,8 +64,8 @@ public:
     try {
       co_await read_head(idle_seconds);
       reply = co_await answer();
-      keep_alive = parser_.is_done() && parser_.keep_alive() && !reply->stream && !site_.stopping &&
-                   !owner_.surplus_;
+      keep_alive = parser_.is_done() && parser_.keep_alive() && !reply->stream &&
+                   !site_.stopping.stop_requested() && !owner_.surplus_;
     } catch (cut_short& ended) {
       reply = std::move(ended.reply);
     }
@@ -220,7 +222,12 @@ private:
     }
     co_await read_body();
     const auto work = [&](const reply_handler& done) { start(std::get<web_work>(action), done); };
-    co_return co_await await_callback<web_reply>(work);
+    owner_.abandoned_ = std::stop_source();
+    owner_.working_since_ = net::deadline::clock::now();
+    request_.abandoned = owner_.abandoned_.get_token();
+    auto reply = co_await await_callback<web_reply>(work);
+    owner_.abandoned_ = std::stop_source(std::nostopstate);
+    co_return reply;
   }
 
   /// False if the client did not take it all.
@@ -247,7 +254,7 @@ private:
 
   awaitable<bool> send_parts(std::shared_ptr<reply_stream> parts, bool chunked) {
     owner_.endless_reply_ = parts;
-    if (site_.stopping) {
+    if (site_.stopping.stop_requested()) {
       parts->cancel();
     }
     asio::co_spawn(stream_.get_executor(), watch_for_hang_up(owner_.stream_, parts),
@@ -307,8 +314,21 @@ void web_connection::end_stream() {
   }
 }
 
+void web_connection::look_for_hang_up() {
+  // A client may end its half of the connection, and still want a quick reply.
+  if (!abandoned_.stop_possible() ||
+      net::deadline::clock::now() - working_since_ < half_close_grace) {
+    return;
+  }
+  pollfd peer{.fd = stream_->socket().native_handle(), .events = POLLRDHUP, .revents = 0};
+  if (::poll(&peer, 1, 0) > 0) {
+    abandoned_.request_stop();
+  }
+}
+
 void web_connection::close() {
   closed_ = true;
+  abandoned_.request_stop();
   end_stream();
   stream_->close();
 }

@@ -29,6 +29,8 @@ public:
   net::deadline idle_since() const { return idle_since_; }
   /// Brings an endless reply, if it is sending one, to a proper end.
   void end_stream();
+  /// Ends a wait or a read whose client has hung up. Call it now and then.
+  void look_for_hang_up();
   void close();
 
 private:
@@ -41,6 +43,9 @@ private:
   /// Bytes that have arrived and are not parsed yet.
   boost::beast::flat_buffer unread_;
   std::shared_ptr<reply_stream> endless_reply_;
+  /// For the request that is being worked on.
+  std::stop_source abandoned_{std::nostopstate};
+  net::deadline working_since_;
   /// Workers read it.
   std::atomic<bool> closed_ = false;
   net::deadline idle_since_ = net::deadline::clock::now();

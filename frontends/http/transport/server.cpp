@@ -103,6 +103,9 @@ private:
   awaitable<void> stop_when(std::function<bool()> should_stop, double drain_seconds) {
     asio::steady_timer pause(loop_);
     while (!should_stop()) {
+      for (const auto& each : connections_) {
+        each->look_for_hang_up();
+      }
       pause.expires_after(stop_poll_interval);
       co_await pause.async_wait(asio::use_awaitable);
     }
@@ -124,7 +127,7 @@ private:
   }
 
   void stop_listening() {
-    site_.stopping = true;
+    site_.stopping.request_stop();
     // Those that had connected already are served too.
     for (std::size_t left = max_surplus_connections; left > 0; --left) {
       if (auto peer = listener_.accept_waiting()) {

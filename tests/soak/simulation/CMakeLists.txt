@@ -1,4 +1,4 @@
-add_executable(simulation main.cpp run.cpp world.cpp ../../support/prompt_rules.cpp)
+add_executable(simulation main.cpp run.cpp team_run.cpp world.cpp ../../support/prompt_rules.cpp)
 target_include_directories(simulation PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(simulation PRIVATE memactor_internals CAF::core)
 target_compile_options(simulation PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)

@@ -73,8 +73,8 @@ public:
   std::vector<bank_row> banks(std::uint64_t position, std::size_t limit) override {
     return real_->banks(position, limit);
   }
-  std::vector<stored_change> changes(std::uint64_t position, std::size_t limit) override {
-    return real_->changes(position, limit);
+  std::vector<stored_change> changes(const change_range& range) override {
+    return real_->changes(range);
   }
   std::vector<stored_record> read_authorities(bank_id bank, seq_t first, seq_t last) override {
     return real_->read_authorities(bank, first, last);

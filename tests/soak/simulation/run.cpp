@@ -524,7 +524,11 @@ private:
 
 verdict run_seed(std::uint64_t seed, const run_options& options, tally& counts) {
   reset_world(seed);
-  return run(seed, options, counts).play();
+  auto whole = run(seed, options, counts).play();
+  auto team = run_team(seed, options, counts);
+  std::ranges::move(team.breaches, std::back_inserter(whole.breaches));
+  whole.fingerprint ^= team.fingerprint;
+  return whole;
 }
 
 } // namespace simulation

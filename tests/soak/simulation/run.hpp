@@ -21,4 +21,7 @@ struct run_options {
 /// has no random bytes left over.
 verdict run_seed(std::uint64_t seed, const run_options& options, tally& counts);
 
+/// The same for a planner, workers and watchers, which check invariant 12.
+verdict run_team(std::uint64_t seed, const run_options& options, tally& counts);
+
 } // namespace simulation

@@ -70,7 +70,7 @@ struct overloaded_store : slow_disk, chat {
     const auto refused_before = refused.load();
     const auto began = std::chrono::steady_clock::now();
     frontend::find_operation(writes ? "add_messages" : "context")
-        .start(memory(), fields, [this, writes](const result<json::value>& reply) {
+        .start(memory(), fields, {}, [this, writes](const result<json::value>& reply) {
           ++(reply                                          ? (writes ? written : read)
              : reply.error().code == error_code::overloaded ? refused
                                                             : failed);

@@ -1,0 +1,20 @@
+# The front ends, and the program that is made of them.
+
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
+find_package(CLI11 CONFIG REQUIRED)
+
+file(GLOB_RECURSE frontend_sources CONFIGURE_DEPENDS frontends/*.cpp)
+list(FILTER frontend_sources EXCLUDE REGEX "/main\\.cpp$")
+file(GLOB assets CONFIGURE_DEPENDS frontends/dashboard/assets/*)
+add_custom_command(OUTPUT dashboard_assets.cpp DEPENDS ${assets} cmake/EmbedAssets.cmake
+                   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/frontends/dashboard/assets
+                   -DOUTPUT=dashboard_assets.cpp -P ${PROJECT_SOURCE_DIR}/cmake/EmbedAssets.cmake)
+add_library(memactor_frontends STATIC ${frontend_sources} dashboard_assets.cpp)
+memactor_unite(memactor_frontends ${frontend_sources})
+target_link_libraries(memactor_frontends PUBLIC memactor_api
+                      PRIVATE memactor_net Boost::url PkgConfig::re2 PkgConfig::utf8proc SQLite::SQLite3)
+
+add_executable(memactor_program frontends/cli/main.cpp)
+target_link_libraries(memactor_program PRIVATE memactor_frontends memactor CLI11::CLI11)
+set_target_properties(memactor_program PROPERTIES OUTPUT_NAME memactor
+                      INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")

@@ -1,0 +1,73 @@
+// The store's log, as trace events.
+
+#include "runtime/operations/bank_choice.hpp"
+#include "runtime/operations/operation.hpp"
+
+namespace memactor::detail {
+namespace {
+
+/// A search gives up its turn after so many pages of the log, and says that there is more.
+constexpr int max_pages_searched = 64;
+
+bool is_search(const changes_request& request) {
+  return request.order == list_order::newest || to_json(request.filter) != to_json(event_filter());
+}
+
+/// The events of the next `records` records.
+task<changes_reply> read_changes(call_context& context, changes_request request,
+                                 std::uint64_t records) {
+  change_page_query paging{request};
+  paging.request.page.limit = records;
+  auto page = co_await context.retrieve(std::move(paging));
+  // An agent's views are taken after the page, so that they hold all of it.
+  std::vector<bank_snapshot> views;
+  for (const auto& each : page.names) {
+    const auto& name = each.second;
+    const bool is_wanted =
+        !name.empty() && name != every_bank && name == request.bank.value_or(name);
+    if (request.call.agent && is_wanted) {
+      auto snapshot = co_await view_if_allowed(context, name);
+      // The name may have passed to a new bank.
+      if (snapshot && snapshot->view->state->id == each.first) {
+        views.push_back(*std::move(snapshot));
+      }
+    }
+  }
+  change_events_query events{std::move(request), std::move(page)};
+  co_return co_await context.retrieve(std::move(events), std::move(views));
+}
+
+} // namespace
+
+task<changes_reply> perform(call_context& context, changes_request request) {
+  if (request.from_start && request.order == list_order::newest) {
+    invalid("{} is for the order oldest", field_name{"from_start"});
+  }
+  if (request.bank && request.call.agent) {
+    co_await context.view(*request.bank);
+  }
+  if (!is_search(request)) {
+    co_return co_await read_changes(context, request, request.page.limit);
+  }
+  const page_options size{.limit = request.page.limit};
+  page_position(size);
+  changes_reply reply{.events = {}, .cursor = {}, .more = true};
+  for (int pages = 0; reply.more && request.page.limit > 0 && pages < max_pages_searched; ++pages) {
+    auto found = co_await read_changes(context, request, max_page_size);
+    request.page.limit -= found.events.size();
+    request.page.cursor = reply.cursor = found.cursor;
+    reply.more = found.more;
+    std::ranges::move(found.events, std::back_inserter(reply.events));
+  }
+  co_return reply;
+}
+
+FIELDS(changes_reply, NEED(events), NEED(cursor, "Where to go on from. It is never null"),
+       NEED(more, "Whether more changes were already waiting"))
+OPERATION(changes, "Read every process's writes as trace events", read, always,
+          RARE(bank, "Without it, every bank that the caller may read"),
+          MAY(from_start, "Begin with the store's first record"),
+          MAY(order, "With newest, it pages backwards from the end"), FLAT(filter), FLAT(page),
+          FLAT(call))
+
+} // namespace memactor::detail
