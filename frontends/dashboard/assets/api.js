@@ -1,25 +1,44 @@
 // Calls to the server's operations.
 
+import { parseJson } from "./json.js";
 import { askForToken, credentials } from "./sign-in.js";
 
 const failure = (code, message) => Object.assign(new Error(message), { code });
 
-export async function call(operation, request = {}) {
-  const response = await fetch(`v1/${operation}`, {
-    method: "POST",
+// The page's reads all belong to this trace, which tells them from the work of agents.
+const ownTrace = "da5b0a2dda5b0a2dda5b0a2dda5b0a2d";
+const traceparent = `00-${ownTrace}-0000000000000001-00`;
+
+export const isOwnRead = ({ type, trace_id, counts }) =>
+  trace_id === ownTrace && (type !== "write" || Object.keys(counts).join() === "event");
+
+async function send(path, options) {
+  const response = await fetch(`v1/${path}`, {
+    ...options,
     headers: { ...credentials(), "Content-Type": "application/json" },
-    body: JSON.stringify(request),
-  }).catch(() => {
-    throw failure("unavailable", "The server does not answer.");
+  }).catch((error) => {
+    const code = error.name === "TimeoutError" ? "timeout" : "unavailable";
+    throw failure(code, "The server does not answer.");
   });
   if (response.status === 401) askForToken();
-  const reply = await response.json().catch(() => ({}));
+  const reply = await response
+    .text()
+    .then(parseJson)
+    .catch(() => ({}));
   if (reply.ok) return reply;
   throw failure(
     reply.error?.code ?? "unavailable",
     reply.error?.message ?? `The server answered with status ${response.status}.`,
   );
 }
+
+export const call = (operation, request = {}, signal = undefined) =>
+  send(operation, { method: "POST", body: JSON.stringify({ ...request, traceparent }), signal });
+
+export const write = (operation, request) =>
+  send(operation, { method: "POST", body: JSON.stringify(request) });
+
+export const about = () => send("about", {});
 
 const ownerRefusals = new Map();
 
@@ -39,22 +58,35 @@ export function orNull(error) {
   throw error;
 }
 
+const mostRemembered = 5000;
 const known = new Map();
 
-/** The items with these ids, from a cache. One that cannot be read has only `id` and `gone`. */
-export function itemsOf(bank, ids) {
-  return Promise.all(
-    ids.map(async (id) => {
-      const key = JSON.stringify([bank, id]);
-      if (!known.has(key)) known.set(key, call("get", { bank, id }).catch(orNull));
-      try {
-        return (await known.get(key))?.item ?? { id, gone: true };
-      } catch (error) {
-        known.delete(key);
-        throw error;
-      }
-    }),
-  );
+/** As `call`, from a cache that lasts until something is removed. */
+export function remembered(operation, request) {
+  const key = JSON.stringify([operation, request]);
+  if (!known.has(key)) {
+    if (known.size === mostRemembered) known.delete(known.keys().next().value);
+    const reply = call(operation, request);
+    known.set(key, reply);
+    reply.catch(({ code }) => ["not_found", "denied"].includes(code) || known.delete(key));
+  }
+  return known.get(key);
 }
+
+/** The items with these ids. One that cannot be read has only `id` and `gone`. */
+export const itemsOf = (bank, ids) =>
+  Promise.all(
+    ids.map(
+      async (id) =>
+        (await remembered("get", { bank, id }).catch(orNull))?.item ?? { id, gone: true },
+    ),
+  );
+
+/** A superseded, retracted or expired item, or null. Only an admin may read one. */
+export const hiddenItem = (bank, id) =>
+  remembered("get", { bank, id, include_hidden: true }).then(
+    ({ item }) => item,
+    (error) => (error.code === "denied" ? null : orNull(error)),
+  );
 
 export const dropCachedItems = () => known.clear();

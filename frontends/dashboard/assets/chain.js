@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { h } from "./dom.js";
-import { count, number } from "./format.js";
+import { count, moment, number } from "./format.js";
 import { panel } from "./panel.js";
 import { button, empty, pairs } from "./parts.js";
 
@@ -21,7 +21,8 @@ function verdict(check, seq) {
   if (!check.valid)
     return say("broken", `Broken at seq ${number(check.first_bad_seq)}`, check.reason);
   const newer = seq > check.records ? `; ${number(seq - check.records)} written since` : "";
-  return say("intact", "Intact", `${count(check.records, "record")} verified${newer}`);
+  const when = `at ${moment(check.time)}`;
+  return say("intact", "Intact", `${count(check.records, "record")} verified ${when}${newer}`);
 }
 
 export function chainPanel(status) {
@@ -34,10 +35,11 @@ export function chainPanel(status) {
     running = true;
     failure = null;
     chain.paint();
-    check = await call("verify", { bank }).catch((error) => {
+    try {
+      check = { ...(await call("verify", { bank })), time: new Date().toISOString() };
+    } catch (error) {
       failure = error;
-      return check;
-    });
+    }
     running = false;
     chain.paint();
   }

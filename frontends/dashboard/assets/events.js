@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { h } from "./dom.js";
 import { choice, form, input, tick } from "./form.js";
-import { clip, clock, count, moment, number } from "./format.js";
+import { clip, clock, count, moment, number, textOf } from "./format.js";
 import { recentEvents } from "./live.js";
 import { group, panel } from "./panel.js";
 import { badge, empty, pager, row, rows } from "./parts.js";
@@ -14,6 +14,8 @@ const types = [
   "rollback",
   "forget",
   "sweep",
+  "claim",
+  "lapse",
   "compaction",
   "tier_move",
   "retrieval",
@@ -22,9 +24,9 @@ const types = [
 
 const joined = (...parts) => parts.flat().filter(Boolean).join(" · ");
 
-function eventRow(key, id, ...children) {
-  const line = h("span.meta", {}, children);
-  return id ? row(key, itemLink(id), false, line) : h("div.row", { "data-key": key }, line);
+function eventRow(key, id, heading, text) {
+  const lines = [h("span.meta", {}, heading), text && h("span.text.clamp", {}, text)];
+  return id ? row(key, itemLink(id), false, lines) : h("div.row", { "data-key": key }, lines);
 }
 
 function liveRow(event) {
@@ -38,15 +40,13 @@ function liveRow(event) {
     event.from && `${event.from} → ${event.to}`,
     counts.length ? counts : event.size && count(event.size, "item"),
   );
-  return eventRow(
-    event.arrival,
-    event.ids?.[0],
+  return eventRow(event.arrival, event.ids?.[0], [
     h("time", {}, clock(event.time)),
     badge(event.type),
     h("span.name.detail", { title: detail }, detail),
     h("span.gap"),
     event.seq > 0 && h("span", {}, `seq ${number(event.seq)}`),
-  );
+  ]);
 }
 
 export const liveEvents = (limit, uses = []) =>
@@ -64,6 +64,11 @@ export const liveEvents = (limit, uses = []) =>
         : empty("Listening. Writes by any process appear here."),
   });
 
+const outputText = (output) =>
+  Object.getPrototypeOf(output) === Object.prototype
+    ? joined(Object.entries(output).map(([name, value]) => `${name}: ${textOf(value)}`))
+    : textOf(output);
+
 function auditRow(event) {
   const detail = joined(
     event.count && count(event.count, "item"),
@@ -73,17 +78,20 @@ function auditRow(event) {
     event.tokens_in && `${number(event.tokens_in)} in`,
     event.tokens_out && `${number(event.tokens_out)} out`,
     event.elapsed_ms && `${number(event.elapsed_ms)} ms`,
-    event.output && clip(event.output, 400),
+    event.reason,
   );
   return eventRow(
     event.id,
     event.ids[0],
-    h("time", {}, moment(event.time)),
-    badge(event.type),
-    event.retracted && badge("retracted"),
-    h("span.name.detail", { title: detail }, detail),
-    h("span.gap"),
-    h("code.wide", {}, event.transaction),
+    [
+      h("time", {}, moment(event.time)),
+      badge(event.type),
+      event.retracted && badge("retracted"),
+      h("span.name.detail", { title: detail }, detail),
+      h("span.gap"),
+      h("code.wide", {}, event.transaction),
+    ],
+    clip(outputText(event.output ?? ""), 400),
   );
 }
 

@@ -3,7 +3,7 @@
 const whole = new Intl.NumberFormat("en");
 const brief = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 
-export const number = (value) => whole.format(value);
+export const number = (value) => whole.format(String(value));
 export const compact = (value) => brief.format(value);
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(share * 100)}%`;

@@ -1,9 +1,10 @@
 // Everything about the item that the address names, beside any view.
 
+import { actionsPanel } from "./actions.js";
 import { call, orNull } from "./api.js";
 import { h } from "./dom.js";
 import { moment, number, textOf } from "./format.js";
-import { lineagePanel, rollbackPanel } from "./lineage.js";
+import { lineagePanel } from "./lineage.js";
 import { group, panel } from "./panel.js";
 import { badge, button, empty, marks, pairs } from "./parts.js";
 import { go, link, route } from "./route.js";
@@ -22,7 +23,7 @@ function details(item) {
   return pairs({
     Source: item.source,
     Author: item.author ?? "the store's owner",
-    Session: session && inView({ view: "sessions", session }, session),
+    Session: session && inView({ view: "sessions", session, tab: "summaries" }, session),
     Fact:
       subject &&
       inView(
@@ -79,4 +80,4 @@ function itemPanel() {
   return shown;
 }
 
-export const inspectorView = () => group("div", itemPanel(), lineagePanel(), rollbackPanel());
+export const inspectorView = () => group("div", itemPanel(), actionsPanel(), lineagePanel());

@@ -43,6 +43,7 @@ export function startKeyboard(show) {
     Escape: () => route().item && closeInspector(),
   };
   const inRows = { ArrowDown: () => step(1), ArrowUp: () => step(-1) };
+  const inBars = { ArrowRight: () => step(1), ArrowLeft: () => step(-1) };
   const inGraph = { ArrowRight: () => cross(1), ArrowLeft: () => cross(-1) };
 
   byId("help").onclick = showHelp;
@@ -52,10 +53,11 @@ export function startKeyboard(show) {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
     if (byId("app").hidden || byId("shortcuts").open) return;
     const view = /^[1-9]$/.test(key) && byId("views").children[key - 1];
-    const action = target.matches("input, select")
+    const action = target.matches("input, select, textarea")
       ? key === "Escape" && (() => byId("view").focus())
       : anywhere[key] ||
         (target.closest("[data-rows]") && inRows[key]) ||
+        (target.closest(".bars") && inBars[key]) ||
         (target.closest(".column") && inGraph[key]) ||
         (view && (() => view.click()));
     if (!action) return;

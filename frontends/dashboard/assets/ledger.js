@@ -78,6 +78,7 @@ export function ledgerView() {
   const results = panel({
     title: "Items",
     look: "untitled",
+    reveals: true,
     uses: ["query", "mode", "cursor", "tag", "since", "until", ...exactFilters],
     load: search,
     draw: ({ hits, cursor, warnings = [] }, request) => [

@@ -1,93 +1,110 @@
-// Where an item came from, what came of it, and what undoing its transaction would take along.
+// Where an item came from and what came of it, as a graph that runs from top to bottom.
 
-import { call, itemsOf } from "./api.js";
-import { h } from "./dom.js";
-import { count, number } from "./format.js";
+import { call, hiddenItem, itemsOf, orNull } from "./api.js";
+import { h, svg } from "./dom.js";
+import { number } from "./format.js";
 import { panel } from "./panel.js";
-import { button, empty, itemRow, moreButton, rows } from "./parts.js";
-import { go } from "./route.js";
+import { agentName, badge, empty, excerpt, row, rows, trustMark } from "./parts.js";
+import { itemLink } from "./route.js";
+import { samples } from "./samples.js";
 
-/** Reads only the first few of many ids, and more on request. */
-function samples(reload) {
-  const sizes = new Map();
-  const sizeOf = (key) => sizes.get(key) ?? 5;
-  return {
-    load: async (bank, key, ids) => ({
-      key,
-      total: ids.length,
-      items: await itemsOf(bank, ids.slice(0, sizeOf(key))),
-    }),
-    draw: ({ key, total, items }) =>
-      rows(
-        items.map((item) => itemRow(item)),
-        moreButton(total - items.length, () => {
-          sizes.set(key, sizeOf(key) + 20);
-          reload();
-        }),
-      ),
+const rowHeight = 56;
+const railX = 46;
+
+const sourcesOf = (item) => [...(item.derived_from ?? []), item.revises].filter(Boolean);
+
+/** An earlier version is part of the story, for a token that may read it. */
+async function orEarlierVersion(bank, item) {
+  const found = item.gone && (await hiddenItem(bank, item.id));
+  return found?.hidden === "superseded" ? found : item;
+}
+
+function edges(nodes, id) {
+  const places = new Map(nodes.map((item, place) => [item.id, place]));
+  const y = (place) => (place + 0.5) * rowHeight;
+  const edge = (source, item) => {
+    const [from, to] = [places.get(source), places.get(item.id)];
+    const skipped = Math.abs(to - from) - 1;
+    const bend = railX - (56 * skipped) / (skipped + 1.2);
+    return svg("path", {
+      d: `M${railX} ${y(from)}C${bend} ${y(from)} ${bend} ${y(to)} ${railX} ${y(to)}`,
+      "data-from": source,
+      "data-to": item.id,
+      class: [source === item.revises && "revision", [source, item.id].includes(id) && "direct"]
+        .filter(Boolean)
+        .join(" "),
+    });
   };
+  return svg(
+    "svg",
+    { width: railX + 8, height: nodes.length * rowHeight, "aria-hidden": "true" },
+    nodes.map((item) =>
+      [...new Set(sourcesOf(item))]
+        .filter((source) => places.has(source))
+        .map((source) => edge(source, item)),
+    ),
+    nodes.map((item, place) =>
+      svg("circle", { cx: railX, cy: y(place), r: 5, class: item.id === id && "direct" }),
+    ),
+  );
+}
+
+function node(item, id) {
+  const open = (...children) => row(item.id, itemLink(item.id), item.id === id, children);
+  if (item.gone) return open(h("span.meta", {}, h("code", {}, item.id), "Not a readable item"));
+  return open(
+    h(
+      "span.meta",
+      {},
+      agentName(item.author),
+      badge(item.kind),
+      item.hidden && badge(item.hidden),
+      h("span.gap"),
+      trustMark(item.trust),
+    ),
+    item.id === id ? h("b", {}, "This item") : h("span.text.line", {}, excerpt(item, 160)),
+  );
 }
 
 export function lineagePanel() {
-  const sample = samples(() => lineage.reload());
-  const side = (name, shown) =>
-    shown.total > 0 &&
-    h(
-      "div.branch",
-      { "data-key": name },
-      h("h3", {}, `${name} · ${number(shown.total)}`),
-      sample.draw(shown),
-    );
+  const sample = samples(() => lineage.reload(), 8);
   const lineage = panel({
     title: "Lineage",
     uses: ["item"],
     async load({ bank, item: id }) {
-      const { ancestors, descendants } = await call("lineage", { bank, id });
-      return Promise.all([
-        sample.load(bank, `${id} up`, ancestors),
-        sample.load(bank, `${id} down`, descendants),
+      const [family, [item]] = await Promise.all([
+        call("lineage", { bank, id }).catch(orNull),
+        itemsOf(bank, [id]),
       ]);
+      if (!family) return null;
+      const direct = sourcesOf(item).filter((source) => family.ancestors.includes(source));
+      const nearestFirst = [...new Set([...direct, ...family.ancestors.toReversed()])];
+      const [above, below] = await Promise.all([
+        sample.load(bank, "above", nearestFirst),
+        sample.load(bank, "below", family.descendants),
+      ]);
+      const inOrder = async (items, unknown) =>
+        (await Promise.all(items.map((each) => orEarlierVersion(bank, each)))).sort(
+          (one, other) => (one.seq ?? unknown) - (other.seq ?? unknown),
+        );
+      const layers = [
+        inOrder(above.items, 0),
+        inOrder([item], 0),
+        inOrder(below.items, Number.MAX_VALUE),
+      ];
+      return { above, below, nodes: (await Promise.all(layers)).flat() };
     },
-    draw: ([ancestors, descendants]) =>
-      ancestors.total + descendants.total
-        ? [side("Derived from", ancestors), side("Led to", descendants)]
-        : empty("It was derived from nothing, and nothing from it."),
-  });
-  return lineage;
-}
-
-const shellWord = (word) =>
-  /^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-
-export function rollbackPanel() {
-  const sample = samples(() => rollback.reload());
-  const rollback = panel({
-    title: "Rollback",
-    uses: ["item", "preview"],
-    async load({ bank, item: id, preview }) {
-      const [{ transaction }] = await itemsOf(bank, [id]);
-      if (!preview || !transaction) return { transaction };
-      const { retracted } = await call("rollback", { bank, transaction, dry_run: true });
-      return { transaction, retracted: await sample.load(bank, id, retracted) };
-    },
-    draw({ transaction, retracted }, { bank }) {
-      if (!transaction) return empty("There is nothing to roll back.");
-      const toggle = button(retracted ? "Hide preview" : "Preview rollback", () =>
-        go({ preview: !retracted && "1" }),
-      );
+    draw(graph, { item: id }) {
+      if (!graph) return empty("No lineage is known for this id.");
+      const { above, below, nodes } = graph;
+      if (nodes.length === 1) return empty("It was derived from nothing, and nothing from it.");
       return [
-        toggle,
-        retracted && [
-          h(
-            "p.warning",
-            {},
-            `A rollback would retract ${count(retracted.total, "item")}. Nothing has changed.`,
-          ),
-          sample.draw(retracted),
-          h("pre", {}, `memactor rollback --bank=${shellWord(bank)} ${shellWord(transaction)}`),
-        ],
+        h("h3", {}, `Derived from ${number(above.total)} · led to ${number(below.total)}`),
+        sample.more(above),
+        h("div.lineage", {}, edges(nodes, id), rows(nodes.map((item) => node(item, id)))),
+        sample.more(below),
       ];
     },
   });
-  return rollback;
+  return lineage;
 }

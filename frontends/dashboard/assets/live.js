@@ -1,7 +1,8 @@
 // Turns the event stream into a log and into refreshes, few enough to leave a busy server alone.
 
-import { dropCachedItems } from "./api.js";
+import { dropCachedItems, isOwnRead } from "./api.js";
 import { byId } from "./dom.js";
+import { takePulse } from "./pulse.js";
 import { route } from "./route.js";
 import { signedOut } from "./sign-in.js";
 import { follow } from "./stream.js";
@@ -12,9 +13,11 @@ const removals = ["rollback", "forget", "sweep", "missed"];
 
 // Reads are kept apart, or they would soon push everything else out.
 const log = { reads: [], others: [] };
+const everyReason = ["change", "activity", "removal", "banks"];
 const due = new Set();
 let arrivals = 0;
 let connected = false;
+let stalled = false;
 let paused = false;
 let running = false;
 let refresh;
@@ -46,7 +49,9 @@ async function schedule(...reasons) {
 }
 
 function showState() {
-  const state = paused ? "Paused" : connected ? "Live" : "Reconnecting";
+  const usual = paused ? "Paused" : connected ? "Live" : "Reconnecting";
+  const state = stalled ? "Not answering" : usual;
+  byId("stalled").hidden = !stalled;
   byId("live").textContent = state;
   byId("live").dataset.state = state;
 }
@@ -57,14 +62,38 @@ export function togglePause() {
   schedule();
 }
 
-/** Calls `onRefresh` with a set of reasons: `event`, `change`, `removal`, `banks` and `tick`. */
+/** Refreshes everything, even during a pause: text that is gone must not stay on the page. */
+export function refreshNow(...reasons) {
+  dropCachedItems();
+  return refresh(new Set([...everyReason, ...reasons])).catch(reportError);
+}
+
+/**
+ * Calls `onRefresh` with a set of reasons: `event`, `activity` (an agent read or wrote), `change`,
+ * `removal`, `loss` (of the bank, or the right to it), `banks` and `tick`.
+ */
 export function startLive(onRefresh, knowsBank) {
   refresh = onRefresh;
   byId("live").onclick = togglePause;
-  const everything = () => schedule("change", "removal", "banks");
+  const everything = () => schedule(...everyReason);
   setInterval(() => schedule("tick"), 2000);
   // Items expire, and rights lapse, without any event.
   setInterval(everything, 30000);
+  takePulse({
+    readable: knowsBank,
+    onStall(now) {
+      if (stalled && !now) everything();
+      stalled = now;
+      showState();
+    },
+    onLoss() {
+      log.reads = [];
+      log.others = log.others.filter((event) => event.bank !== route().bank);
+      refreshNow("loss");
+    },
+    onShrink: refreshNow,
+    onUnlisted: everything,
+  });
   follow({
     onConnection(open) {
       connected = open;
@@ -72,6 +101,7 @@ export function startLive(onRefresh, knowsBank) {
       if (open) everything();
     },
     onEvent(event) {
+      if (event.type === "rejection" && isOwnRead(event)) return;
       const kept = isRead(event) ? log.reads : log.others;
       kept.push({
         ...event,
@@ -81,8 +111,10 @@ export function startLive(onRefresh, knowsBank) {
       });
       if (kept.length > keptEvents) kept.shift();
       const reasons = ["event"];
+      const here = !event.bank || event.bank === route().bank;
+      if (here && isRead(event) && !isOwnRead(event)) reasons.push("activity");
       if (!isRead(event) && event.type !== "rejection") {
-        if (!event.bank || event.bank === route().bank) reasons.push("change");
+        if (here) reasons.push("change", "activity");
         if (removals.includes(event.type) || event.counts.supersede)
           reasons.push("removal", "banks");
         if (event.bank && !knowsBank(event.bank)) reasons.push("banks");

@@ -2,6 +2,7 @@
 
 import { call, callAsOwner } from "./api.js";
 import { clusterView } from "./cluster.js";
+import { storeFile, suggestion } from "./commands.js";
 import { byId, h, morph, plain } from "./dom.js";
 import { eventsView } from "./events.js";
 import { factsView } from "./facts.js";
@@ -15,6 +16,7 @@ import { go, link, route } from "./route.js";
 import { sessionsView } from "./sessions.js";
 import { signedOut, startSignIn, takeToken } from "./sign-in.js";
 import { startTheme } from "./theme.js";
+import { timelineView } from "./timeline.js";
 
 const views = new Map([
   ["overview", overviewView],
@@ -22,6 +24,7 @@ const views = new Map([
   ["ledger", ledgerView],
   ["facts", factsView],
   ["events", eventsView],
+  ["timeline", timelineView],
   ["cluster", clusterView],
 ]);
 
@@ -38,10 +41,10 @@ const welcomeView = () =>
     look: "welcome",
     on: "banks",
     // Asks again, so that a failure is shown as one and not as an empty store.
-    load: () => call("banks", { limit: 1 }),
-    draw: () => [
+    load: () => call("banks", { limit: 1 }).then(storeFile),
+    draw: (file) => [
       h("p", {}, "The first bank that you may read will appear here as soon as it is written."),
-      h("pre", {}, 'memactor append --bank team "The launch moved to May"'),
+      suggestion(file, "append", "team", "The launch moved to May"),
     ],
   });
 
@@ -71,6 +74,7 @@ function drawBar(view, bank) {
 }
 
 function show(reasons) {
+  if (signedOut()) return;
   if (!views.has(route().view)) history.replaceState(null, "", link({ view: "overview" }));
   if (!route().bank && banks.length) {
     history.replaceState(null, "", link({ ...route(), bank: banks[0] }));
@@ -95,6 +99,12 @@ function show(reasons) {
 }
 
 async function refresh(reasons) {
+  if (reasons.has("loss")) {
+    // Drawn afresh, so that nothing old waits on the page for its replacement.
+    shown = {};
+    inspector = undefined;
+    show();
+  }
   if (reasons.has("banks")) await loadStore();
   await show(reasons);
 }

@@ -7,7 +7,7 @@ import { liveEvents } from "./events.js";
 import { bytes, compact, count, number, percent } from "./format.js";
 import { group, panel } from "./panel.js";
 import { empty, figure, itemRow, meter, rows, tiers } from "./parts.js";
-import { pressureChart } from "./pressure.js";
+import { loadPressure, pressureChart } from "./pressure.js";
 import { link } from "./route.js";
 import { activeSession, noSessions } from "./sessions.js";
 
@@ -54,7 +54,7 @@ function activePressure() {
     title: "Token pressure",
     async load({ bank }) {
       const session = await activeSession(bank);
-      return session && { session, ...(await call("pressure", { bank, session })) };
+      return session && { session, ...(await loadPressure({ bank, session })) };
     },
     draw: (reply) =>
       reply

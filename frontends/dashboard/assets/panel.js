@@ -14,7 +14,8 @@ function problem(error) {
 
 /**
  * `load(request)` runs when what `inputs` gives has changed, or when a refresh has the reason `on`.
- * By default the inputs are the address's `bank` and the fields in `uses`.
+ * By default the inputs are the address's `bank` and the fields in `uses`. With `reveals`, a row
+ * is scrolled into sight when it becomes the current one.
  */
 export function panel({
   title,
@@ -26,6 +27,7 @@ export function panel({
   after,
   tools,
   look = "",
+  reveals = false,
 }) {
   const body = h("div.body", {}, h("p.empty", {}, "Loading…"));
   const heading = h("header", {}, h("h2", {}, title), tools);
@@ -33,11 +35,22 @@ export function panel({
   let asked;
   let outcome;
   let latest = 0;
+  let revealed;
+
+  function reveal() {
+    const chosen = body.querySelector("[data-row][aria-current]");
+    if (chosen?.dataset.key !== revealed) {
+      body.querySelector(".why")?.scrollIntoView({ block: "nearest" });
+      chosen?.scrollIntoView({ block: "nearest", inline: "nearest" });
+    }
+    revealed = chosen?.dataset.key;
+  }
 
   function paint() {
     if (!outcome || element.ariaBusy) return;
     morph(body, outcome.error ? problem(outcome.error) : draw(outcome.data, outcome.request));
-    after?.(body);
+    if (reveals) reveal();
+    if (!outcome.error) after?.(body);
   }
 
   async function update(reasons) {

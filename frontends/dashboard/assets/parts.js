@@ -12,6 +12,23 @@ export const empty = (...words) => h("p.empty", {}, words);
 export const current = (yes) => ({ "aria-current": yes && "true" });
 export const badge = (name) => h("span.badge", { "data-is": name }, name);
 
+const toneCount = 6;
+const tones = new Map();
+
+/** Agents take the colours in turn, as the page first meets them. The owner has none. */
+export function agentTone(agent) {
+  if (!agent) return "owner";
+  if (!tones.has(agent)) tones.set(agent, tones.size % toneCount);
+  return tones.get(agent);
+}
+
+export const agentName = (agent) =>
+  h(
+    "b.name.agent",
+    { "data-tone": agentTone(agent), title: agent ?? "The store's owner" },
+    agent ?? "owner",
+  );
+
 export function trustMark(trust) {
   const bars = trustLevels.map((_, level) => h(level <= trustLevels.indexOf(trust) ? "i.on" : "i"));
   return h(
@@ -28,9 +45,11 @@ export const marks = ({ trust, sensitivity }) => [
     h("span.badge", { "data-is": sensitivity, title: `Sensitivity: ${sensitivity}` }, sensitivity),
 ];
 
-export function speaker({ source, kind, depth, message }) {
+export function speaker({ source, author, kind, depth, message }) {
   if (kind === "summary") return `depth ${depth}`;
-  return source === "unknown" && typeof message?.role === "string" ? message.role : source;
+  return ["unknown", author].includes(source) && typeof message?.role === "string"
+    ? message.role
+    : source;
 }
 
 export const excerpt = (item, length = 400) => clip(textOf(item.content ?? ""), length);
@@ -96,20 +115,24 @@ export const moreButton = (left, onclick) =>
   h("button.more", { type: "button", onclick }, `Show more (${count(left, "item")} left)`);
 
 /** Draws links to neighbouring pages. Cursors only lead forward, so it remembers the way back. */
-export function pager(field = "cursor") {
+export function pager(
+  field = "cursor",
+  [first, back, on] = ["First", "Previous", "Next"],
+  also = {},
+) {
   const before = new Map();
   return (next) => {
     const here = route()[field] ?? "";
     if (next) before.set(next, here);
     if (!next && !here) return null;
     const step = (name, cursor) =>
-      h("a.button", { href: link({ [field]: cursor }), "data-key": name }, name);
+      h("a.button", { href: link({ ...also, [field]: cursor }), "data-key": name }, name);
     return h(
       "nav.pager",
       { "aria-label": "Pages" },
-      here && step("First", null),
-      here && before.has(here) && step("Previous", before.get(here)),
-      next && step("Next", next),
+      here && step(first, null),
+      here && before.has(here) && step(back, before.get(here)),
+      next && step(on, next),
     );
   };
 }

@@ -1,16 +1,36 @@
-// The chart of a session's tokens: all that is stored, what a prompt must carry, and the budget.
+// The chart of a session's tokens: all that is stored, what no summary covers, and each prompt.
 
+import { call } from "./api.js";
 import { h, svg } from "./dom.js";
 import { compact, moment, number, percent } from "./format.js";
 import { empty } from "./parts.js";
 
-const series = { live_tokens: "Live", budget: "Budget", stored_tokens: "Stored" };
+const series = {
+  prompt_tokens: "Prompt",
+  live_tokens: "Live",
+  budget: "Budget",
+  stored_tokens: "Stored",
+};
 
-const has = (point, name) => name !== "budget" || point.budget > 0;
+const has = (point, name) => point[name] !== null && point[name] !== undefined;
+
+/** The reply of `pressure`, with the size and budget of the newest prompt by each point. */
+export async function loadPressure({ bank, session }) {
+  const [reply, { prompts }] = await Promise.all([
+    call("pressure", { bank, session }),
+    call("prompts", { bank, session, order: "newest", limit: 1000 }),
+  ]);
+  const points = reply.points.map((point) => {
+    const prompt =
+      point === reply.points.at(-1) ? prompts[0] : prompts.find(({ time }) => time <= point.time);
+    return { ...point, prompt_tokens: prompt?.tokens, budget: prompt?.budget ?? point.budget };
+  });
+  return { ...reply, points };
+}
 
 function axisTicks(points) {
   const most = (name) => Math.max(1, ...points.map((point) => point[name] ?? 0));
-  const prompt = Math.max(most("live_tokens"), most("budget"));
+  const prompt = Math.max(most("live_tokens"), most("prompt_tokens"), most("budget"));
   // Stored tokens grow without end. Past this they leave the chart, rather than flatten the rest.
   const top = Math.max(prompt, Math.min(most("stored_tokens"), 2 * prompt), 4);
   const unit = 10 ** Math.floor(Math.log10(top / 4));
@@ -27,8 +47,14 @@ function legend(point) {
       .map(([name, label]) =>
         h("span.key", { "data-is": name }, label, " ", h("b", {}, number(point[name]))),
       ),
-    point.budget > 0 &&
-      h("span", {}, h("b", {}, percent(point.live_tokens / point.budget)), " of budget"),
+    has(point, "prompt_tokens") &&
+      h(
+        "span",
+        {},
+        "The prompt took ",
+        h("b", {}, percent(point.prompt_tokens / point.budget)),
+        " of budget",
+      ),
     h("span.gap"),
     h("span", {}, `seq ${number(point.seq)} · ${moment(point.time)}`),
   );

@@ -26,6 +26,8 @@ export function askForToken() {
   byId("refusal").hidden = !sessionStorage.getItem(key);
   sessionStorage.removeItem(key);
   byId("app").hidden = true;
+  for (const part of ["view", "inspector", "bank"]) byId(part).replaceChildren();
+  document.title = "memactor";
   byId("sign-in").hidden = false;
   byId("token").focus();
 }

@@ -12,15 +12,31 @@ const tokensInPage = 6000;
 
 const pathOf = (text) => text?.split(",") ?? [];
 
-async function sourcesOf(bank, id, pages) {
+async function sourcesOf(bank, id, pages, wanted) {
   const column = { key: id, about: await call("describe", { bank, id }), items: [] };
+  const lacksWanted = () =>
+    column.about.children.includes(wanted) && !column.items.some((item) => item.id === wanted);
   let cursor;
   do {
     const page = await call("expand", { bank, id, cursor, max_tokens: tokensInPage });
     column.items.push(...page.items);
     cursor = page.cursor;
-  } while (cursor && --pages);
+  } while (cursor && (--pages > 0 || lacksWanted()));
   return { ...column, more: Boolean(cursor) };
+}
+
+/** The summaries from the top down to an item, or null if it is beneath none of `roots`. */
+async function pathTo(bank, roots, id) {
+  if (roots.includes(id)) return [];
+  const above = new Set((await call("lineage", { bank, id }).catch(orNull))?.descendants);
+  const path = [];
+  for (let level = roots; !level.includes(id);) {
+    const next = level.find((each) => above.has(each));
+    if (!next) return null;
+    path.push(next);
+    level = (await call("describe", { bank, id: next })).children;
+  }
+  return path;
 }
 
 function node(item, level, path) {
@@ -114,24 +130,32 @@ export function summaryGraph(top) {
   const graph = panel({
     title: "Summary graph",
     look: "grows",
-    uses: ["session", "path"],
-    async load({ bank, session, path }) {
+    uses: ["session", "path", "item"],
+    reveals: true,
+    async load({ bank, session, path: asked, item }) {
       const { roots, root_count: total } = await top();
       const key = `session ${session}`;
+      const found = item && !pathOf(asked).includes(item) && (await pathTo(bank, roots, item));
+      const path = found || pathOf(asked);
+      const trail = [...path, item];
+      const needed = Math.ceil((roots.indexOf(trail[0]) + 1) / rootsInPage);
+      pages.set(key, Math.max(pagesOf(key), needed));
       const [items, ...below] = await Promise.all([
         itemsOf(bank, roots.slice(0, pagesOf(key) * rootsInPage)),
-        ...pathOf(path).map((id) => sourcesOf(bank, id, pagesOf(id)).catch(orNull)),
+        ...path.map((id, level) =>
+          sourcesOf(bank, id, pagesOf(id), trail[level + 1]).catch(orNull),
+        ),
       ]);
       const open = below.includes(null) ? below.slice(0, below.indexOf(null)) : below;
-      return [{ key, items, total, more: items.length < roots.length }, ...open];
+      return { path, columns: [{ key, items, total, more: items.length < roots.length }, ...open] };
     },
-    draw(columns, { path }) {
+    draw({ path, columns }) {
       if (!columns[0].total) return empty("This session has no turns.");
       const folded = columns[0].items.some((item) => item.kind === "summary");
       return h(
         "div.graph",
         {},
-        columns.map((each, level) => column(each, level, pathOf(path))),
+        columns.map((each, level) => column(each, level, path)),
         columns.length === 1 &&
           empty(
             folded
@@ -141,9 +165,13 @@ export function summaryGraph(top) {
       );
     },
     after(body) {
-      drawEdges(body);
       const shown = JSON.stringify(fields("path", "item"));
-      if (shown !== deepest) body.firstChild.scrollLeft = body.firstChild.scrollWidth;
+      if (shown !== deepest) {
+        for (const open of body.querySelectorAll("[aria-expanded=true]"))
+          open.scrollIntoView({ block: "nearest" });
+        body.firstChild.scrollLeft = body.firstChild.scrollWidth;
+      }
+      drawEdges(body);
       deepest = shown;
     },
   });

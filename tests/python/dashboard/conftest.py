@@ -2,9 +2,11 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
-from urllib.parse import urlencode
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -46,9 +48,42 @@ def command(program, tmp_path):
 
 
 @pytest.fixture
+def shell(program, tmp_path):
+    """Runs a command as it would be pasted into a shell, with a home of its own."""
+
+    def run(line, **variables):
+        path = f"{Path(program).parent}{os.pathsep}{os.environ['PATH']}"
+        env = {"PATH": path, "HOME": str(tmp_path), **variables}
+        done = subprocess.run(
+            ["bash", "-c", line], capture_output=True, cwd=tmp_path, env=env, timeout=120
+        )
+        assert done.returncode == 0, done
+
+    return run
+
+
+def serve_working_copy(context, folder):
+    """Takes the page from a folder, under the server's own policy, so an edit needs no build."""
+
+    def answer(route):
+        name = Path(urlsplit(route.request.url).path).name
+        if name:
+            route.fulfill(path=folder / name)
+        else:
+            policy = route.fetch().headers["content-security-policy"]
+            route.fulfill(path=folder / "index.html", headers={"Content-Security-Policy": policy})
+
+    # Chromium does not count a page that the test supplied as coming from this machine.
+    context.grant_permissions(["local-network-access"])
+    context.route(re.compile(r"^http://[^/]+/(assets/.*|#.*)?$"), answer)
+
+
+@pytest.fixture
 def page(browser):
     context = browser.new_context(viewport={"width": 1400, "height": 900}, color_scheme="light")
     context.set_default_timeout(DEADLINE_MS)
+    if folder := os.environ.get("MEMACTOR_TEST_ASSETS"):
+        serve_working_copy(context, Path(folder))
     page = context.new_page()
     faults = []
 
@@ -82,6 +117,17 @@ def visit(page):
             page.goto(f"{server.url}/#/{view}?{urlencode(fields)}")
 
     return go
+
+
+@pytest.fixture
+def agent(server):
+    """Grants an agent a role on the bank `team`, and returns a token for it."""
+
+    def admit(name, role="write", **limits):
+        server.call("grant", bank="team", grantee=name, role=role, **limits)
+        return server.call("create_token", grantee=name)["token"]
+
+    return admit
 
 
 @pytest.fixture

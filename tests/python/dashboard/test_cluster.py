@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 def test_a_store_without_nodes_has_no_such_view(server, page, visit):
     visit(server)
     tabs = page.get_by_role("navigation", name="Views").get_by_role("link")
-    expect(tabs).to_have_text(["Overview", "Sessions", "Ledger", "Facts", "Events"])
+    expect(tabs).to_have_text(["Overview", "Sessions", "Ledger", "Facts", "Events", "Timeline"])
 
 
 def test_it_follows_a_bank_from_a_killed_node_to_its_new_owner(program, cleanup, page, visit, card):

@@ -29,6 +29,7 @@ def test_markup_and_control_characters_are_shown_as_text(server, page, visit, ca
         ("Sessions", "Summary graph"),
         ("Facts", "Facts"),
         ("Events", "Audit trail"),
+        ("Timeline", "Timeline"),
         ("Ledger", "Items"),
     ]:
         page.get_by_role("link", name=view, exact=True).click()
@@ -58,8 +59,8 @@ def test_an_agent_sees_only_its_bank_at_its_clearance(server, page, visit, card)
     expect(card("Queues")).to_contain_text("no right")
 
     card("Latest items").get_by_text("The bridge is out").click()
-    page.get_by_role("button", name="Preview rollback").click()
-    expect(card("Rollback")).to_contain_text("no right")
+    expect(card("Actions")).to_contain_text("no right")
+    expect(card("Actions").get_by_role("button")).to_have_count(0)
     expect(card("Item")).to_contain_text("The bridge is out")
 
     page.goto(f"{server.url}/#/ledger?bank=board")

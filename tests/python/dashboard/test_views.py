@@ -1,6 +1,5 @@
 """What each view shows of a store."""
 
-import shlex
 import sqlite3
 from contextlib import closing
 
@@ -41,7 +40,7 @@ def test_grep_marks_its_match_and_a_bad_pattern_is_explained(server, page, visit
     expect(card("Items").get_by_role("alert")).to_contain_text("missing )")
 
 
-def test_a_rollback_is_previewed_and_its_command_works(server, command, page, visit, card):
+def test_a_rollback_is_previewed_and_its_command_works(server, shell, page, visit, card):
     bank = "the team's"
     claim = server.call("append", bank=bank, items=[{"content": "Acme is insolvent"}])
     derived = {"content": "Stop shipping", "derived_from": claim["ids"]}
@@ -49,11 +48,11 @@ def test_a_rollback_is_previewed_and_its_command_works(server, command, page, vi
     visit(server, "ledger", bank=bank, item=claim["ids"][0])
     expect(card("Lineage").locator(".text")).to_have_text(["Stop shipping"])
 
-    page.get_by_role("button", name="Preview rollback").click()
+    page.get_by_role("button", name="Roll back").click()
     expect(card("Rollback").locator(".text")).to_have_text(["Acme is insolvent", "Stop shipping"])
     assert server.call("status", bank=bank)["items"] == 3
 
-    command(*shlex.split(card("Rollback").locator("pre").inner_text())[1:])
+    shell(card("Rollback").locator("pre").inner_text(), MEMACTOR_TOKEN=server.token)
     expect(card("Items").locator(".text")).to_have_text(["Lunch is at noon"])
     expect(card("Lineage")).not_to_contain_text("Stop shipping")
 
