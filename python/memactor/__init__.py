@@ -3,6 +3,7 @@
 from memactor import _native, results
 from memactor._callbacks import ModelPrompt
 from memactor._errors import (
+    Cancelled,
     Conflict,
     Corrupt,
     Denied,
@@ -16,6 +17,7 @@ from memactor._errors import (
     Unavailable,
 )
 from memactor._events import EventStream, Subscription
+from memactor._following import AsyncFollower, Follower
 from memactor._memory import AsyncMemory, Memory
 from memactor._native import estimate_tokens
 from memactor._opening import open, open_async
@@ -24,12 +26,15 @@ from memactor._result import Result
 __version__ = _native.version()
 
 __all__ = [
+    "AsyncFollower",
     "AsyncMemory",
+    "Cancelled",
     "Conflict",
     "Corrupt",
     "Denied",
     "Error",
     "EventStream",
+    "Follower",
     "Internal",
     "InvalidArgument",
     "Memory",

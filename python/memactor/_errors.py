@@ -42,7 +42,7 @@ class TooLarge(Error):
 
 
 class Overloaded(Error):
-    """Too much work stayed pending until the deadline. Nothing was stored."""
+    """Work stayed pending until the deadline, or too many calls wait. Nothing was stored."""
 
     code = "overloaded"
 
@@ -57,6 +57,12 @@ class Timeout(Error):
     """The deadline passed. A write may still have been stored: repeat it with its `key`."""
 
     code = "timeout"
+
+
+class Cancelled(Error):
+    """The call was cancelled. A write may still have been stored: repeat it with its `key`."""
+
+    code = "cancelled"
 
 
 class Corrupt(Error):

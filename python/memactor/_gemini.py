@@ -10,6 +10,8 @@ from memactor._values import comes_from, simplify
 
 def prepare(fields: dict[str, Any]) -> Callable[[Any], object]:
     """Readies a request's fields, and returns the function that simplifies their values."""
+    if isinstance(writes := fields.get("writes"), list):
+        fields["writes"] = [_write(each) for each in writes]
     if fields.get("format") != "gemini":
         return simplify
     if isinstance(messages := fields.get("messages"), list | tuple):
@@ -22,6 +24,22 @@ def prepare(fields: dict[str, Any]) -> Callable[[Any], object]:
     elif _is_part(system) and not isinstance(system, str):
         fields["system"] = {"parts": [system]}
     return _simplify
+
+
+def _write(write: Any) -> Any:
+    """One write of a transaction, converted here since the others must still refuse bytes."""
+    if not isinstance(write, dict) or write.get("format") != "gemini":
+        return write
+    prepare(write)
+    return _converted(write)
+
+
+def _converted(value: Any) -> Any:
+    if isinstance(value, bytes) or comes_from(value, "google.genai"):
+        value = _simplify(value)
+    if isinstance(value, Mapping):
+        return {name: _converted(inner) for name, inner in value.items()}
+    return [_converted(each) for each in value] if isinstance(value, list | tuple) else value
 
 
 def _simplify(value: Any) -> object:

@@ -81,6 +81,10 @@ class Handle:
             raise Unavailable(_FORKED)
         return self._runtime
 
+    @property
+    def closed(self) -> bool:
+        return self.runtime not in _process.open_runtimes
+
     def adopt(self, dependant: Dependant) -> None:
         """Has `dependant` stopped when the store closes."""
         self.dependants.add(dependant)
@@ -101,6 +105,8 @@ class Handle:
 
     def pauses(self, fields: dict[str, Any]) -> Iterator[float]:
         """How long to wait before each new try at a full runtime, until the request's deadline."""
+        if fields.get("wait_ms"):
+            return  # It met `limits.watchers`, and those calls may wait for minutes.
         timeout_ms = fields.get("timeout_ms") or self.runtime.settings()["limits"]["timeout_ms"]
         deadline = time.monotonic() + timeout_ms / 1000
         pause = 0.002

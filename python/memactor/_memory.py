@@ -3,13 +3,14 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
-from memactor import _mailbox
 from memactor._errors import Overloaded
 from memactor._events import EventStream, Subscription, wanted
+from memactor._following import AsyncFollower, Follow, Follower
 from memactor._gemini import prepare
 from memactor._handle import Handle
+from memactor._mailbox import LoopCall
 from memactor._operations import AsyncOperations, Operations
 from memactor._secrets import without_secrets
 from memactor._values import request_of
@@ -65,6 +66,10 @@ class Memory(_OpenStore, Operations):
                     raise
             time.sleep(pause)
 
+    def follow(self, bank: str | None = None, **fields: Unpack[Follow]) -> Follower:
+        """An iterator of the matching items after `cursor`, or else after this call."""
+        return Follower(self._handle, bank, fields, self.watch)
+
     def close(self) -> None:
         """Finishes the work in progress and closes the store, for the twin too."""
         self._handle.close()
@@ -93,7 +98,7 @@ class AsyncMemory(_OpenStore, AsyncOperations):
         pauses = None
         while True:
             try:
-                return await _mailbox.start(self._handle.runtime, op, fields)
+                return await LoopCall(self._handle.runtime, op, fields).reply()
             except Overloaded:
                 pauses = pauses or self._handle.pauses(fields)
                 if (pause := next(pauses, None)) is None:
@@ -109,6 +114,13 @@ class AsyncMemory(_OpenStore, AsyncOperations):
     ) -> EventStream:
         """An async iterator of the events that follow this call."""
         return EventStream(self._handle, wanted(types, banks, capacity))
+
+    def follow(self, bank: str | None = None, **fields: Unpack[Follow]) -> AsyncFollower:
+        """An async iterator of the matching items after `cursor`, or else after this call.
+
+        Without `cursor` or `from_start`, this blocks for the one read that finds the bank's end.
+        """
+        return AsyncFollower(self._handle, bank, fields, self.blocking.watch)
 
     async def close(self) -> None:
         """Finishes the work in progress and closes the store, for the twin too."""

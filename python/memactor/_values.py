@@ -75,18 +75,28 @@ def in_unit_of(name: str, value: Any) -> Any:
 
 def request_of(bank: str | None, fields: Mapping[str, Any]) -> dict[str, Any]:
     """A caller's keywords as a request of its own, with each duration checked."""
-    request = {name: in_unit_of(name, value) for name, value in fields.items()}
+    request = _with_durations(fields, "")
     now = request.get("now")
     if isinstance(now, datetime.datetime) and (offset := now.utcoffset()):
         # Its offset says when the caller's days begin.
         request["now"] = now.isoformat() if offset.seconds % 60 == 0 else now
+    if isinstance(writes := request.get("writes"), list | tuple):
+        request["writes"] = [
+            _with_durations(write, f"writes[{index}].") if isinstance(write, Mapping) else write
+            for index, write in enumerate(writes)
+        ]
+    if bank is not None:
+        request["bank"] = bank
+    return request
+
+
+def _with_durations(fields: Mapping[str, Any], path: str) -> dict[str, Any]:
+    request = {name: in_unit_of(f"{path}{name}", value) for name, value in fields.items()}
     items = request.get("items")
     for index, item in enumerate(items if isinstance(items, list | tuple) else ()):
         for name, value in item.items() if isinstance(item, dict | Mapping) else ():
             if isinstance(value, datetime.timedelta):
-                in_unit_of(f"items[{index}].{name}", value)
-    if bank is not None:
-        request["bank"] = bank
+                in_unit_of(f"{path}items[{index}].{name}", value)
     return request
 
 

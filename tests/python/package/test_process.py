@@ -55,7 +55,37 @@ def test_ctrl_c_interrupts_a_call_while_other_threads_run(tmp_path):
     assert run(script, tmp_path) == "interrupted with 2\n"
 
 
+@pytest.mark.parametrize("wait", ['memory.claim("team", wait_ms=60_000)', "next(items)"])
+def test_ctrl_c_ends_a_wait_and_frees_its_place(tmp_path, wait):
+    script = f"""
+        def interrupt():
+            while not memory.load().watchers:
+                time.sleep(0.005)
+            os.kill(os.getpid(), signal.SIGINT)
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        memory = memactor.open("store.db")
+        items = memory.follow("team")
+        try:
+            in_background(interrupt)
+            {wait}
+        except KeyboardInterrupt:
+            while memory.load().watchers:
+                time.sleep(0.005)
+        memory.append("team", items=NOTES)
+        print(memory.claim("team").attempt, next(items).content)
+    """
+    assert run(script, tmp_path) == "1 launch in May\n"
+
+
 EXITS = {
+    "a waiting follower": """
+        memory = memactor.open("store.db")
+        memory.append("team", items=NOTES)
+        in_background(lambda: list(memory.follow("team")))
+        while not memory.load().watchers:
+            time.sleep(0.005)
+    """,
     "a stuck reranker and a busy subscriber": """
         memory = memactor.open("store.db", reranker=stuck)
         memory.subscribe(busy)
