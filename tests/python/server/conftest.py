@@ -52,7 +52,7 @@ def stub():
 
 
 @pytest.fixture
-def server_with_models(stub, serve):
+def server_with_models(request, stub, serve):
     def model(handler, body):
         if handler.path.endswith("/embeddings"):
             texts = json.loads(body)["input"]
@@ -65,4 +65,5 @@ def server_with_models(stub, serve):
     return serve(
         *["--set", "models.summariser=llamacpp/stub", "--set", f"models.summariser_url={url}"],
         *["--set", "models.embedder=llamacpp/stub", "--set", f"models.embedder_url={url}"],
+        *getattr(request, "param", []),
     )

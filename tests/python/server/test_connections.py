@@ -7,12 +7,12 @@ import os
 import resource
 import signal
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from urllib.parse import urlsplit
 
 import pytest
+from waiting import eventually
 
 NOTE = {"bank": "b", "items": [{"content": "x"}]}
 HEAD = b"POST /v1/banks HTTP/1.1\r\nHost: localhost\r\n"
@@ -30,13 +30,6 @@ def status_on(client):
     reply.begin()
     reply.read()
     return reply.status
-
-
-def eventually(condition):
-    until = time.monotonic() + 30
-    while not condition():
-        assert time.monotonic() < until
-        time.sleep(0.01)
 
 
 @contextmanager

@@ -3,12 +3,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
 
 ROLES = ["none", "read", "write", "admin", "owner"]
 
 
+@pytest.mark.parametrize("server_with_models", [["--set", "limits.wait_ms=20"]], indirect=True)
 def test_the_document_is_valid_and_schemathesis_finds_nothing(server_with_models, tmp_path):
     server = server_with_models
     validate(json.loads(server.request("/openapi.json")[2]))
@@ -21,7 +23,8 @@ def test_the_document_is_valid_and_schemathesis_finds_nothing(server_with_models
         [
             *[Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"],
             *["--header", f"Authorization: Bearer {server.token}", "--checks", checks],
-            *["--exclude-path", "/v1/events", "--phases", "fuzzing", "--max-examples", "15"],
+            *["--exclude-operation-id", "events", "--exclude-operation-id", "follow"],
+            *["--phases", "fuzzing", "--max-examples", "15"],
             *["--seed", "1", "--suppress-health-check", "all", "--no-color"],
         ],
         cwd=tmp_path,
@@ -36,6 +39,8 @@ def test_who_may_call_what_and_each_reply_fits_its_schema(server_with_models):
     stored = server.call("append", bank="b", items=[{"content": "x", "session": "s"}])
     one, ids, session = {"id": stored["ids"][0]}, {"ids": stored["ids"]}, {"session": "s"}
     forgotten = server.call("forget", bank="b", source="nobody")["transaction"]
+    said = [{"role": "user", "content": "x"}]
+    prompt = server.call("sync", bank="b", session="p", budget=999, messages=said)["prompt_id"]
     spare = server.call("create_token", grantee="spare")
     tokens = {role: server.call("create_token", grantee=role)["token"] for role in ROLES[:4]}
     tokens["owner"] = server.token
@@ -60,11 +65,17 @@ def test_who_may_call_what_and_each_reply_fits_its_schema(server_with_models):
                     "conflicts",
                     "subjects",
                     "export_items",
+                    "tasks",
+                    "diff",
                 ]
             },
             **dict.fromkeys(["get", "describe", "expand", "lineage"], one),
             **dict.fromkeys(["history", "pressure"], session),
             "changes": {"from_start": True},
+            "watch": {"from_start": True},
+            "fork": {},
+            "prompts": {"session": "p"},
+            "replay_prompt": {"prompt_id": prompt, "explain": True},
             "run_tool": {"name": "memory_subjects"},
             "ask": {"question": "x"},
             "grep": {"pattern": "x"},
@@ -86,6 +97,8 @@ def test_who_may_call_what_and_each_reply_fits_its_schema(server_with_models):
             "sweep": {},
             "revise": {"content": "y"},
             "retract": {},
+            "transact": {"writes": [{"op": "append", **items}]},
+            **{op: {} for op in ["claim", "renew_claim", "release_claim"]},
         },
         "admin": {
             "rollback": {"transaction": stored["transaction"], "dry_run": True},
@@ -120,6 +133,12 @@ def test_who_may_call_what_and_each_reply_fits_its_schema(server_with_models):
                 # A writer may change only what it wrote.
                 own = server.call("append", tokens["write"], bank="b", **items)["ids"]
                 fields |= {"id": own[0]} if op == "revise" else {"ids": own}
+            if op in ("renew_claim", "release_claim"):
+                server.call("append", bank="b", **items)
+                fields["claim"] = server.call("claim", tokens["write"], bank="b")["claim"]
+            if op == "fork":
+                fields["to"] = f"fork-of-{role}"
+                server.call("grant", bank_prefix="fork-", grantee=role, role="write")
             status, _, body = server.request(f"/v1/{op}", bank | fields, tokens[role])
             allowed = ROLES.index(role) >= ROLES.index(needed)
             assert (op, role, status) == (op, role, 200 if allowed else 403), body
