@@ -36,6 +36,10 @@ inline const boost::json::value& member(const boost::json::value& holder, std::s
   return found != nullptr ? *found : none;
 }
 
+inline bool is_file_store(const std::string& store) {
+  return store != ":memory:" && store.find("://") == std::string::npos;
+}
+
 inline bool is_plain_ascii(std::string_view text) {
   return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
 }

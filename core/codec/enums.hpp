@@ -31,7 +31,7 @@ constexpr auto words_for(repeat_safety) { return word_list("always", "with_key",
 constexpr auto words_for(item_kind) { return word_list("note", "message", "fact", "summary"); }
 constexpr auto words_for(memory_tier) { return word_list("working", "session", "semantic"); }
 constexpr auto words_for(message_format) {
-  return word_list("openai", "openai_responses", "anthropic", "gemini");
+  return word_list("openai", "openai_responses", "anthropic", "gemini", "ai_sdk");
 }
 constexpr auto words_for(message_role) { return word_list("user", "assistant", "tool", "system"); }
 constexpr auto words_for(hidden_reason) { return word_list("superseded", "retracted", "expired"); }

@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 
+#include "core/formats/ai_sdk.hpp"
 #include <memactor/json.hpp>
 
 namespace memactor::detail {
@@ -18,18 +19,6 @@ constexpr std::string_view blank_png =
     "data:image/"
     "png;base64,"
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg==";
-
-part attachment_at(part_kind kind, std::string_view url) {
-  constexpr std::string_view scheme = "data:";
-  constexpr std::string_view marker = ";base64,";
-  const auto split = url.starts_with(scheme) ? url.find(marker) : std::string_view::npos;
-  if (split == std::string_view::npos) {
-    return {.kind = kind, .url = std::string(url)};
-  }
-  return {.kind = kind,
-          .text = std::string(url.substr(split + marker.size())),
-          .media_type = std::string(url.substr(scheme.size(), split - scheme.size()))};
-}
 
 std::string string_in_either_case(const json::value& object, std::string_view key) {
   const auto* found = value_in_either_case(object, key);
@@ -176,7 +165,22 @@ const json::value& fields_of(message_format format, const block_rule& rule,
   return inner != nullptr && inner->is_object() ? *inner : block;
 }
 
+part attachment_at(part_kind kind, std::string_view url) {
+  constexpr std::string_view scheme = "data:";
+  constexpr std::string_view marker = ";base64,";
+  const auto split = url.starts_with(scheme) ? url.find(marker) : std::string_view::npos;
+  if (split == std::string_view::npos) {
+    return {.kind = kind, .url = std::string(url)};
+  }
+  return {.kind = kind,
+          .text = std::string(url.substr(split + marker.size())),
+          .media_type = std::string(url.substr(scheme.size(), split - scheme.size()))};
+}
+
 std::optional<part> as_attachment(const json::value& block) {
+  if (auto found = ai_sdk_attachment(block)) {
+    return found;
+  }
   const auto type = string_at(block, "type");
   if (const auto* url = value_at(block, "image_url")) {
     return attachment_at(part_kind::image, url->is_string() ? std::string_view(url->get_string())
@@ -282,6 +286,11 @@ void set_text(message& parsed, part& each, const std::string& text) {
     *body = *std::move(arguments);
   } else if (is_free_json) {
     *body = json::object{{"output", text}};
+  } else if (parsed.format == message_format::ai_sdk && each.kind == part_kind::result &&
+             parts_of_ai_sdk_output(*body) == nullptr) {
+    put_ai_sdk_output(*body, text);
+  } else if (parsed.format == message_format::ai_sdk && each.kind == part_kind::result) {
+    put_text(*parts_of_ai_sdk_output(*body), text);
   } else {
     put_text(*body, text);
   }
@@ -314,12 +323,15 @@ bool drop_attachments(message& parsed, part& each, const std::string& notice) {
     return false;
   }
   auto& fields = editable_fields(parsed, each).as_object();
+  auto* body = fields.if_contains(each.rule->body);
+  if (parsed.format == message_format::ai_sdk && body != nullptr) {
+    body = parts_of_ai_sdk_output(*body);
+  }
   if (parsed.format == message_format::gemini) {
     fields.erase("parts");
   } else if (each.rule->type == "computer_call_output") {
     fields["output"] = json::object{{"type", "computer_screenshot"}, {"image_url", blank_png}};
-  } else if (auto* body = fields.if_contains(each.rule->body);
-             body != nullptr && body->is_array()) {
+  } else if (body != nullptr && body->is_array()) {
     for (auto& block : body->get_array()) {
       if (as_attachment(block)) {
         block = notice_block(parsed.format, notice);

@@ -36,4 +36,7 @@ bool drop_attachments(message& parsed, part& each, const std::string& notice);
 /// Takes out the blank texts and empty lists that the provider refuses.
 void drop_empty_parts(message& parsed);
 
+/// An image or file at a URL, which may be a `data:` URL that holds it.
+part attachment_at(part_kind kind, std::string_view url);
+
 } // namespace memactor::detail

@@ -26,6 +26,22 @@ void for_each_markable(Value& holder, const Visit& visit) {
   }
 }
 
+/// The AI SDK keeps a mark among the options of the provider that it is for.
+template <class Object, class Visit>
+void for_each_provider_mark(Object& holder, const Visit& visit) {
+  auto* options = holder.if_contains("providerOptions");
+  if (options == nullptr || !options->is_object()) {
+    return;
+  }
+  for (auto& provider : options->get_object()) {
+    for (const std::string_view field : {"cacheControl", "cachePoint"}) {
+      if (value_at(provider.value(), field) != nullptr) {
+        visit(provider.value().get_object(), field);
+      }
+    }
+  }
+}
+
 /// Calls `visit(object, field)` for each mark, in order.
 template <class Value, class Visit>
 void for_each_mark(Value& holder, const Visit& visit) {
@@ -35,6 +51,7 @@ void for_each_mark(Value& holder, const Visit& visit) {
         visit(object, field);
       }
     }
+    for_each_provider_mark(object, visit);
   });
 }
 
@@ -83,6 +100,13 @@ void copy_cache_marks(message_format format, const json::value& marked, json::va
                              (value_at(sent, "thinking_blocks") == nullptr);
   if (same_thinking && fingerprint_of(marked) == fingerprint_of(sent)) {
     sent = marked;
+    return;
+  }
+  if (format == message_format::ai_sdk) {
+    // The SDK puts a message's mark on its last part.
+    if (const auto* options = value_at(marked, "providerOptions")) {
+      sent.as_object()["providerOptions"] = *options;
+    }
     return;
   }
   auto* content = sent.is_object() ? sent.get_object().if_contains("content") : nullptr;

@@ -23,7 +23,7 @@ constexpr std::uint64_t unknown_image = 1600;
 constexpr std::uint64_t per_file = 3000;
 constexpr std::uint64_t file_bytes_per_token = 40;
 /// A page counts as its text and a picture of it. By format, in their order.
-constexpr std::array<std::uint64_t, 4> per_page{2000, 2000, 3000, 1200};
+constexpr std::array<std::uint64_t, 5> per_page{2000, 2000, 3000, 1200, 3000};
 constexpr double sound_tokens_per_second = 32;
 constexpr double video_tokens_per_second = 300;
 /// For a recording whose length cannot be read: low rates, which make it long.

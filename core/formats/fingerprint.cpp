@@ -10,6 +10,7 @@ namespace json = boost::json;
 
 bool is_noise(const json::key_value_pair& member) {
   return member.value().is_null() || member.key() == "thinking_blocks" ||
+         member.key() == "providerOptions" ||
          std::ranges::count(cache_mark_fields, std::string_view(member.key())) != 0;
 }
 

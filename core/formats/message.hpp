@@ -1,6 +1,6 @@
 #pragma once
 
-// One model for the four providers' messages. It is for looking and for converting: a message that
+// One model for the messages of every format. It is for looking and for converting: a message that
 // needs no change leaves as the JSON that came in.
 
 #include <memactor/item.hpp>
@@ -86,8 +86,8 @@ std::vector<boost::json::value> render_message(message_format format, const mess
 /// A system prompt for the formats that take it apart from the messages.
 boost::json::value render_system(message_format format, const message& parsed);
 
-/// Equal for messages that differ only in key order, null fields, cache marks and
-/// `thinking_blocks`.
+/// Equal for messages that differ only in key order, null fields, cache marks,
+/// `providerOptions` and `thinking_blocks`.
 std::uint64_t fingerprint_of(const boost::json::value& json);
 
 /// The tokens that a provider of `format` will charge, at least.

@@ -2,6 +2,7 @@
 #include "core/base/text.hpp"
 #include "core/formats/blocks.hpp"
 
+#include "core/formats/ai_sdk.hpp"
 #include <memactor/json.hpp>
 
 namespace memactor::detail {
@@ -54,8 +55,12 @@ void read_unknown(const json::value& block, part& read) {
   gather_contents(block, read);
 }
 
+std::string_view tool_name_in(const json::value& fields) {
+  return string_at(fields, value_at(fields, "toolName") != nullptr ? "toolName" : "name");
+}
+
 void read_call(const json::value& fields, part& call) {
-  call.name = string_at(fields, "name");
+  call.name = tool_name_in(fields);
   if (!call.rule->body.empty()) {
     call.text = json_text(value_at(fields, call.rule->body));
     return;
@@ -70,8 +75,12 @@ void read_call(const json::value& fields, part& call) {
 }
 
 void read_result(message_format format, const json::value& fields, part& result) {
-  result.name = string_at(fields, "name");
+  result.name = tool_name_in(fields);
   const auto* body = value_at(fields, result.rule->body);
+  if (format == message_format::ai_sdk && body != nullptr) {
+    read_ai_sdk_output(*body, result);
+    return;
+  }
   if (format == message_format::gemini) {
     const bool is_wrapped_text =
         body != nullptr && body->is_object() && body->get_object().size() == 1;
@@ -125,7 +134,8 @@ message_role role_named(message_format format, std::string_view name) {
   if (!gemini && (name == "system" || name == "developer")) {
     return message_role::system;
   }
-  if (format == message_format::openai && (name == "tool" || name == "function")) {
+  if ((format == message_format::openai && (name == "tool" || name == "function")) ||
+      (format == message_format::ai_sdk && name == "tool")) {
     return message_role::tool;
   }
   invalid("{} is not a 'role' of the {} format", quoted(name), to_string(format));
@@ -249,12 +259,15 @@ message parse_message(message_format format, json::value json) {
     parsed.parts = {parse_block(format, json)};
   } else {
     parsed.role = role_named(format, string_at(json, "role"));
-    if (parsed.role == message_role::tool) {
+    if (parsed.role == message_role::tool && format == message_format::openai) {
       parsed.parts = {parse_block(format, json)};
     } else if (format == message_format::gemini) {
       parsed.parts = gemini_parts(json);
     } else {
       parsed.parts = content_parts(format, value_at(json, "content"));
+    }
+    if (format == message_format::ai_sdk && parsed.role == message_role::assistant) {
+      keep_provider_runs_whole(parsed);
     }
     if (format == message_format::openai && parsed.role != message_role::tool) {
       if (parsed.has(part_kind::call) || parsed.has(part_kind::result)) {

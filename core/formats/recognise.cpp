@@ -12,10 +12,12 @@ namespace json = boost::json;
 /// The API that a block is from, if the format would lose it. Empty otherwise.
 std::string_view origin_of_block(message_format format, const json::value& block) {
   const auto type = string_at(block, "type");
-  if (type == "tool-call" || type == "tool-result" || type.starts_with("tool-approval") ||
-      (type == "image" && value_at(block, "image") != nullptr) ||
-      (type == "file" && value_at(block, "mediaType") != nullptr)) {
-    return "the Vercel AI SDK's messages";
+  const bool is_ai_sdk = type == "tool-call" || type == "tool-result" ||
+                         type.starts_with("tool-approval") ||
+                         (type == "image" && value_at(block, "image") != nullptr) ||
+                         (type == "file" && value_at(block, "mediaType") != nullptr);
+  if (is_ai_sdk && format != message_format::ai_sdk) {
+    return "the Vercel AI SDK's messages, whose format is ai_sdk";
   }
   if (type.empty() && block.is_object()) {
     for (const auto* key : {"toolUse", "toolResult", "reasoningContent"}) {
@@ -27,10 +29,12 @@ std::string_view origin_of_block(message_format format, const json::value& block
   if (format != message_format::anthropic && (type == "tool_use" || type == "tool_result")) {
     return "the anthropic format";
   }
-  if (format == message_format::anthropic && type == "image_url") {
+  const bool lacks_openai_blocks =
+      format == message_format::anthropic || format == message_format::ai_sdk;
+  if (lacks_openai_blocks && type == "image_url") {
     return "the openai format";
   }
-  if (format == message_format::anthropic && type.starts_with("input_")) {
+  if (lacks_openai_blocks && type.starts_with("input_")) {
     return "the openai_responses format";
   }
   return "";
@@ -38,7 +42,8 @@ std::string_view origin_of_block(message_format format, const json::value& block
 
 std::string_view origin_of_message(const message& parsed) {
   const auto& given = parsed.original;
-  if (parsed.format != message_format::openai && value_at(given, "tool_calls") != nullptr) {
+  if (parsed.format != message_format::openai &&
+      (value_at(given, "tool_calls") != nullptr || value_at(given, "tool_call_id") != nullptr)) {
     return "the openai format";
   }
   if (parsed.format != message_format::gemini && value_at(given, "parts") != nullptr) {

@@ -141,6 +141,10 @@ private:
                                                             {"media_type", image.media_type},
                                                             {"data", image.text}}
                                              : json::object{{"type", "url"}, {"url", image.url}}}};
+    case ai_sdk:
+      return json::object{{"type", "file"},
+                          {"mediaType", image.media_type.empty() ? "image/*" : image.media_type},
+                          {"data", inlined ? image.text : image.url}};
     case gemini: break;
     }
     const auto type = image.media_type.empty() ? "image/jpeg" : image.media_type;
@@ -169,6 +173,11 @@ private:
                           {"id", call.call_id},
                           {"name", name},
                           {"input", as_arguments(call.text, "input")}};
+    case ai_sdk:
+      return json::object{{"type", "tool-call"},
+                          {"toolCallId", call.call_id},
+                          {"toolName", name},
+                          {"input", as_arguments(call.text, "input")}};
     case gemini: break;
     }
     // Gemini wants a signature on each step, and has this value for calls that another model made.
@@ -187,6 +196,11 @@ private:
       return json::object{
           {"type", "function_call_output"}, {"call_id", result.call_id}, {"output", result.text}};
     case anthropic: return anthropic_result(result);
+    case ai_sdk:
+      return json::object{{"type", "tool-result"},
+                          {"toolCallId", result.call_id},
+                          {"toolName", result.name},
+                          {"output", json::object{{"type", "text"}, {"value", result.text}}}};
     case gemini: break;
     }
     json::object answer{{"name", result.name}, {"response", as_arguments(result.text, "output")}};
@@ -213,10 +227,16 @@ private:
     if (parsed_.role == message_role::assistant) {
       return format_ == gemini ? "model" : "assistant";
     }
+    if (format_ == ai_sdk) {
+      return to_string(parsed_.role);
+    }
     return parsed_.role == message_role::system && separates_tools() ? "system" : "user";
   }
 
   bool takes_one_string(const json::object& shell) const {
+    if (format_ == ai_sdk) {
+      return parsed_.role == message_role::system;
+    }
     // The Responses API takes an assistant's list of blocks only as an item with an id of its own.
     if (format_ == openai_responses && parsed_.role == message_role::assistant) {
       return !shell.contains("id") &&

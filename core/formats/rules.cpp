@@ -142,6 +142,18 @@ constexpr std::array gemini_blocks{
     block_rule{"spreadsheet_metadata"},
     block_rule{"audio_metadata"},
     block_rule{"image_metadata"}};
+
+constexpr std::array ai_sdk_blocks{
+    block_rule{"text", text, "text"},
+    block_rule{"image", image},
+    block_rule{"file", file},
+    block_rule{"reasoning", reasoning},
+    block_rule{"reasoning-file", reasoning},
+    client_call("tool-call", "input", R"({"type":"tool-result","toolCallId":$id,"toolName":$name,"output":{"type":"error-text","value":$text}})", "toolCallId"),
+    client_result("tool-result", "output", "toolCallId"),
+    block_rule{"tool-approval-request"},
+    block_rule{"tool-approval-response"},
+    block_rule{"custom"}};
 // clang-format on
 
 constexpr std::size_t megabyte = 1'000'000;
@@ -186,7 +198,16 @@ constexpr std::array providers{
                    .max_images = 3000,
                    .max_request_bytes = 100 * megabyte,
                    .image_types = "image/png image/jpeg image/webp image/heic image/heif",
-                   .url_schemes = "http https gs"}};
+                   .url_schemes = "http https gs"},
+    // Any provider may be behind it, so each limit is the lowest of those above.
+    provider_rules{.blocks = ai_sdk_blocks,
+                   .signs_prefix = true,
+                   .max_id_bytes = 40,
+                   .max_cache_marks = 4,
+                   .max_images = 100,
+                   .max_request_bytes = 32 * megabyte,
+                   .image_types = web_images,
+                   .url_schemes = "http https"}};
 
 bool lists(std::string_view words, std::string_view word) {
   return (' ' + std::string(words) + ' ').find(' ' + ascii_lower(word) + ' ') != std::string::npos;
@@ -205,9 +226,10 @@ const block_rule* rule_for(message_format format, std::string_view type) {
 }
 
 bool is_opaque_field(std::string_view key) {
-  constexpr std::array<std::string_view, 12> keys{
-      "type",       "id",        "role",     "status", "execution", "fingerprint",
-      "media_type", "mime_type", "mimeType", "caller", "detail",    "phase"};
+  constexpr std::array<std::string_view, 16> keys{
+      "type",       "id",         "role",       "status",         "execution", "fingerprint",
+      "media_type", "mime_type",  "mimeType",   "caller",         "detail",    "phase",
+      "mediaType",  "toolCallId", "approvalId", "providerOptions"};
   return std::ranges::count(keys, key) != 0 || std::ranges::count(cache_mark_fields, key) != 0 ||
          key.ends_with("_id") || key.ends_with("ignature") || key.starts_with("encrypted_");
 }

@@ -430,7 +430,11 @@ private:
     // The next report is compared with this prompt's estimate.
     const bool shapes_next = details.report || record_.cut != last_.cut ||
                              record_.additions != last_.additions || !expected_prefix().second;
-    const bool is_replayable = !request_.filter.at && session_.session() <= state_.head();
+    // An id would tell a caller who sees nothing of the session that it exists.
+    const bool sees_session =
+        !in_system_.empty() || !reply.summaries.empty() || reply.omitted > 0 ||
+        std::ranges::any_of(record_.slots, [](const auto& slot) { return slot.turn != 0; });
+    const bool is_replayable = !request_.filter.at && sees_session;
     if (is_replayable && !shapes_next) {
       reply.prompt_id = id_without_record(recorder, details);
     }

@@ -1,5 +1,6 @@
 #include "core/prompt/blocks.hpp"
 
+#include "core/formats/ai_sdk.hpp"
 #include "core/formats/blocks.hpp"
 #include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
@@ -181,8 +182,10 @@ void block_maker::adapt(seq_t seq, sourced_message& turn) const {
   const auto& settings = session_.settings();
   if (parsed.format != format_ ||
       (rules_of(format_).signs_prefix && seq < record_.cut.thinking_from)) {
-    const auto dropped = std::erase_if(
-        parsed.parts, [](const part& each) { return each.kind == part_kind::reasoning; });
+    const auto dropped = std::erase_if(parsed.parts, [&](const part& each) {
+      const bool stays_valid = parsed.format == format_ && is_reasoning_that_travels(each);
+      return each.kind == part_kind::reasoning && !stays_valid;
+    });
     parsed.edited = parsed.edited || dropped > 0;
   }
   if (seq < record_.cut.shortened_before && seq != anchor_ &&

@@ -99,6 +99,11 @@ json::object schema_of(const model_tool& tool) {
 json::object definition_of(const model_tool& tool, message_format format) {
   json::object definition{{"name", fmt::format("{}{}", tool_name_prefix, tool.op)},
                           {"description", tool.purpose}};
+  if (format == message_format::ai_sdk) {
+    definition["type"] = "function";
+    definition["inputSchema"] = schema_of(tool);
+    return definition;
+  }
   definition[format == message_format::anthropic ? "input_schema" : "parameters"] = schema_of(tool);
   if (format == message_format::openai_responses) {
     definition["type"] = "function";

@@ -27,7 +27,7 @@ struct message_traits {
     return unpack(turn.type == record_type::message ? turn.extra().version : 0);
   }
   static message_traits unpack(std::uint32_t bits) {
-    return {static_cast<message_format>(bits >> 1U & 3U),
+    return {static_cast<message_format>(bits >> 1U & 7U),
             static_cast<message_role>(bits >> 4U & 3U), (bits >> 6U & 1U) != 0,
             (bits >> 7U & 1U) != 0, (bits >> 8U & 1U) != 0};
   }

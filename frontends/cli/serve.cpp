@@ -36,8 +36,7 @@ void open_in_browser(std::string url) {
 }
 
 std::string folder_of(const std::string& store) {
-  const bool is_file = store != ":memory:" && store.find("://") == std::string::npos;
-  return is_file ? std::filesystem::absolute(store).parent_path() : "";
+  return is_file_store(store) ? std::filesystem::absolute(store).parent_path() : "";
 }
 
 /// Clients read the same variable. A token that the store issued must stay revocable, and an

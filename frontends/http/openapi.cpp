@@ -21,7 +21,14 @@ public:
       auto& types = schema.at("type").as_array();
       types.erase(std::remove(types.begin(), types.end(), "number"), types.end());
     }
+    if (way == direction::reply) {
+      // With one, generators take a field that may be absent for one that is always there.
+      schema.erase("default");
+    }
     if (!schema.contains("title")) {
+      if (takes_objects(schema)) {
+        schema.emplace("additionalProperties", true);
+      }
       return schema;
     }
     for (auto& property : schema.at("properties").as_object()) {
@@ -44,13 +51,17 @@ public:
   json::object schemas;
 
 private:
+  static bool takes_objects(const json::object& schema) {
+    return member(schema, "type") == "object" ||
+           std::ranges::count(list_in(schema, "type"), json::value("object")) != 0;
+  }
+
   static json::object or_null(json::object schema) {
     json::object outer;
-    for (const auto* note : {"description", "default"}) {
-      if (schema.contains(note)) {
-        outer[note] = schema[note];
-        schema.erase(note);
-      }
+    // A default stays inside, since generators take a field with one of its own for required.
+    if (schema.contains("description")) {
+      outer["description"] = schema.at("description");
+      schema.erase("description");
     }
     outer["anyOf"] = json::array{std::move(schema), json::object{{"type", "null"}}};
     return outer;
@@ -92,6 +103,8 @@ void add_other_routes(json::object& paths) {
       json::array();
   add("/readyz", "readiness", "Tell that the store can be reached",
       "application/json")["security"] = json::array();
+  add("/v1/about", "about", "Tell whose the token is, and which version and store this is",
+      "application/json");
   add("/metrics", "metrics", "Read the Prometheus metrics", "text/plain");
   add("/v1/watch", "follow", "Follow a bank's items; the query takes the fields of watch",
       "text/event-stream")["parameters"] =
@@ -116,6 +129,7 @@ json::object openapi_document() {
     paths[fmt::format("/v1/{}", op.name)].emplace_object()["post"] = json::object{
         {"operationId", op.name},
         {"summary", op.summary},
+        {"x-repeat", to_string(op.repeat)},
         {"requestBody",
          json::object{{"required", !op.request_schema().at("required").as_array().empty()},
                       {"content",

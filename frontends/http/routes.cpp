@@ -206,6 +206,18 @@ web_reply web_routes::sign_in(std::string_view path) {
   return {.status = 303, .headers = {{"Location", location}}};
 }
 
+web_reply web_routes::about(const caller& who) const {
+  json::object fields{{"ok", true}, {"agent", nullptr}, {"version", version()}};
+  const auto& store = memory_.settings().store;
+  if (who.agent) {
+    fields["agent"] = *who.agent;
+  } else if (is_file_store(store)) {
+    // A database's URL may hold a password, so only a file is named.
+    fields["store"] = fs::absolute(store).string();
+  }
+  return json_reply(200, fields);
+}
+
 void web_routes::check_readiness(const reply_handler& done) const {
   if (site_.stopping.stop_requested()) {
     done(error_reply({error_code::unavailable, "the server is stopping"}));
@@ -230,7 +242,8 @@ void web_routes::report_metrics(const reply_handler& done) const {
 
 web_action web_routes::route_guarded(const web_request& head, const caller& who) {
   constexpr std::string_view api = "/v1/";
-  const bool is_get_only = head.path == "/v1/events" || head.path == "/metrics";
+  const bool is_get_only =
+      head.path == "/v1/events" || head.path == "/metrics" || head.path == "/v1/about";
   if (is_get_only && !is_read(head)) {
     return wrong_method("GET");
   }
@@ -239,6 +252,9 @@ web_action web_routes::route_guarded(const web_request& head, const caller& who)
       done(events_.open(request, who));
     };
     return web_work{.start = open, .blocks = blocking::briefly};
+  }
+  if (head.path == "/v1/about") {
+    return about(who);
   }
   if (head.path == "/metrics") {
     const auto report = [this](const auto&, const auto& done) { report_metrics(done); };

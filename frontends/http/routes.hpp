@@ -33,6 +33,7 @@ private:
   std::optional<web_reply> route_open(const web_request& head);
   web_action route_guarded(const web_request& head, const caller& who);
   web_reply sign_in(std::string_view path);
+  web_reply about(const caller& who) const;
   void check_readiness(const reply_handler& done) const;
   void report_metrics(const reply_handler& done) const;
   void stream_items(const web_request& request, const caller& who, const reply_handler& done) const;

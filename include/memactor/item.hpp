@@ -19,7 +19,7 @@ enum class trust_level : std::uint8_t { external, inferred, user, verified };
 enum class sensitivity_level : std::uint8_t { public_, internal, confidential, restricted };
 enum class item_kind : std::uint8_t { note, message, fact, summary };
 enum class memory_tier : std::uint8_t { working, session, semantic };
-enum class message_format : std::uint8_t { openai, openai_responses, anthropic, gemini };
+enum class message_format : std::uint8_t { openai, openai_responses, anthropic, gemini, ai_sdk };
 
 /// A message that carries any tool result is `tool`.
 enum class message_role : std::uint8_t { user, assistant, tool, system };

@@ -144,18 +144,25 @@ CREATE INDEX authorities ON memactor.records(bank, seq)
 ALTER TABLE memactor.copies DROP CONSTRAINT copies_pkey, ADD PRIMARY KEY (bank, seq, from_bank, from_seq);
 
 -- The erasure of a whole bank keeps its copies if its one target is 0.
-ALTER FUNCTION memactor.erase RENAME TO erase_records;
-CREATE FUNCTION memactor.erase(in_bank bigint, at_seq bigint, whole boolean, seqs bigint[])
+CREATE OR REPLACE FUNCTION memactor.erase(in_bank bigint, at_seq bigint, whole boolean, seqs bigint[])
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-  keeps boolean := whole AND seqs = '{0}';
+  keeps_copies boolean := whole AND seqs = '{0}';
 BEGIN
-  IF keeps THEN
-    -- The lock waits for the copies that are being made.
-    PERFORM FROM memactor.records WHERE bank = in_bank FOR UPDATE;
+  IF whole THEN
+    seqs := ARRAY(SELECT generate_series(1, at_seq - 1));
+    UPDATE memactor.banks SET lookup = NULL, name = '' WHERE id = in_bank;
+  END IF;
+  UPDATE memactor.records SET payload = '' WHERE bank = in_bank AND seq = ANY (seqs);
+  DELETE FROM memactor.copies WHERE bank = in_bank AND seq = ANY (seqs);
+  IF keeps_copies THEN
     DELETE FROM memactor.copies WHERE from_bank = in_bank AND NOT due;
   END IF;
-  PERFORM memactor.erase_records(in_bank, at_seq, whole, seqs);
+  UPDATE memactor.copies SET due = true WHERE from_bank = in_bank AND from_seq = ANY (seqs);
+  DELETE FROM memactor.derived WHERE bank = in_bank
+    AND (whole OR width_bucket(last, seqs) > width_bucket(first - 1, seqs));
+  UPDATE memactor.banks SET erased_at = at_seq WHERE id = in_bank;
+  INSERT INTO memactor.purges VALUES (in_bank, at_seq);
 END $$;
 )"};
 

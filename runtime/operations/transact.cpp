@@ -109,7 +109,7 @@ private:
       }
     }
     fields["bank"] = request_.bank;
-    return (this->*known->second)(std::move(fields));
+    co_return co_await (this->*known->second)(std::move(fields));
   }
 
   template <class Request>

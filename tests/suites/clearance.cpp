@@ -20,7 +20,7 @@ public:
     };
     call("grant", R"({"grantee":"ann","role":"admin","max_trust":"verified"})");
     call("grant", R"({"bank":"target","grantee":"ann","role":"write"})");
-    call("grant", R"({"bank":"*","bank_prefix":"fork","grantee":"ann","role":"write"})");
+    call("grant", R"({"bank_prefix":"fork","grantee":"ann","role":"write"})");
     note_id_ = note("the harbour is calm", R"({"session":"s","tags":["sea"],"external_id":"open",
                                               "metadata":{"user":"u7"}})");
     write_restricted_notes();

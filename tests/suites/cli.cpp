@@ -100,7 +100,7 @@ CAF_TEST(mistakes of usage point to the help) {
       {{"serve", "--max_connections", "x"}, "--max-connections must be"},
       {{"import"}, "FILES is required"},
       {{"import", "x", "--format", "csv"}, "--format must be one of openai"},
-      {{"trace", "--type", "retrieval"}, "--type must be one of write, rollback, forget, sweep"},
+      {{"trace", "--type", "restart"}, "--type must be one of write, rollback, forget, sweep"},
       {{"serve", "--max-connections", "0"}, "must be a whole number from 1 to 100000"},
       {{"serve", "--client-timeout", "nan"}, "--client-timeout must be a number from"},
       {{"serve", "--tls-key", "k.pem"}, "--tls-key needs --tls-cert"},

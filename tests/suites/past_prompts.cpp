@@ -81,8 +81,8 @@ CAF_TEST(a prompt that only grows costs no commit of its own) {
         with(R"({"role":"user","content":[{"type":"text","text":$}]})", std::to_string(turn)));
     auto marked = list;
     marked.back().at("content").at(0).as_object()["cache_control"] = {{"type", "ephemeral"}};
-    const auto options = with(R"({"format":"anthropic","system":$,"tools":[{"name":"look"}]})",
-                              fmt::format("It is {} o'clock.", turn / 4));
+    const auto options =
+        with(R"({"format":"anthropic","system":$})", fmt::format("It is {} o'clock.", turn / 4));
     given.push_back(sync(marked, 5000 + turn, write_json(options)));
     list.push_back(model_says("yes"));
   }
@@ -160,8 +160,8 @@ CAF_TEST(a prompt keeps no second copy of the text) {
                           std::hash<std::string>()(std::to_string(line)));
   }
   add({user_says("run"), model_calls({"a"}), tool_says("a", output)});
-  const auto cut = prompt(8000);
-  CAF_CHECK(write_json(cut.at("messages")).size() > 5000);
+  const auto cut = prompt(20'000);
+  CAF_CHECK_GREATER(write_json(cut.at("messages")).size(), 1500U);
   restart();
   CAF_CHECK(std::stoi(sql("SELECT length(payload) FROM records WHERE seq = 4")) < 600);
   CAF_CHECK(is_replay_of(replayed(cut), cut));

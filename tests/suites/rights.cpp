@@ -17,7 +17,7 @@ CAF_TEST(who may call what) {
   for (const auto& role : std::span(roles).subspan(1, 3)) {
     call("grant", R"({"grantee":$,"role":$})", role, role);
     call("grant", R"({"bank":"target","grantee":$,"role":"write"})", role);
-    call("grant", R"({"bank":"*","bank_prefix":"fork ","grantee":$,"role":"write"})", role);
+    call("grant", R"({"bank_prefix":"fork ","grantee":$,"role":"write"})", role);
   }
 
   const auto prompt = call("context", R"({"session":"s","budget":999})").at("prompt_id");

@@ -149,7 +149,7 @@ CAF_TEST(a fork holds no more than its agent may see and claim) {
   note("closed", R"({"sensitivity":"restricted"})");
   call("grant", R"({"grantee":"ann","role":"read"})");
   CHECK_HAS(error_of("fork", R"({"to":"scratch/1","agent":"ann"})"), "denied");
-  call("grant", R"({"bank":"*","bank_prefix":"scratch/","grantee":"ann","role":"admin"})");
+  call("grant", R"({"bank_prefix":"scratch/","grantee":"ann","role":"admin"})");
   call("fork", R"({"to":"scratch/1","agent":"ann"})");
   CHECK_JSON(pluck(call("list", R"({"bank":"scratch/1"})").at("items"), "/trust"),
              R"(["inferred"])");

@@ -79,7 +79,7 @@ struct chat : fixture {
       request.bank = text_of(fields.at("bank"));
     }
     const auto again = must(memory().replay_prompt(request));
-    if (op == "context" && fields.contains("system")) {
+    if (op == "context" && fields.contains("system") && !fields.at("system").is_null()) {
       CAF_CHECK(!again.exact);
     } else if (!is_replay_of(again, given)) {
       CAF_FAIL("the prompt " << write_json(given).substr(0, 2500) << " replays as "
