@@ -1,7 +1,7 @@
 #pragma once
 
 // The front ends link only the library's public API, as any other user does. Of its insides they
-// share four headers, which need no symbol from it.
+// share five headers, which need no symbol from it.
 
 #include "core/base/ascii.hpp"
 #include "core/base/failure.hpp"
@@ -47,6 +47,36 @@ inline bool is_plain_ascii(std::string_view text) {
 inline std::string replaced(std::string text, char from, char to) {
   std::ranges::replace(text, from, to);
   return text;
+}
+
+inline const boost::json::value& member(const boost::json::object& holder, std::string_view key) {
+  static const boost::json::value none;
+  const auto* found = holder.if_contains(key);
+  return found != nullptr ? *found : none;
+}
+
+/// Empty if it is absent, or no string.
+template <class Holder>
+std::string text_in(const Holder& holder, std::string_view key) {
+  const auto* text = member(holder, key).if_string();
+  return text != nullptr ? std::string(*text) : "";
+}
+
+/// Empty if it is absent, or no list.
+template <class Holder>
+const boost::json::array& list_in(const Holder& holder, std::string_view key) {
+  static const boost::json::array none;
+  const auto* list = member(holder, key).if_array();
+  return list != nullptr ? *list : none;
+}
+
+/// The last place up to `at` where a UTF-8 character begins.
+inline std::size_t character_start(std::string_view text, std::size_t at) {
+  at = std::min(at, text.size());
+  while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U) {
+    --at;
+  }
+  return at;
 }
 
 } // namespace memactor::frontend

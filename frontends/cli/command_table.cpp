@@ -10,6 +10,10 @@
 #include "frontends/cli/trace.hpp"
 #include "frontends/support.hpp"
 
+#include "frontends/agents/project.hpp"
+#include "frontends/cli/agent_commands.hpp"
+#include "frontends/cli/command_groups.hpp"
+#include "frontends/transfer/text_input.hpp"
 #include <filesystem>
 
 // Each command's options fill a shared object, which its `run` keeps alive.
@@ -99,6 +103,20 @@ command_form operation_command(const invocation& invoked, const operation& op) {
                         });
 }
 
+json::object with_content(json::object item, const std::optional<std::string>& file) {
+  const auto typed = text_in(item, "content");
+  if (file && item.contains("content")) {
+    invalid("give either --file or the note's text");
+  }
+  if (file) {
+    item["content"] = text_of_file(*file, limits_config{}.request_bytes);
+  } else if (typed == "-" || (typed.starts_with('@') && typed.find(' ') == std::string::npos)) {
+    fmt::print(stderr, "memactor: the note is this very text; to store a file's, use --file FILE, "
+                       "or --file - for standard input\n");
+  }
+  return item;
+}
+
 /// It also takes the fields of one item, in place of `--items`.
 command_form append_command(const invocation& invoked, const operation& op) {
   auto schema = op.request_schema();
@@ -107,13 +125,16 @@ command_form append_command(const invocation& invoked, const operation& op) {
       "The note's text; for a JSON object, use --items";
   auto flags = std::make_shared<field_flags>();
   auto item_flags = std::make_shared<field_flags>();
-  std::vector<option> options;
+  auto file = std::make_shared<std::optional<std::string>>();
+  std::vector<option> options{
+      {"file", "Take the note's text from this file; - is standard input", into(*file)}};
   flags->declare(options, schema);
   item_flags->declare(options, item_schema, positional_fields(op.name));
-  return {std::move(options), [&invoked, &op, flags, item_flags] {
+  return {std::move(options), [&invoked, &op, flags, item_flags, file] {
             auto fields = flags->given();
             auto spellings = flags->spellings();
-            if (const auto item = item_flags->given(); !fields.contains("items")) {
+            if (const auto item = with_content(item_flags->given(), *file);
+                !fields.contains("items")) {
               fields["items"] = json::array(1, json::value(item));
               spellings.merge(item_flags->spellings());
               spellings.merge(item_flags->spellings("items[0]."));
@@ -159,9 +180,16 @@ command_form mcp_command(invocation& invoked) {
   auto options = mcp_flags(*given);
   options.push_back({"agent", "Whose rights apply; else the owner's, with trust up to inferred",
                      into(given->agent)});
-  return {std::move(options), [&invoked, given] {
-            return run_writer(invoked,
-                              [&](const runtime& memory) { return run_mcp(memory, *given); });
+  auto in_project = std::make_shared<bool>(false);
+  options.push_back(switch_option(
+      "project", "In place of --bank: the bank of this folder's repository", *in_project));
+  return {std::move(options), [&invoked, given, in_project] {
+            return run_writer(invoked, [&](const runtime& memory) {
+              if (*in_project) {
+                given->bank = project_of(memory, std::filesystem::current_path()).bank;
+              }
+              return run_mcp(memory, *given);
+            });
           }};
 }
 
@@ -262,7 +290,7 @@ command_form import_command(invocation& invoked) {
     reading.dates = order == "dmy" ? date_order::day_first : date_order::month_first;
   };
   return {{required(given_by::position,
-                    list_option("files", "The files; - is standard input", job->paths)),
+                    list_option("files", "The files or folders; - is standard input", job->paths)),
            {"bank", "The bank's name; else those in the file, or its own less its extension",
             into(job->bank)},
            {"session", "For transcripts and pyagent's JSON; else the file's name",
@@ -271,6 +299,8 @@ command_form import_command(invocation& invoked) {
                   {"format", "For transcripts; else told from the messages", into(reading.format)}),
            {"encoding", "For a file that is not in Unicode, as in windows-1251",
             into(reading.encoding)},
+           switch_option("documents", "Read every file as text, whatever it looks like",
+                         reading.as_documents),
            one_of({"dmy", "mdy"}, {"date-order", "How to read 01/02/2024", take_order}),
            {"agent", "Whose rights apply", into(job->call.agent)},
            {"cycle", "The audit trail's name", into(job->call.cycle)},
@@ -356,12 +386,17 @@ program_syntax command_table(invocation& invoked) {
   add("certificates", certificates_command,
       "Make a private authority and a certificate for a cluster's links");
   add("models", models_command, "Download the local embedder and reranker ahead of time");
-  add("import", import_command,
-      "Read JSON Lines, JSON, CSV, or the files of pyagent-context, OpenLCM or notmemory");
+  add("import", import_command, "Read documents, folders, chat exports, agents' logs, JSON or CSV");
+  add("install", install_command,
+      "Give Claude Code, Codex or OpenCode a memory of each repository");
+  add("uninstall", uninstall_command, "Take memactor out of a coding agent's settings");
+  add("hook", hook_command, "Answer one event of a coding agent from standard input");
+  add("project", project_command, "Print the bank that coding agents use in this folder");
   add("export", export_command, "Write a bank's items as JSON Lines or JSON");
   add("trace", trace_command, "Follow or search the events of every process");
   add("completions", completions_command,
       "Print the script that completes commands in bash, zsh or fish");
+  sort_into_groups(program.commands);
   return program;
 }
 

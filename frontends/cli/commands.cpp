@@ -12,6 +12,7 @@
 
 #include <unistd.h>
 
+#include "frontends/agents/hook.hpp"
 #include <atomic>
 #include <filesystem>
 #include <mutex>
@@ -39,7 +40,10 @@ int answer_lines(std::size_t limit, const json::value& if_too_long,
 
 int answer_operation(const runtime& memory, const operation& op, const json::object& fields,
                      output_style style) {
-  const auto reply = unwrap(op.run(memory, fields));
+  auto reply = unwrap(op.run(memory, fields));
+  if (const auto failed = op.name == "doctor" ? last_hook_failure() : nullptr; !failed.is_null()) {
+    reply.as_object()["last_hook_failure"] = failed;
+  }
   print_reply(reply, style);
   if (style != output_style::json && fields.contains("dry_run") && fields.at("dry_run") == true) {
     print("This was a dry run, so nothing was changed.\n");
@@ -56,6 +60,13 @@ int run_operation(const runtime& memory, const operation& op, json::object field
                   output_style style) {
   static const std::set<std::string_view> searching{"recall",   "context", "sync",
                                                     "run_tool", "reindex", "doctor"};
+  // What destroys or grants must always name its bank.
+  static const std::set<std::string_view> everyday{"append",   "recall",   "list",    "get",
+                                                   "grep",     "set_fact", "facts",   "subjects",
+                                                   "sessions", "revise",   "retract", "save_note"};
+  if (everyday.contains(op.name) && !fields.contains("banks") && !fields.contains("bank_prefix")) {
+    fields.emplace("bank", mcp_options().bank);
+  }
   if (searching.contains(op.name)) {
     fetch_missing_models(memory);
   }

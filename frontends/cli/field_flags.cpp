@@ -33,26 +33,12 @@ field_kind kind_of(const json::value& schema) {
                                             : field_kind::word;
 }
 
-std::string text_of_file(const std::string& path) {
-  const auto file = open_file(path);
-  text_input input(::fileno(file.get()), false);
-  const auto limit = limits_config{}.request_bytes;
-  std::string text;
-  for (std::string line; input.read_line(line, limit);) {
-    text += line + '\n';
-    if (text.size() > limit) {
-      throw failure(too_long(path, limit));
-    }
-  }
-  return text;
-}
-
 /// A whole saved reply, such as that of `checkpoint --json`, can be given for the field that it
 /// holds. An object of the user's own, such as `metadata`, is always taken as it is.
 json::value structure_from(std::string_view name, const json::value& schema,
                            const std::string& text) {
-  const auto parsed =
-      unwrap(parse_json(text.starts_with('@') ? text_of_file(text.substr(1)) : text));
+  const auto parsed = unwrap(parse_json(
+      text.starts_with('@') ? text_of_file(text.substr(1), limits_config{}.request_bytes) : text));
   const bool free_form =
       member(schema, "type") == "object" && member(schema, "properties").is_null();
   return free_form || member(parsed, name).is_null() ? parsed : member(parsed, name);

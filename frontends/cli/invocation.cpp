@@ -1,6 +1,7 @@
 #include "frontends/cli/invocation.hpp"
 
 #include "frontends/support.hpp"
+#include <filesystem>
 
 namespace memactor::frontend {
 
@@ -30,6 +31,19 @@ config invocation::settings() const {
     overrides.push_back("store=" + *store_);
   }
   return unwrap(load_config(config_file_, overrides));
+}
+
+std::vector<std::string> invocation::settings_flags() const {
+  std::vector<std::string> flags;
+  if (config_file_) {
+    flags = {"--config", std::filesystem::absolute(*config_file_)};
+  }
+  for (const auto& setting : overrides_) {
+    if (!setting.starts_with("store=") && !setting.starts_with("remote.token=")) {
+      flags.insert(flags.end(), {"--set", setting});
+    }
+  }
+  return flags;
 }
 
 runtime invocation::open() const {

@@ -20,6 +20,9 @@ public:
 
   /// Throws `failure`.
   config settings() const;
+  /// The flags that give another process these settings, but for the store and its token.
+  std::vector<std::string> settings_flags() const;
+  bool takes_store_from_file() const { return config_file_ && !store_; }
   /// Never as a node, since a command may share a node's configuration file. Throws `failure`.
   runtime open() const;
 

@@ -4,6 +4,7 @@
 #include "frontends/cli/render.hpp"
 #include "frontends/support.hpp"
 
+#include "frontends/agents/hook.hpp"
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
@@ -91,6 +92,11 @@ public:
     }
     fmt::print(stderr, "{}",
                mistake.empty() ? app_.help() : fmt::format("memactor: {}\n", harmless(mistake)));
+    if (named_ == "hook") {
+      // To a coding agent, the status of a mistake means that the prompt must be blocked.
+      note_hook_failure("", "", mistake);
+      return [] { return 0; };
+    }
     return [] { return usage_status; };
   }
 
@@ -103,7 +109,8 @@ private:
 
   void add_command(const command& declared) {
     const std::string name(declared.name);
-    auto* app = app_.add_subcommand(name, std::string(declared.summary));
+    auto* app = app_.add_subcommand(name, std::string(declared.summary))
+                    ->group(std::string(declared.group));
     if (name.find('_') != std::string::npos) {
       app->alias(replaced(name, '_', '-'));
     }

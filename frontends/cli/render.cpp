@@ -85,9 +85,8 @@ row columns_for(std::string_view list, const json::object& first) {
       {"facts", {"id", "subject", "name", "version", "state", "trust", "value"}},
       {"events", {"id", "time", "type", "author", "cycle", "parent", "ids"}}};
   if (list == "hits") {
-    return first.contains("snippet")
-               ? row{"id", "time", "source", "snippet"}
-               : row{"score", "relevance", "recency", "trust", "id", "source", "content"};
+    return first.contains("snippet") ? row{"id", "time", "source", "snippet"}
+                                     : row{"score", "date", "speaker", "trust", "id", "passage"};
   }
   if (list == "events" && !first.contains("id")) {
     return {"time", "type", "bank", "agent", "op", "session", "call_id", "ids"};
@@ -102,8 +101,27 @@ row columns_for(std::string_view list, const json::object& first) {
   return all;
 }
 
+std::string speaker_of(const json::object& item) {
+  for (const auto& name : {text_in(item, "source"), text_in(member(item, "message"), "role")}) {
+    if (!name.empty()) {
+      return name;
+    }
+  }
+  return text_in(item, "author");
+}
+
 std::string cell_of(const json::object& element, const std::string& column) {
   const auto* inner = element.contains("item") ? &element.at("item").as_object() : &element;
+  if (column == "date") {
+    return text_in(*inner, "time").substr(0, 10);
+  }
+  if (column == "speaker") {
+    return harmless(speaker_of(*inner));
+  }
+  if (column == "passage") {
+    const auto best = text_in(member(element, "passage"), "text");
+    return best.empty() ? cell_of(element, "content") : harmless(best);
+  }
   for (const auto* holder : {inner, &element}) {
     if (const auto* value = holder->if_contains(column)) {
       auto text = plain(*value, origin_of(column, origin::runtime));

@@ -58,6 +58,8 @@ struct command {
   std::string_view summary;
   /// Called only for the command that is named, which keeps start-up short.
   std::function<command_form()> declare;
+  /// Its heading in the help.
+  std::string_view group = "More";
 };
 
 struct program_syntax {

@@ -90,6 +90,15 @@ json::object query_parameter(const char* name, const char* meaning) {
           {"schema", json::object{{"type", "string"}}}};
 }
 
+std::string_view word_for(repeat_safety repeat) {
+  switch (repeat) {
+  case repeat_safety::always: return "always";
+  case repeat_safety::with_key: return "with_key";
+  case repeat_safety::never: break;
+  }
+  return "never";
+}
+
 void add_other_routes(json::object& paths) {
   const auto add = [&](const char* path, const char* id, const char* summary,
                        const char* type) -> json::object& {
@@ -129,7 +138,7 @@ json::object openapi_document() {
     paths[fmt::format("/v1/{}", op.name)].emplace_object()["post"] = json::object{
         {"operationId", op.name},
         {"summary", op.summary},
-        {"x-repeat", to_string(op.repeat)},
+        {"x-repeat", word_for(op.repeat)},
         {"requestBody",
          json::object{{"required", !op.request_schema().at("required").as_array().empty()},
                       {"content",

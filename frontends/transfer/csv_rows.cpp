@@ -35,7 +35,6 @@ public:
     return std::nullopt;
   }
 
-private:
   /// False for a file with nothing in it.
   bool find_header() {
     bool blank = true;
@@ -57,6 +56,7 @@ private:
     return false;
   }
 
+private:
   /// Takes the delimiter that splits a line into the most cells, one of them a heading.
   bool choose_delimiter(std::string_view line) {
     std::size_t most = 0;
@@ -166,6 +166,15 @@ private:
 std::unique_ptr<row_reader> csv_rows(text_input& input, std::size_t max_row_bytes,
                                      const std::function<bool(std::string_view)>& is_heading) {
   return std::make_unique<csv_reader>(input, max_row_bytes, is_heading);
+}
+
+bool has_csv_header(text_input& input, const std::function<bool(std::string_view)>& is_heading) {
+  constexpr std::size_t max_header_bytes = 1U << 20U;
+  try {
+    return csv_reader(input, max_header_bytes, is_heading).find_header();
+  } catch (const failure&) {
+    return false;
+  }
 }
 
 } // namespace memactor::frontend

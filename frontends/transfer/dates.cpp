@@ -186,4 +186,9 @@ timestamp read_time(std::string_view text, const std::function<date_order()>& or
           text);
 }
 
+timestamp read_time_value(const boost::json::value& given,
+                          const std::function<date_order()>& order) {
+  return read_time(given.is_string() ? std::string(given.get_string()) : write_json(given), order);
+}
+
 } // namespace memactor::frontend

@@ -17,4 +17,8 @@ date_order order_shown_by(std::string_view text);
 /// Throws `failure`.
 timestamp read_time(std::string_view text, const std::function<date_order()>& order);
 
+/// The same for a JSON string, or a number of seconds or milliseconds.
+timestamp read_time_value(const boost::json::value& given,
+                          const std::function<date_order()>& order);
+
 } // namespace memactor::frontend

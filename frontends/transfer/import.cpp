@@ -4,6 +4,8 @@
 
 #include <re2/re2.h>
 
+#include "frontends/transfer/apps/app_reader.hpp"
+#include "frontends/transfer/difference.hpp"
 #include <atomic>
 #include <filesystem>
 #include <mutex>
@@ -30,6 +32,9 @@ public:
 
   std::size_t pending_bytes() const { return bytes_; }
   std::size_t pending_items() const { return items_.size(); }
+
+  /// Items that are known again need no key, and their parts differ from run to run.
+  void drop_key() { call_.key.reset(); }
 
   void add(file_item next, const std::string& bank) {
     if (banks_.empty() || banks_.back().bank != bank) {
@@ -117,6 +122,13 @@ private:
   std::unordered_map<std::string, std::string> new_ids_;
 };
 
+std::string bank_named_after(const std::filesystem::path& path) {
+  if (std::filesystem::is_directory(path)) {
+    return std::filesystem::canonical(path).filename();
+  }
+  return path.extension() == ".zst" ? path.stem().stem() : path.stem();
+}
+
 class importer {
 public:
   importer(const runtime& memory, const import_job& job)
@@ -181,16 +193,25 @@ private:
   void send_file(std::size_t index, pass mode) {
     auto& report = reports_[index];
     report.banks.clear();
-    const auto usual_bank = job_.bank.value_or(std::filesystem::path(job_.paths[index]).stem());
+    const auto usual_bank = job_.bank ? *job_.bank : bank_named_after(job_.paths[index]);
     part_sender sender(memory_, *files_[index], report.banks, calls_[index], mode);
-    std::uint64_t counted = 0;
-    report.notices = files_[index]->read([&](file_item next, std::uint64_t bytes_read) {
+    const auto send = [&](file_item next) {
       if (sender.pending_bytes() + next.bytes > part_bytes_ ||
           sender.pending_items() == max_part_items) {
         sender.send();
       }
       const auto bank = job_.bank ? usual_bank : next.bank.value_or(usual_bank);
       sender.add(std::move(next), bank);
+    };
+    difference_filter difference(memory_, usual_bank, job_.call.agent, *files_[index], send);
+    std::uint64_t counted = 0;
+    bool is_empty = true;
+    report.notices = files_[index]->read([&](file_item next, std::uint64_t bytes_read) {
+      is_empty = false;
+      if (next.identity != known_by::nothing) {
+        sender.drop_key();
+      }
+      difference.add(std::move(next));
       if (bytes_read > counted) {
         const auto done = done_bytes_ += bytes_read - std::exchange(counted, bytes_read);
         if (stopped_ || (job_.progress && !job_.progress(static_cast<double>(done) /
@@ -199,6 +220,10 @@ private:
         }
       }
     });
+    difference.finish(report.notices);
+    if (is_empty) {
+      ++report.notices[fmt::format("it holds nothing to import; {}", supported_imports)];
+    }
     sender.send();
     if (report.banks.empty()) {
       report.banks.push_back({usual_bank});

@@ -18,6 +18,17 @@ struct file_options {
   /// For transcripts, and for pyagent-context's JSON.
   std::optional<std::string> session{};
   std::optional<std::string> format{};
+  /// Reads every file as a document, whatever it looks like.
+  bool as_documents = false;
+};
+
+/// How an import knows an item that an earlier one stored.
+enum class known_by : std::uint8_t {
+  nothing,
+  /// A message, by `import_id` in its metadata. Without one, by itself and all before it.
+  message_id,
+  /// A note, by its `external_id`. `import_file` in its metadata names its file.
+  external_id
 };
 
 struct file_item {
@@ -27,6 +38,7 @@ struct file_item {
   std::size_t bytes = 0;
   /// Set if the file has banks of its own. It gives them one after the other.
   std::optional<std::string> bank{};
+  known_by identity = known_by::nothing;
 };
 
 /// Takes an item, and how many of the file's bytes are read by now.
@@ -47,6 +59,9 @@ public:
   /// Whether the encoding was taken to be Windows-1252 without being told.
   virtual bool guessed_encoding() const { return false; }
 
+  /// The absolute path of the file or folder whose notes are kept in step with it. Else empty.
+  virtual std::string mirrored_path() const { return ""; }
+
   /// Streams the items. Throws `failure`, naming the file and the place, at a bad one.
   virtual notice_counts read(const item_taker& take) = 0;
 
@@ -59,7 +74,8 @@ private:
   std::string name_;
 };
 
-/// Tells the kind of file by its content. `-` is standard input. Throws `failure`.
+/// Tells the kind of file by its content. It may be a folder. `-` is standard input. Throws
+/// `failure`.
 std::unique_ptr<item_source> open_source(const std::string& path, const file_options& options);
 
 } // namespace memactor::frontend

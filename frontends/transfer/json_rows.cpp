@@ -10,11 +10,15 @@ public:
       : input_(input), max_row_bytes_(max_row_bytes) {}
 
   std::optional<raw_row> next() override {
-    if (!skip_to_object()) {
-      return std::nullopt;
+    while (skip_to_object()) {
+      const auto text = read_object();
+      auto parsed = parse_json(text);
+      if (parsed || !skips_broken_) {
+        return raw_row{std::move(unwrap(std::move(parsed)).as_object()), text.size()};
+      }
+      ++broken_rows_;
     }
-    const auto text = read_object();
-    return raw_row{std::move(unwrap(parse_json(text)).as_object()), text.size()};
+    return std::nullopt;
   }
 
 private:
@@ -30,11 +34,21 @@ private:
       if (c == text_input::end) {
         invalid("the file ends before its array is closed");
       }
-      if (c == (in_array_ ? ']' : '[')) {
+      const bool is_between = between_rows.find(static_cast<char>(c)) != std::string_view::npos;
+      if (skips_broken_ && !in_array_ && !is_between) {
+        ++broken_rows_;
+        skip_to_line_end();
+      } else if (c == (in_array_ ? ']' : '[')) {
         in_array_ = !in_array_;
-      } else if (between_rows.find(static_cast<char>(c)) == std::string_view::npos) {
+      } else if (!is_between) {
         invalid(R"(expected a JSON object, such as {{"content": "..."}})");
       }
+    }
+  }
+
+  void skip_to_line_end() {
+    while (input_.peek() != '\n' && input_.peek() != '\r' && input_.peek() != text_input::end) {
+      input_.get();
     }
   }
 
@@ -58,7 +72,9 @@ private:
         depth += c == '{' || c == '[' ? 1 : 0;
         depth -= c == '}' || c == ']' ? 1 : 0;
       }
-      if (depth == 0 || depth > max_json_depth || (in_string && c == '\n')) {
+      const bool ends_line = c == '\n' || c == '\r';
+      const bool meets_next_row = skips_broken_ && ends_line && input_.peek() == '{';
+      if (depth == 0 || depth > max_json_depth || (in_string && ends_line) || meets_next_row) {
         break;
       }
     }

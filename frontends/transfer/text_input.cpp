@@ -5,6 +5,7 @@
 #include <iconv.h>
 #include <unistd.h>
 
+#include <utf8proc.h>
 #include <utility>
 
 namespace memactor::frontend {
@@ -45,8 +46,10 @@ file_ptr owned(std::FILE* opened, const std::string& name) {
 
 file_ptr open_file(const std::string& path) { return owned(std::fopen(path.c_str(), "rbe"), path); }
 
+file_ptr temporary_file() { return owned(std::tmpfile(), "a temporary file"); }
+
 file_ptr spooled(std::FILE* pipe, const std::string& name) {
-  auto copy = owned(std::tmpfile(), "a temporary file");
+  auto copy = temporary_file();
   std::vector<char> buffer(1U << 16U);
   while (const auto got = std::fread(buffer.data(), 1, buffer.size(), pipe)) {
     std::fwrite(buffer.data(), 1, got, copy.get());
@@ -167,6 +170,30 @@ bool looks_like_windows_1252(int descriptor) {
     }
   }
   return any;
+}
+
+std::string read_text(text_input& input, const std::string& name, std::size_t max_bytes) {
+  std::string text;
+  for (int c = input.get(); c != text_input::end; c = input.get()) {
+    if (c != '\r' || input.peek() != '\n') {
+      text += c == '\r' ? '\n' : static_cast<char>(c);
+    }
+    if (text.size() > max_bytes) {
+      throw failure(too_long(name, max_bytes));
+    }
+  }
+  return text;
+}
+
+std::string text_of_file(const std::string& path, std::size_t max_bytes) {
+  const auto file = path == "-" ? nullptr : open_file(path);
+  text_input input(file ? ::fileno(file.get()) : STDIN_FILENO, false);
+  return read_text(input, file ? path : "standard input", max_bytes);
+}
+
+bool is_utf8(std::string_view text) {
+  return utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                            std::ssize(text), nullptr, 0, UTF8PROC_STABLE) >= 0;
 }
 
 } // namespace memactor::frontend

@@ -16,6 +16,9 @@ using file_ptr = std::shared_ptr<std::FILE>;
 /// For reading. Throws `failure`.
 file_ptr open_file(const std::string& path);
 
+/// An unnamed file that ends with its last owner. Throws `failure`.
+file_ptr temporary_file();
+
 /// A copy of what is left of a pipe, in an unnamed file that can be read again. Throws `failure`.
 file_ptr spooled(std::FILE* pipe, const std::string& name);
 
@@ -64,5 +67,12 @@ private:
 /// Whether a file is in Windows-1252, as spreadsheets save it: it has bytes past ASCII, none of
 /// them form UTF-8, and they stand alone or in pairs, unlike those of other scripts.
 bool looks_like_windows_1252(int descriptor);
+
+/// What is left of the input, with LF for every kind of line end. Throws `failure` past the limit.
+std::string read_text(text_input& input, const std::string& name, std::size_t max_bytes);
+/// The same for a file. `-` is standard input.
+std::string text_of_file(const std::string& path, std::size_t max_bytes);
+
+bool is_utf8(std::string_view text);
 
 } // namespace memactor::frontend

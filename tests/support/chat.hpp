@@ -3,7 +3,7 @@
 #include "tests/support/prompt_rules.hpp"
 #include "tests/support/test.hpp"
 
-inline const strings all_formats{"openai", "openai_responses", "anthropic", "gemini"};
+inline const strings all_formats{"openai", "openai_responses", "anthropic", "gemini", "ai_sdk"};
 
 inline json::value user_says(std::string_view text) {
   return with(R"({"role":"user","content":$})", text);

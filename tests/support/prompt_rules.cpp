@@ -114,11 +114,36 @@ std::string check_gemini(const json::array& messages) {
   return owed == 0 ? "" : "a call without its result";
 }
 
+std::string check_ai_sdk(const json::array& messages) {
+  id_set open;
+  for (const auto& message : messages) {
+    const auto role = field(message, "role");
+    if (role != "tool" && !open.empty()) {
+      return "a call without its result";
+    }
+    if (role == "system" && !message.at("content").is_string()) {
+      return "a system message that is no string";
+    }
+    for (const auto& part : list(message, "content")) {
+      const auto type = field(part, "type");
+      if (role == "tool" && !type.starts_with("tool-approval") &&
+          (field(part, "toolName").empty() || !settles(open, field(part, "toolCallId")))) {
+        return "a result without its call";
+      }
+      if (type == "tool-call" && !part.as_object().contains("providerExecuted")) {
+        open.insert(field(part, "toolCallId"));
+      }
+    }
+  }
+  return open.empty() ? "" : "a call without its result";
+}
+
 } // namespace
 
 std::string broken_rule(std::string_view format, const json::array& messages) {
   return (format == "openai"      ? check_openai
           : format == "anthropic" ? check_anthropic
           : format == "gemini"    ? check_gemini
+          : format == "ai_sdk"    ? check_ai_sdk
                                   : check_responses)(messages);
 }

@@ -7,7 +7,8 @@ namespace memactor::fuzz {
 namespace {
 
 constexpr std::array formats{message_format::openai, message_format::openai_responses,
-                             message_format::anthropic, message_format::gemini};
+                             message_format::anthropic, message_format::gemini,
+                             message_format::ai_sdk};
 
 void convert(message_format format, const detail::message& parsed) {
   require(detail::cost_of(format, parsed, {}) > 0, "no message is free");
