@@ -197,17 +197,12 @@ export const MemactorPlugin = async (input) => {
     if (message.role !== "assistant" || !message.time.completed) return;
     const text = replyTexts.get(message.id)?.join("\n\n");
     replyTexts.delete(message.id);
-    if (!text || message.error || message.finish === "tool-calls") return;
-    recorder.send(message.sessionID, (speaker) => {
-      if (message.summary) {
-        return { hook_event_name: "PostCompact", trigger: "auto", compact_summary: text };
-      }
-      return {
-        hook_event_name: speaker.agent_id ? "SubagentStop" : "Stop",
-        stop_hook_active: false,
-        last_assistant_message: text,
-      };
-    });
+    if (!text || message.error || message.summary || message.finish === "tool-calls") return;
+    recorder.send(message.sessionID, (speaker) => ({
+      hook_event_name: speaker.agent_id ? "SubagentStop" : "Stop",
+      stop_hook_active: false,
+      last_assistant_message: text,
+    }));
   }
 
   return {
