@@ -95,7 +95,7 @@ class Recorder {
         return runHook({ ...event, ...speaker, ...place }, this.#closing.signal);
       })
       .catch((error) => {
-        this.#log(error);
+        void this.#log(error);
         return "";
       });
     this.#queue = sent;
@@ -182,7 +182,7 @@ export const MemactorPlugin = async (input) => {
     const { state } = part;
     if (state.status !== "completed" && state.status !== "error") return;
     if (!runningCalls.delete(`${part.sessionID} ${part.callID}`)) return;
-    recorder.send(part.sessionID, () => ({
+    void recorder.send(part.sessionID, () => ({
       tool_name: toolName(part.tool, servers),
       tool_input: state.input,
       tool_use_id: part.callID,
@@ -198,7 +198,7 @@ export const MemactorPlugin = async (input) => {
     const text = replyTexts.get(message.id)?.join("\n\n");
     replyTexts.delete(message.id);
     if (!text || message.error || message.summary || message.finish === "tool-calls") return;
-    recorder.send(message.sessionID, (speaker) => ({
+    void recorder.send(message.sessionID, (speaker) => ({
       hook_event_name: speaker.agent_id ? "SubagentStop" : "Stop",
       stop_hook_active: false,
       last_assistant_message: text,
@@ -226,7 +226,9 @@ export const MemactorPlugin = async (input) => {
       if (!briefs.has(sessionID)) start(sessionID, created.has(sessionID) ? "startup" : "resume");
       // Synthetic parts are OpenCode's own, such as the text of an attached file.
       const prompt = parts
-        .flatMap((part) => (part.type === "text" && !part.synthetic && !part.ignored ? part.text : []))
+        .flatMap((part) =>
+          part.type === "text" && !part.synthetic && !part.ignored ? part.text : [],
+        )
         .join("\n\n");
       if (!prompt) return;
       const text = await inTime(
