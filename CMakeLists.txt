@@ -89,6 +89,7 @@ memactor_layer(config SOURCES config/*.cpp USES memactor_persistence yaml-cpp)
 memactor_layer(providers SOURCES providers/*.cpp USES memactor_core CURL::libcurl
                ${DNNL_LIBRARY} ${GOMP_LIBRARY})
 set_source_files_properties(providers/local/kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(memactor_providers SYSTEM PRIVATE ${PROTOZERO_INCLUDE_DIR})
 target_compile_definitions(memactor_providers PRIVATE MEMACTOR_VERSION="${PROJECT_VERSION}")
 memactor_layer(net SOURCES net/*.cpp USES fmt::fmt Boost::headers OpenSSL::SSL)
 memactor_layer(trace SOURCES trace/*.cpp USES memactor_core)

@@ -2,6 +2,14 @@
 
 namespace memactor::detail {
 
+namespace {
+
+/// There are so many retrievers for each that one tenant may use. An actor starts
+/// only when all before it are busy.
+constexpr std::size_t shares_in_pool = 8;
+
+} // namespace
+
 template <class Spawn>
 supervised<std::invoke_result_t<Spawn>> supervisor::supervise(const char* name, Spawn spawn) {
   const auto report_restart = [&shared = shared_, name] {
@@ -18,15 +26,17 @@ supervisor::supervisor(caf::actor_system& system, services& shared, threading mo
       compressor_(supervise("compressor", [&] { return spawn_compressor(system, shared); })),
       extractor_(supervise("extractor", [&] { return spawn_extractor(system, shared); })),
       indexer_(supervise("indexer", [&, mode] { return spawn_indexer(system, shared, mode); })),
-      sweeper_(supervise("sweeper", [&] { return spawn_sweeper(system, shared); })) {
+      sweeper_(supervise("sweeper", [&] { return spawn_sweeper(system, shared); })),
+      lanes_(sizes.readers, sizes.readers * shares_in_pool / 4) {
   const auto fill = [&](auto& actors, std::size_t size, const char* name, auto spawn) {
     while (actors.size() < size) {
       actors.emplace_back(
           supervise(name, [&system, &shared, mode, spawn] { return spawn(system, shared, mode); }));
     }
   };
-  fill(retrievers_, sizes.readers, "retriever", spawn_retriever);
-  fill(log_readers_, sizes.readers, "log_reader", spawn_log_reader);
+  fill(retrievers_, sizes.readers * shares_in_pool, "retriever", spawn_retriever);
+  fill(log_readers_, sizes.readers * (shared.store->is_remote() ? 1 : 2), "log_reader",
+       spawn_log_reader);
   fill(conversations_, sizes.readers, "conversation", spawn_conversation);
   fill(model_workers_, sizes.model_workers, "model_worker", spawn_model_worker);
   shared.actors = this;
@@ -64,6 +74,25 @@ void supervisor::tell(const drop_conversations& message) {
   for (const auto& each : conversations_) {
     detail::tell(each.actor.if_started(), message);
   }
+}
+
+void supervisor::send_query(actor_self self, query_request message,
+                            completion<reply_of<query_request>> done) {
+  // An actor must send from its own thread, so its request cannot wait in a lane. Each has few.
+  if (self != nullptr) {
+    send_to_idlest(retrievers_, self, std::move(message), std::move(done));
+    return;
+  }
+  const auto lane = message.tenant;
+  auto answered = [this, lane, done = std::move(done)](result<reply_of<query_request>> outcome) {
+    lanes_.leave(lane);
+    done(std::move(outcome));
+  };
+  lanes_.enter(lane, [this, message = std::move(message), answered = std::move(answered),
+                      waiting = counted_in(shared_.gauges.reads)]() mutable {
+    waiting.reset();
+    send_to_idlest(retrievers_, nullptr, std::move(message), std::move(answered));
+  });
 }
 
 std::shared_ptr<void> supervisor::counted_in(std::atomic<std::size_t>& count) {

@@ -4,6 +4,7 @@
 #include "actors/support/requests.hpp"
 #include "actors/support/supervised.hpp"
 
+#include "actors/support/reader_lanes.hpp"
 #include <deque>
 
 namespace memactor::detail {
@@ -14,7 +15,7 @@ namespace memactor::detail {
 class supervisor {
 public:
   struct pool_sizes {
-    /// Of the retrievers, of the log readers, and of the conversation actors.
+    /// Of the conversation actors, and of the retrievers that one tenant may use.
     std::size_t readers;
     std::size_t model_workers;
   };
@@ -32,7 +33,7 @@ public:
     if constexpr (is_in_protocol<ledger_actor, Request>) {
       send_to_ledger(self, std::move(message), std::move(done));
     } else if constexpr (is_in_protocol<retriever_actor, Request>) {
-      send_to_idlest(retrievers_, self, std::move(message), std::move(done));
+      send_query(self, std::move(message), std::move(done));
     } else if constexpr (is_in_protocol<log_reader_actor, Request>) {
       send_to_idlest(log_readers_, self, std::move(message), std::move(done));
     } else if constexpr (is_in_protocol<model_worker_actor, Request>) {
@@ -82,6 +83,8 @@ private:
 
   template <class Spawn>
   supervised<std::invoke_result_t<Spawn>> supervise(const char* name, Spawn spawn);
+
+  void send_query(actor_self self, query_request message, completion<reply_of<query_request>> done);
 
   conversation_actor conversation_for(std::string_view bank, std::string_view session) const;
 
@@ -138,6 +141,7 @@ private:
   supervised<extractor_actor> extractor_;
   supervised<indexer_actor> indexer_;
   supervised<sweeper_actor> sweeper_;
+  reader_lanes lanes_;
   pool<retriever_actor> retrievers_;
   pool<log_reader_actor> log_readers_;
   pool<model_worker_actor> model_workers_;

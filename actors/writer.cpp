@@ -1,11 +1,13 @@
 #include "actors/support/behavior.hpp"
 
 #include <deque>
+#include <thread>
 
 namespace memactor::detail {
 namespace {
 
 constexpr std::size_t max_commit_bytes = 8U << 20U;
+constexpr std::size_t busy_appends = 4;
 
 /// Makes every write to the store. It commits the batches of all banks together.
 class writer {
@@ -16,6 +18,7 @@ public:
   void consume(commit_request request, reply_promise<append_outcome> reply) {
     waiting_.push_back({std::move(request), std::move(reply)});
     if (waiting_.size() == 1) {
+      linger();
       tell_self(self_, process_queue{});
     }
   }
@@ -42,7 +45,17 @@ private:
     reply_promise<append_outcome> reply;
   };
 
-  /// Commits what is waiting, up to the cap, in one synced transaction. It never waits for more.
+  /// A commit costs a database far more than a record does, and all its nodes share it. So after a
+  /// commit that had company, the next waits a little for more. A lone writer never waits.
+  void linger() const {
+    constexpr std::chrono::milliseconds longest_linger(4);
+    if (store_.is_remote() && had_company_) {
+      std::this_thread::sleep_until(last_ended_ +
+                                    std::min<deadline::duration>(last_took_, longest_linger));
+    }
+  }
+
+  /// Commits what is waiting, up to the cap, in one synced transaction.
   void commit_group() {
     std::vector<const append_batch*> batches;
     std::size_t bytes = 0;
@@ -54,6 +67,7 @@ private:
       until = std::min(until, next.until);
     }
 
+    const auto began = deadline::clock::now();
     auto outcomes = attempt([&] { return store_.append(batches, until); });
     if (!outcomes) {
       outcomes =
@@ -61,6 +75,9 @@ private:
     }
 
     const auto now = deadline::clock::now();
+    last_ended_ = now;
+    last_took_ = now - began;
+    had_company_ = shared_.gauges.appends >= busy_appends;
     for (auto& outcome : *outcomes) {
       auto served = std::move(waiting_.front());
       waiting_.pop_front();
@@ -109,6 +126,9 @@ private:
   services& shared_;
   log_store& store_;
   std::deque<waiting_commit> waiting_;
+  deadline last_ended_{};
+  deadline::duration last_took_{};
+  bool had_company_ = false;
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "core/base/ascii.hpp"
 #include "core/codec/settings.hpp"
 #include "core/codec/shape.hpp"
+#include "core/ledger/ownership.hpp"
 #include "trace/port.hpp"
 
 namespace memactor::detail {
@@ -79,7 +80,8 @@ public:
   explicit cluster_client(config settings)
       : backend(settings.limits), settings_(std::move(settings)),
         seeds_(split_list(std::string_view(settings_.store).substr(cluster_scheme.size()), ',')),
-        peers_(std::in_place, tunnel_options(settings_.cluster),
+        options_(settings_.cluster, settings_.log),
+        peers_(std::in_place, options_,
                [fan = fan_](const std::string& text) { fan->take_pushed(text); }) {
     peers_->keep(seeds_);
     const auto problem = peers_->settle(after_seconds(first_link_seconds));
@@ -121,6 +123,10 @@ public:
     return subscribed;
   }
 
+  std::optional<error> reload() override {
+    return options_.tls ? options_.tls->reload() : std::nullopt;
+  }
+
   void close() override {
     std::call_once(closed_, [this] {
       gate()->close();
@@ -138,24 +144,48 @@ private:
     try_node(call, pass, done, max_nodes_tried);
   }
 
+  /// Empty if it cannot be told.
+  std::string owner_of(const std::string& bank, const std::string& salt) {
+    const auto lookup = sha256({salt, bank});
+    const std::scoped_lock lock(nodes_mutex_);
+    const auto owner = std::ranges::max_element(
+        nodes_, {}, [&](const std::string& address) { return ownership_rank(lookup, address); });
+    return salt.empty() || owner == nodes_.end() ? "" : *owner;
+  }
+
+  std::vector<peer_set::link_ptr> answering_links() {
+    auto links = peers_->open_links();
+    if (!std::ranges::all_of(links, &peer_link::is_silent)) {
+      std::erase_if(links, std::mem_fn(&peer_link::is_silent));
+    }
+    return links;
+  }
+
+  /// First the bank's owner. Any other node forwards the call if it can, or else serves it.
   void try_node(const operation_call& call, const admitted& pass, const answer& done, int tries) {
-    const auto links = peers_->open_links();
+    const auto links = answering_links();
     if (links.empty() || tries == 0) {
       done(error{error_code::unavailable, "no node of the cluster answers"}, pass.allowed);
       return;
     }
-    links[turn_++ % links.size()]->forward(
-        call, pass.until, [=, this](std::optional<result<untyped>> outcome) {
-          outcome ? done(*std::move(outcome), pass.allowed) : try_node(call, pass, done, tries - 1);
-        });
+    const bool seeks_owner = call.bank && tries == max_nodes_tried;
+    const auto owner =
+        seeks_owner ? peers_->find(owner_of(*call.bank, links.front()->salt())) : nullptr;
+    const auto link = owner ? owner : links[turn_++ % links.size()];
+    link->forward(call, pass.until, [=, this](std::optional<result<untyped>> outcome) {
+      outcome ? done(*std::move(outcome), pass.allowed) : try_node(call, pass, done, tries - 1);
+    });
   }
 
   /// The seeds are dialled only while no node answers, since they may be other names for the nodes.
   void survey(std::string_view listing = "") {
-    for (const auto& link : peers_->open_links()) {
+    for (const auto& link : answering_links()) {
       if (const auto listed = link->ask(list_nodes_op, listing);
           listed && !trimmed(*listed).empty()) {
-        peers_->keep(split_list(*listed, '\n'));
+        auto addresses = split_list(*listed, '\n');
+        peers_->keep(addresses);
+        const std::scoped_lock lock(nodes_mutex_);
+        nodes_ = std::move(addresses);
         return;
       }
     }
@@ -170,7 +200,8 @@ private:
     });
 
     for (const auto& link : peers_->open_links()) {
-      if (!followed_.contains(link) && link->ask(dialling_system::subscribe_op)) {
+      if (!followed_.contains(link) && !link->is_silent() &&
+          link->ask(dialling_system::subscribe_op)) {
         followed_.insert(link);
         ++changed;
       }
@@ -183,6 +214,10 @@ private:
 
   const config settings_;
   const std::vector<std::string> seeds_;
+  const tunnel_options options_;
+  std::mutex nodes_mutex_;
+  /// The addresses of the nodes that take banks.
+  std::vector<std::string> nodes_;
   const std::shared_ptr<event_fan> fan_ = std::make_shared<event_fan>();
   const std::shared_ptr<trace_port> events_ = std::make_shared<trace_port>();
   std::optional<peer_set> peers_;

@@ -65,15 +65,24 @@ private:
         strangers_.front()->close();
         strangers_.pop_front();
       }
+      net::io_error gone;
+      const auto address = connected->socket().remote_endpoint(gone).address().to_string();
       const auto arrived = std::make_shared<tunnel>(std::move(connected), options_);
       strangers_.push_back(arrived);
-      boost::asio::co_spawn(loop_.context(), serve(arrived),
+      boost::asio::co_spawn(loop_.context(), serve(arrived, address),
                             [this, arrived](const std::exception_ptr&) { drop(arrived); });
     }
   }
 
-  net::awaitable<void> serve(tunnel_ptr arrived) {
-    const auto id = co_await arrived->greet(std::nullopt, "");
+  net::awaitable<void> serve(tunnel_ptr arrived, std::string address) {
+    std::string id;
+    try {
+      id = co_await arrived->greet(std::nullopt, "");
+    } catch (const failure& refused) {
+      log_event(options_.log, log_level::warning, "peer_refused",
+                {{"address", address}, {"reason", refused.what()}});
+      throw;
+    }
     strangers_.remove(arrived);
     // CAF would refuse this connection while a half-dead one from the same peer is open.
     if (const auto earlier = std::exchange(peers_[id], arrived)) {

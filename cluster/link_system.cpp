@@ -16,6 +16,7 @@
 #include <caf/scoped_actor.hpp>
 #include <caf/stateful_actor.hpp>
 
+#include "cluster/outbox.hpp"
 #include <future>
 
 namespace memactor::detail {
@@ -98,9 +99,11 @@ public:
     return stops_[call].get_token();
   }
 
-  void end(std::uint64_t call) {
+  /// Gives how many are left.
+  std::size_t end(std::uint64_t call) {
     const std::scoped_lock lock(mutex_);
     stops_.erase(call);
+    return stops_.size();
   }
 
   /// Without a number, all of them.
@@ -121,48 +124,73 @@ private:
   std::map<std::uint64_t, std::stop_source> stops_;
 };
 
+struct linked_peer {
+  caf::actor address;
+  open_calls calls;
+  std::shared_ptr<link_outbox> outbox;
+};
+
 struct port_state {
-  std::map<caf::actor_addr, std::shared_ptr<open_calls>> calls;
+  std::map<caf::actor_addr, std::shared_ptr<linked_peer>> peers;
   std::map<caf::actor_addr, subscription> subscribers;
 };
 
-caf::behavior port(caf::stateful_actor<port_state>* self,
-                   const accepting_system::service* offered) {
+void take_frame(port_state& state, const accepting_system::service& offered,
+                const std::shared_ptr<linked_peer>& peer, const link_frame& frame, bool is_packed) {
+  const auto reply = [peer, call = frame.call, is_packed](std::string text) {
+    const auto others = peer->calls.end(call);
+    if (is_packed) {
+      peer->outbox->add({call, "", std::move(text)}, others);
+    } else {
+      caf::anon_send(peer->address, call, std::move(text));
+    }
+  };
+  if (frame.op == dialling_system::cancel_op) {
+    peer->calls.cancel(std::strtoull(frame.text.c_str(), nullptr, 10));
+    return;
+  }
+  if (frame.op != dialling_system::subscribe_op) {
+    offered.call(frame.op, frame.text, peer->calls.begin(frame.call), reply);
+    return;
+  }
+  if (const auto& to = peer->address; !state.subscribers.contains(to.address())) {
+    state.subscribers[to.address()] =
+        offered.subscribe([to](const trace_event& event) { tell(to, write_json(to_json(event))); });
+  }
+  reply("{}");
+}
+
+caf::behavior port(caf::stateful_actor<port_state>* self, const accepting_system::service* offered,
+                   const std::shared_ptr<completion_queue>* timers) {
   silence(self);
   self->set_error_handler([](caf::error&) {});
   self->set_down_handler([self](caf::down_msg& down) {
     self->state.subscribers.erase(down.source);
-    if (const auto calls = self->state.calls.extract(down.source)) {
-      calls.mapped()->cancel(std::nullopt);
+    if (const auto peer = self->state.peers.extract(down.source)) {
+      peer.mapped()->calls.cancel(std::nullopt);
     }
   });
-  return {[self, offered](std::uint64_t call, const std::string& op, const std::string& request) {
-    const auto peer = caf::actor_cast<caf::actor>(self->current_sender());
+  return {[self, offered, timers](std::uint64_t call, std::string& op, std::string& request) {
+    const auto sender = caf::actor_cast<caf::actor>(self->current_sender());
+    if (!sender) {
+      return;
+    }
+    auto& peer = self->state.peers[sender.address()];
     if (!peer) {
-      return;
+      peer = std::make_shared<linked_peer>();
+      peer->address = sender;
+      peer->outbox = std::make_shared<link_outbox>(*timers, [sender](std::string packed) {
+        caf::anon_send(sender, std::uint64_t{0}, std::move(packed));
+      });
+      self->monitor(sender);
     }
-    auto& calls = self->state.calls[peer.address()];
-    if (!calls) {
-      calls = std::make_shared<open_calls>();
-      self->monitor(peer);
+    if (op != dialling_system::batch_op) {
+      take_frame(self->state, *offered, peer, {call, std::move(op), std::move(request)}, false);
+    } else if (const auto frames = attempt([&] { return unpack_frames(request); })) {
+      for (const auto& frame : *frames) {
+        take_frame(self->state, *offered, peer, frame, true);
+      }
     }
-    const auto reply = [peer, call, calls](std::string text) {
-      calls->end(call);
-      caf::anon_send(peer, call, std::move(text));
-    };
-    if (op == dialling_system::cancel_op) {
-      calls->cancel(std::strtoull(request.c_str(), nullptr, 10));
-      return;
-    }
-    if (op != dialling_system::subscribe_op) {
-      offered->call(op, request, calls->begin(call), reply);
-      return;
-    }
-    if (!self->state.subscribers.contains(peer.address())) {
-      self->state.subscribers[peer.address()] = offered->subscribe(
-          [peer](const trace_event& event) { tell(peer, write_json(to_json(event))); });
-    }
-    reply("{}");
   }};
 }
 
@@ -181,7 +209,8 @@ struct accepting_system::parts {
   service offered;
   link_settings settings{accepting_threads};
   caf::actor_system system{settings};
-  caf::actor port_actor = system.spawn(port, &offered);
+  std::shared_ptr<completion_queue> timers = std::make_shared<completion_queue>(1);
+  caf::actor port_actor = system.spawn(port, &offered, &timers);
   caf::intrusive_ptr<handed_doorman> doorman =
       caf::make_counted<handed_doorman>(system.middleman().backend());
 };
@@ -195,6 +224,7 @@ accepting_system::accepting_system(service offered) : parts_(new parts{std::move
 }
 
 accepting_system::~accepting_system() {
+  parts_->timers->stop();
   hang_up(parts_->system);
   stop(parts_->port_actor);
 }
@@ -208,10 +238,16 @@ struct dialling_system::parts {
   link_settings settings{1};
   caf::actor_system system{settings};
   caf::actor broker = broker_of(system);
+  std::shared_ptr<completion_queue> timers = std::make_shared<completion_queue>(1);
 };
 
 dialling_system::dialling_system() : parts_(std::make_unique<parts>()) { release_this_thread(); }
-dialling_system::~dialling_system() { hang_up(parts_->system); }
+dialling_system::~dialling_system() {
+  parts_->timers->stop();
+  hang_up(parts_->system);
+}
+
+const std::shared_ptr<completion_queue>& dialling_system::timers() const { return parts_->timers; }
 
 dialling_system::sender dialling_system::attach(int inner, listener heard) {
   auto& system = parts_->system;

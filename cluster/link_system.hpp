@@ -8,6 +8,8 @@
 
 namespace memactor::detail {
 
+class completion_queue;
+
 /// Takes calls from every peer that is handed to it. Thread-safe.
 class accepting_system {
 public:
@@ -39,6 +41,9 @@ public:
   /// Cancels the call whose number is its request. It has no reply.
   static constexpr std::string_view cancel_op = "link.cancel";
 
+  /// Its request is packed calls, and their replies come packed as those of the call 0.
+  static constexpr std::string_view batch_op = "link.batch";
+
   struct listener {
     std::function<void(std::uint64_t call, std::string reply)> on_reply;
     std::function<void(const std::string& event)> on_event;
@@ -52,6 +57,9 @@ public:
   /// with `unavailable`. The listener is called until the sender is dropped, which must be before
   /// this system is.
   sender attach(int inner, listener heard);
+
+  /// For the links' outboxes.
+  const std::shared_ptr<completion_queue>& timers() const;
 
 private:
   struct parts;

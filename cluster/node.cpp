@@ -37,6 +37,11 @@ public:
   bank_ownership& ownership() override { return *members_; }
   void open() override;
   void drain() override;
+  void describe(load_reply& load) const override;
+  health_check check_links() const override;
+  std::optional<error> reload_certificates() override {
+    return options_.tls ? options_.tls->reload() : std::nullopt;
+  }
   bool owned_elsewhere(std::string_view bank) const override;
   void forward(const operation_call& call, deadline until,
                std::function<void(std::optional<result<untyped>>)> done) override;
@@ -45,7 +50,11 @@ private:
   void take_call(const std::string& op, const std::string& request, std::stop_token stop,
                  const std::function<void(std::string)>& reply);
 
+  std::vector<std::string> link_problems() const;
+
   backend& local_;
+  const tunnel_options options_;
+  const std::string salt_;
   /// Guards `takes_calls_`, and is shared while a call is being taken.
   std::shared_mutex taking_;
   bool takes_calls_ = false;
@@ -54,12 +63,13 @@ private:
   std::unique_ptr<membership> members_;
 };
 
-cluster_node::cluster_node(backend& local, log_store& store) : local_(local) {
+cluster_node::cluster_node(backend& local, log_store& store)
+    : local_(local), options_(local.settings().cluster, local.settings().log), salt_(store.salt()) {
   const auto& settings = local.settings().cluster;
   if (store.registry() == nullptr) {
     invalid("'cluster.listen' needs a postgresql:// store");
   }
-  const tunnel_options options(settings);
+  const auto& options = options_;
   port_ =
       std::make_unique<link_port>(unwrap(net::address::parse(settings.listen.value())), options);
   if (!port_->on_loopback() && !options.tls) {
@@ -82,7 +92,7 @@ cluster_node::cluster_node(backend& local, log_store& store) : local_(local) {
                  return local_.subscribe(std::move(callback), {.capacity = 65'536});
                }});
   members_ = std::make_unique<membership>(
-      *store.registry(), self, settings.lease_seconds,
+      *store.registry(), self, settings.lease_seconds, options.log,
       [this](const std::vector<std::string>& others) { peers_->keep(others); });
   peers_->settle(after_seconds(first_dial_seconds));
 }
@@ -103,6 +113,43 @@ void cluster_node::drain() {
   takes_calls_ = false;
 }
 
+std::vector<std::string> cluster_node::link_problems() const {
+  std::vector<std::string> problems;
+  const auto failures = peers_->failures();
+  for (const auto& address : members_->others()) {
+    if (const auto failed = failures.find(address); failed != failures.end()) {
+      problems.push_back(failed->second);
+    } else if (!peers_->find(address)) {
+      problems.push_back(fmt::format("the node at {} does not answer", address));
+    }
+  }
+  return problems;
+}
+
+void cluster_node::describe(load_reply& load) const {
+  load.warnings = link_problems();
+  const auto peers = std::max(members_->others().size(), load.warnings.size());
+  load.peers = peers;
+  load.links = peers - load.warnings.size();
+  load.lease_seconds_left = members_->lease_seconds_left();
+  if (load.lease_seconds_left == 0.0) {
+    load.warnings.emplace_back("this node's lease has lapsed");
+  }
+  if (const auto& tls = options_.tls) {
+    load.certificate_seconds_left = tls->seconds_left();
+    if (const auto warning = tls->expiry_warning()) {
+      load.warnings.push_back("the certificate of this node's links " + *warning);
+    }
+  }
+}
+
+health_check cluster_node::check_links() const {
+  const auto problems = link_problems();
+  return {"links", problems.empty(),
+          problems.empty() ? "every live node answers"
+                           : fmt::format("{}", fmt::join(problems, "; "))};
+}
+
 bool cluster_node::owned_elsewhere(std::string_view bank) const {
   return members_->other_owner(bank).has_value();
 }
@@ -119,6 +166,10 @@ void cluster_node::forward(const operation_call& call, deadline until,
 
 void cluster_node::take_call(const std::string& op, const std::string& request,
                              std::stop_token stop, const std::function<void(std::string)>& reply) {
+  if (op == salt_op) {
+    reply(std::string(salt_op) + salt_);
+    return;
+  }
   const std::shared_lock lock(taking_);
   if (!takes_calls_) {
     reply("");
@@ -142,16 +193,38 @@ void cluster_node::take_call(const std::string& op, const std::string& request,
   }
   call->routed = routed;
   call->options.stop = std::move(stop);
-  const auto& form = call->operation->reply_form();
-  local_.call_untimed(*std::move(call), [reply, &form](const result<untyped>& outcome) {
-    reply(outcome ? write_json(encode(form, outcome->get())) : refusal_text(outcome.error()));
-  });
+  const auto answer = [reply, &operation = *call->operation, &log = local_.settings().log,
+                       began = deadline::clock::now()](const result<untyped>& outcome) {
+    reply(outcome ? write_json(encode(operation.reply_form(), outcome->get()))
+                  : refusal_text(outcome.error()));
+    if (log) {
+      const std::chrono::duration<double> taken = deadline::clock::now() - began;
+      log_event(log, log_level::debug, "link_call",
+                {{"op", operation.info.name},
+                 {"code", outcome ? "ok" : to_string(outcome.error().code)},
+                 {"seconds", taken.count()}});
+    }
+  };
+  local_.call_untimed(*std::move(call), answer);
 }
 
 } // namespace
 
 std::unique_ptr<cluster_member> join_cluster(backend& local, log_store& store) {
   return std::make_unique<cluster_node>(local, store);
+}
+
+health_check check_certificates(const cluster_config& settings) {
+  const auto options = attempt([&] { return tunnel_options(settings); });
+  if (!options) {
+    return {"certificate", false, options.error().message};
+  }
+  const auto& tls = options->tls.value();
+  const auto warning = tls.expiry_warning();
+  return {
+      "certificate", !warning,
+      "the certificate of the links " +
+          warning.value_or(fmt::format("holds for {:.0f} more days", tls.seconds_left() / 86'400))};
 }
 
 } // namespace memactor::detail

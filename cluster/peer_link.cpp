@@ -14,6 +14,8 @@ constexpr double dial_seconds = 3;
 /// Replies that came just before a tunnel's end are still on their way through CAF.
 constexpr std::chrono::milliseconds late_replies_pause(20);
 
+constexpr std::chrono::milliseconds silence_that_counts(700);
+
 struct dialled_tunnel {
   std::shared_ptr<tunnel> carrier;
   int inner_end = -1;
@@ -42,6 +44,16 @@ struct peer_link::calls {
   std::map<std::uint64_t, awaited_reply> waiting;
   std::uint64_t made = 0;
   std::atomic<bool> open = true;
+
+  void take(std::uint64_t call, std::string reply) {
+    if (call != 0) {
+      answer(call, std::move(reply));
+    } else if (auto frames = attempt([&] { return unpack_frames(reply); })) {
+      for (auto& frame : *frames) {
+        answer(frame.call, std::move(frame.text));
+      }
+    }
+  }
 
   void answer(std::uint64_t call, std::string reply) {
     std::unique_lock lock(mutex);
@@ -77,11 +89,18 @@ peer_link::peer_link(net::loop_thread& loop, dialling_system& system, const std:
     tunnel_ = dialled.carrier;
     boost::asio::co_spawn(context, relay_to_the_end(tunnel_),
                           [calls = calls_](const std::exception_ptr&) { calls->break_off(); });
-    const auto on_reply = std::bind_front(&calls::answer, calls_);
+    const auto on_reply = std::bind_front(&calls::take, calls_);
     sender_ = system.attach(dialled.inner_end, {on_reply, std::move(on_event)});
   } catch (const failure& cause) {
     hang_up();
     fail(cause.problem().code, "cannot link to the node at {}: {}", address, cause.what());
+  }
+  // An older node answers with an error, which is a JSON object.
+  if (const auto salt = ask(salt_op); salt && salt->starts_with(salt_op)) {
+    salt_ = salt->substr(salt_op.size());
+    outbox_ = std::make_shared<link_outbox>(system.timers(), [send = sender_](std::string packed) {
+      send(0, dialling_system::batch_op, std::move(packed));
+    });
   }
 }
 
@@ -97,6 +116,18 @@ void peer_link::hang_up() {
 }
 
 bool peer_link::open() const { return calls_->open; }
+
+bool peer_link::is_silent() const {
+  return deadline::clock::now() - tunnel_->last_heard() > silence_that_counts;
+}
+
+void peer_link::transmit(link_frame frame, std::size_t others) {
+  if (outbox_) {
+    outbox_->add(frame, others);
+  } else {
+    sender_(frame.call, frame.op, std::move(frame.text));
+  }
+}
 
 bool peer_link::busy() const {
   const std::scoped_lock lock(calls_->mutex);
@@ -120,13 +151,14 @@ void peer_link::send(std::string_view op, std::string request, awaited_reply don
       done(std::move(reply));
     };
   }
+  const auto others = calls_->waiting.size();
   calls_->waiting.emplace(call, std::move(done));
   lock.unlock();
-  sender_(call, op, std::move(request));
+  transmit({call, std::string(op), std::move(request)}, others);
   if (on_stop) {
     on_stop->emplace(stop, [link = weak_from_this(), call] {
       if (const auto open = link.lock()) {
-        open->sender_(0, dialling_system::cancel_op, std::to_string(call));
+        open->transmit({0, std::string(dialling_system::cancel_op), std::to_string(call)}, 0);
       }
     });
   }

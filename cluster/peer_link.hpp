@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/link_system.hpp"
+#include "cluster/outbox.hpp"
 #include "cluster/tunnel_options.hpp"
 #include "runtime/backend.hpp"
 
@@ -16,6 +17,10 @@ class tunnel;
 inline constexpr std::string_view list_nodes_op = "link.nodes";
 /// As its request, makes the node ask the store first.
 inline constexpr std::string_view fresh_listing = "fresh";
+
+/// The call that gives the store's salt, from which a bank's owner follows. A node that answers it
+/// also takes packed calls.
+inline constexpr std::string_view salt_op = "link.salt";
 
 /// Marks a call that a node has sent to its bank's owner, so that it is not forwarded again.
 inline constexpr std::string_view routed_prefix = "routed.";
@@ -33,6 +38,10 @@ public:
   ~peer_link();
 
   bool open() const;
+  /// Whether the node has missed several heartbeats. New calls had better go elsewhere.
+  bool is_silent() const;
+  /// Empty if the node is of a version that does not tell it.
+  const std::string& salt() const { return salt_; }
   /// Whether any call awaits its reply.
   bool busy() const;
 
@@ -51,6 +60,7 @@ private:
 
   void send(std::string_view op, std::string request, awaited_reply done,
             const std::stop_token& stop = {});
+  void transmit(link_frame frame, std::size_t others);
   void hang_up();
 
   const std::string address_;
@@ -58,6 +68,9 @@ private:
   net::loop_thread& loop_;
   std::shared_ptr<tunnel> tunnel_;
   dialling_system::sender sender_;
+  std::string salt_;
+  /// Null for a node that takes calls only one by one.
+  std::shared_ptr<link_outbox> outbox_;
 };
 
 } // namespace memactor::detail

@@ -19,6 +19,8 @@ void peer_set::keep(const std::vector<std::string>& addresses) {
     }
     return drop;
   });
+  std::erase_if(failures_,
+                [&](const auto& each) { return std::ranges::count(addresses, each.first) == 0; });
   // Whoever else holds one may be about to call.
   const auto done = std::ranges::partition(
       parting_, [](const link_ptr& each) { return each.use_count() > 1 || each->busy(); });
@@ -38,8 +40,14 @@ void peer_set::dial(const std::string& address) {
   const std::scoped_lock lock(mutex_);
   if (made) {
     links_[address] = *std::move(made);
+    failures_.erase(address);
+    log_event(options_.log, log_level::info, "link_opened", {{"address", address}});
   } else {
     last_failure_ = made.error();
+    if (std::exchange(failures_[address], made.error().message) != made.error().message) {
+      log_event(options_.log, log_level::warning, "link_failed",
+                {{"address", address}, {"reason", made.error().message}});
+    }
   }
   dialling_.erase(address);
   dialled_.notify_all();
@@ -54,7 +62,14 @@ std::optional<error> peer_set::settle(deadline until) {
 peer_set::link_ptr peer_set::find(const std::string& address) {
   const std::scoped_lock lock(mutex_);
   const auto found = links_.find(address);
-  return found != links_.end() && found->second->open() ? found->second : nullptr;
+  const bool answers =
+      found != links_.end() && found->second->open() && !found->second->is_silent();
+  return answers ? found->second : nullptr;
+}
+
+std::map<std::string, std::string> peer_set::failures() {
+  const std::scoped_lock lock(mutex_);
+  return failures_;
 }
 
 std::vector<peer_set::link_ptr> peer_set::open_links() {

@@ -22,9 +22,11 @@ public:
   /// Waits for those dials to end, and gives the last one's failure.
   std::optional<error> settle(deadline until);
 
-  /// Null unless it has an open link there.
+  /// Null unless it has an open link there, to a node that is not silent.
   link_ptr find(const std::string& address);
   std::vector<link_ptr> open_links();
+  /// Why each address that is wanted could not be dialled, the last time that was tried.
+  std::map<std::string, std::string> failures();
 
 private:
   void dial(const std::string& address);
@@ -42,6 +44,7 @@ private:
   std::vector<link_ptr> parting_;
   std::set<std::string> dialling_;
   std::optional<error> last_failure_;
+  std::map<std::string, std::string> failures_;
   thread_pool diallers_;
 };
 

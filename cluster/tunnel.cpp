@@ -37,8 +37,8 @@ void check_protocol(std::string_view greeting) {
 
 } // namespace
 
-tunnel_options::tunnel_options(const cluster_config& settings)
-    : silence_seconds(settings.lease_seconds) {
+tunnel_options::tunnel_options(const cluster_config& settings, log_sink sink)
+    : silence_seconds(settings.lease_seconds), log(std::move(sink)) {
   if (const auto& folder = settings.certificates) {
     tls = unwrap(
         net::tls_identity::load(*folder + "/node.pem", *folder + "/node.key", *folder + "/ca.pem"));
@@ -111,6 +111,7 @@ net::awaitable<void> tunnel::carry_in() {
     peer_->expires_at(after_seconds(options_.silence_seconds));
     const auto size = co_await peer_->async_read_some(asio::buffer(buffer), net::into(problem));
     if (!problem) {
+      last_heard_ = deadline::clock::now();
       co_await asio::async_write(inner_, asio::buffer(buffer, size), net::into(problem));
     }
   }

@@ -27,6 +27,9 @@ public:
 
   void close();
 
+  /// When the peer last sent anything. Any thread may ask.
+  net::deadline last_heard() const { return last_heard_; }
+
 private:
   net::awaitable<std::string> read_greeting();
   net::awaitable<void> carry_in();
@@ -35,6 +38,7 @@ private:
   const net::stream_ptr peer_;
   const tunnel_options options_;
   boost::asio::local::stream_protocol::socket inner_;
+  std::atomic<net::deadline> last_heard_ = net::deadline::clock::now();
 };
 
 } // namespace memactor::detail

@@ -14,6 +14,8 @@ find_library(STEMMER_LIBRARY stemmer REQUIRED)
 find_library(DNNL_LIBRARY dnnl REQUIRED)
 find_library(GOMP_LIBRARY NAMES libgomp.so.1 REQUIRED)
 
+find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_writer.hpp REQUIRED)
+
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(hwy REQUIRED IMPORTED_TARGET libhwy)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)

@@ -2,6 +2,7 @@
 
 find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS url)
 find_package(CLI11 CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 pkg_check_modules(cmark REQUIRED IMPORTED_TARGET libcmark)
 pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2)
@@ -26,7 +27,7 @@ memactor_unite(memactor_frontends ${frontend_sources})
 target_link_libraries(memactor_frontends PUBLIC memactor_api
                       PRIVATE memactor_net Boost::url PkgConfig::re2 PkgConfig::utf8proc SQLite::SQLite3
                       PkgConfig::cmark PkgConfig::git2 PkgConfig::xxhash PkgConfig::zip PkgConfig::zstd
-                      tomlplusplus::tomlplusplus)
+                      spdlog::spdlog tomlplusplus::tomlplusplus)
 
 add_executable(memactor_program frontends/cli/main.cpp)
 target_link_libraries(memactor_program PRIVATE memactor_frontends memactor CLI11::CLI11)

@@ -126,22 +126,54 @@ public:
       return own.empty() ? variable("OTEL_EXPORTER_OTLP_" + suffix) : own;
     };
     auto endpoint = exporter("ENDPOINT");
-    if (!is_http_url(endpoint) || exporter("PROTOCOL") == "grpc" ||
-        variable("OTEL_TRACES_EXPORTER") == "none" ||
-        ascii_lower(variable("OTEL_SDK_DISABLED")) == "true") {
+    const auto exporters = split_list(ascii_lower(variable("OTEL_TRACES_EXPORTER")), ',');
+    const auto protocol = ascii_lower(exporter("PROTOCOL"));
+    const bool prints = std::ranges::count(exporters, "console") != 0;
+    const bool sends = is_http_url(endpoint) && protocol != "grpc" &&
+                       (exporters.empty() || std::ranges::count(exporters, "otlp") != 0);
+    if ((!sends && !prints) || ascii_lower(variable("OTEL_SDK_DISABLED")) == "true") {
       return;
     }
     if (variable("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT").empty()) {
       endpoint += endpoint.ends_with('/') ? "v1/traces" : "/v1/traces";
     }
-    set("telemetry.endpoint", endpoint, "OTEL_EXPORTER_OTLP_ENDPOINT");
-    set("telemetry.headers", exporter("HEADERS"), "OTEL_EXPORTER_OTLP_HEADERS");
+    if (sends) {
+      set("telemetry.endpoint", endpoint, "OTEL_EXPORTER_OTLP_ENDPOINT");
+      set("telemetry.headers", exporter("HEADERS"), "OTEL_EXPORTER_OTLP_HEADERS");
+    }
+    if (prints) {
+      set_own("telemetry.console", "true");
+    }
+    if (protocol == "http/protobuf") {
+      set_own("telemetry.protocol", "protobuf");
+    }
+    if (const auto attributes = variable("OTEL_RESOURCE_ATTRIBUTES"); !attributes.empty()) {
+      set("telemetry.resource_attributes", attributes, "OTEL_RESOURCE_ATTRIBUTES");
+    }
+    read_sampler(ascii_lower(variable("OTEL_TRACES_SAMPLER")), variable("OTEL_TRACES_SAMPLER_ARG"));
     if (const auto name = variable("OTEL_SERVICE_NAME"); !name.empty()) {
       set("telemetry.service_name", name, "OTEL_SERVICE_NAME");
     }
     if (ascii_lower(variable("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")) == "true") {
       set_own("telemetry.content", "true");
     }
+  }
+
+  /// As the specification says, an unknown sampler or a bad argument is passed over.
+  void read_sampler(std::string_view name, const std::string& argument) {
+    constexpr std::string_view prefix = "parentbased_";
+    const bool follows_parent = name.starts_with(prefix);
+    name.remove_prefix(follows_parent ? prefix.size() : 0);
+    if (name != "always_on" && name != "always_off" && name != "traceidratio") {
+      return;
+    }
+    char* end = nullptr;
+    const double given = std::strtod(argument.c_str(), &end);
+    const bool is_ratio =
+        name == "traceidratio" && !argument.empty() && *end == '\0' && given >= 0 && given <= 1;
+    const double usual = name == "always_off" ? 0 : 1;
+    set_own("telemetry.sample_ratio", fmt::format("{}", is_ratio ? given : usual));
+    set_own("telemetry.follow_parent", follows_parent ? "true" : "false");
   }
 
   void read_environment() {

@@ -20,7 +20,9 @@ inline std::string end_of_log(const runtime& memory, changes_request request) {
 /// Such a cursor is another store's, or this one's before it was restored. Both must be well
 /// formed.
 inline bool is_beyond(const std::string& cursor, const std::string& end) {
-  return std::stoull(cursor) > std::stoull(end);
+  // An agent's cursor is encrypted, and the runtime checks it.
+  const bool are_numbers = detail::is_digit(cursor.at(0)) && detail::is_digit(end.at(0));
+  return are_numbers && std::stoull(cursor) > std::stoull(end);
 }
 
 } // namespace memactor::frontend

@@ -1,7 +1,7 @@
 #pragma once
 
 // The front ends link only the library's public API, as any other user does. Of its insides they
-// share five headers, which need no symbol from it.
+// share a few headers, which need no symbol from it.
 
 #include "core/base/ascii.hpp"
 #include "core/base/failure.hpp"

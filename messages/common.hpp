@@ -16,6 +16,12 @@
 
 namespace memactor::detail {
 
+/// Stands for the calls that authenticate and probe, which wait behind no tenant. No name has this
+/// byte.
+inline constexpr std::string_view control_tenant = "\xFF";
+
+inline bool is_control_operation(std::string_view op) { return op == "identify" || op == "load"; }
+
 /// On whose behalf a request is made.
 struct caller {
   /// The operation's name, for trace events and the audit trail.

@@ -366,6 +366,11 @@ struct query_request {
   std::vector<bank_snapshot> banks{};
   deadline until = deadline::max();
   model_results models{};
+  /// Whose it is: an agent's name, nothing for the owner, or `control_tenant`.
+  std::string tenant{};
+  std::stop_token stop{};
+  /// Otherwise it is finished once it has begun.
+  bool ends_at_deadline = false;
 };
 
 } // namespace memactor::detail

@@ -37,7 +37,7 @@ void stream::cancel_at(deadline when) {
 
 awaitable<std::optional<error>> stream::secure(tls_identity own,
                                                std::optional<std::string> server_name) {
-  tls_ = std::make_unique<asio::ssl::stream<tcp::socket&>>(socket_, own.context());
+  tls_ = std::make_unique<asio::ssl::stream<tcp::socket&>>(socket_, *own.context());
   auto side = asio::ssl::stream_base::server;
   if (server_name) {
     side = asio::ssl::stream_base::client;

@@ -4,6 +4,7 @@
 
 #include <boost/asio/ssl/context.hpp>
 #include <fmt/core.h>
+#include <mutex>
 #include <openssl/x509v3.h>
 
 namespace memactor::net {
@@ -29,14 +30,13 @@ std::string own_certificate_fault(SSL_CTX* context) {
   return X509_verify_cert_error_string(X509_STORE_CTX_get_error(check.get()));
 }
 
-} // namespace
+using context_ptr = std::shared_ptr<boost::asio::ssl::context>;
 
-result<tls_identity> tls_identity::load(const std::string& certificate, const std::string& key,
-                                        const std::optional<std::string>& authority) {
+result<context_ptr> load_context(const std::string& certificate, const std::string& key,
+                                 const std::optional<std::string>& authority) {
   namespace ssl = boost::asio::ssl;
-  tls_identity made;
-  made.context_ = std::make_shared<ssl::context>(ssl::context::tls);
-  auto& context = *made.context_;
+  auto made = std::make_shared<ssl::context>(ssl::context::tls);
+  auto& context = *made;
   auto* native = context.native_handle();
   SSL_CTX_set_min_proto_version(native, authority ? TLS1_3_VERSION : TLS1_2_VERSION);
   context.set_options(SSL_OP_NO_RENEGOTIATION);
@@ -67,8 +67,61 @@ result<tls_identity> tls_identity::load(const std::string& certificate, const st
   return made;
 }
 
+} // namespace
+
+struct tls_identity::state {
+  std::string certificate;
+  std::string key;
+  std::optional<std::string> authority;
+  std::mutex mutex;
+  context_ptr context;
+};
+
+result<tls_identity> tls_identity::load(const std::string& certificate, const std::string& key,
+                                        const std::optional<std::string>& authority) {
+  tls_identity made;
+  made.state_ = std::make_shared<state>(certificate, key, authority);
+  if (auto problem = made.reload()) {
+    return *std::move(problem);
+  }
+  return made;
+}
+
+std::optional<error> tls_identity::reload() const {
+  const auto loaded = load_context(state_->certificate, state_->key, state_->authority);
+  if (!loaded) {
+    return loaded.error();
+  }
+  const std::scoped_lock lock(state_->mutex);
+  state_->context = *loaded;
+  return std::nullopt;
+}
+
+context_ptr tls_identity::context() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->context;
+}
+
+double tls_identity::seconds_left() const {
+  const auto held = context();
+  int days = 0;
+  int seconds = 0;
+  ASN1_TIME_diff(&days, &seconds, nullptr,
+                 X509_get0_notAfter(SSL_CTX_get0_certificate(held->native_handle())));
+  return days * 86'400.0 + seconds;
+}
+
+std::optional<std::string> tls_identity::expiry_warning() const {
+  const auto left = seconds_left();
+  if (left >= warning_seconds) {
+    return std::nullopt;
+  }
+  return left < 0 ? "has expired" : fmt::format("expires in {:.0f} hours", left / 3600);
+}
+
 bool tls_identity::covers(const std::string& host) const {
-  auto* own = SSL_CTX_get0_certificate(context_->native_handle());
+  const auto held = context();
+  auto* own = SSL_CTX_get0_certificate(held->native_handle());
   if (is_ip_number(host)) {
     return X509_check_ip_asc(own, host.c_str(), 0) == 1;
   }

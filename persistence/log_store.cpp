@@ -4,6 +4,7 @@
 #include "persistence/sqlite/sqlite_store.hpp"
 
 #include <re2/re2.h>
+#include <unistd.h>
 
 namespace memactor::detail {
 
@@ -44,6 +45,11 @@ std::shared_ptr<log_store> open_store(const std::string& location, deadline unti
   if (location.find("://") != std::string::npos) {
     invalid("a store's URL starts with postgresql://, or for a runtime with http://, https:// or "
             "cluster://");
+  }
+  static const RE2 keywords(R"(^\s*(host|hostaddr|port|dbname|user|password|service|sslmode)\s*=)");
+  if (RE2::PartialMatch(location, keywords) && ::access(location.c_str(), F_OK) != 0) {
+    invalid("the store looks like PostgreSQL's keywords; write it as a URL, such as "
+            "postgresql://USER@HOST/DATABASE");
   }
   static const RE2 address(R"((localhost|[\d.]+|\[[\da-f:]+\]):\d+)");
   if (RE2::FullMatch(location, address)) {

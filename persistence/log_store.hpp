@@ -112,6 +112,9 @@ struct stored_token {
   std::string grantee;
   std::string label;
   timestamp created_at;
+  timestamp expires_at = never;
+  /// 0 for no limit.
+  std::uint64_t requests_per_minute = 0;
 };
 
 /// These numbers are stored.
@@ -206,6 +209,11 @@ public:
   /// it up. False if another holds it. A claim only saves work: nothing is correct because of one.
   virtual bool claim(const record_address& job, std::uint64_t holder, double seconds,
                      deadline until) = 0;
+
+  /// Sets so much of the disk aside for erasing, where the store can.
+  virtual void keep_reserve(std::uint64_t /*bytes*/) {}
+  /// A secret of this store's own, which all its processes share.
+  virtual std::string salt() const { return ""; }
 
   /// Set while a store across the network does not answer. It never waits.
   virtual std::optional<error> outage() { return std::nullopt; }

@@ -3,8 +3,10 @@
 #include "core/ledger/ids.hpp"
 #include "persistence/replay.hpp"
 
+#include "core/base/text.hpp"
 #include <filesystem>
 #include <map>
+#include <set>
 
 namespace memactor::detail {
 namespace {
@@ -18,8 +20,25 @@ deadline step_deadline() { return after_seconds(migration_step_seconds); }
 /// use.
 class store_copier {
 public:
-  store_copier(log_store& from, log_store& to) : from_(from), to_(to) {
+  /// Without `banks`, it copies the whole store.
+  store_copier(log_store& from, log_store& to, const std::vector<std::string>& banks)
+      : from_(from), to_(to) {
+    for (const auto& name : banks) {
+      const auto id = from_.head(name).bank;
+      if (id == 0) {
+        fail(error_code::not_found, "the source has no bank {}", detail::quoted(name));
+      }
+      if (const auto namesake = to_.head(name).bank; namesake != 0 && namesake != id) {
+        fail(error_code::conflict, "the destination has another bank named {}",
+             detail::quoted(name));
+      }
+      chosen_.insert(id);
+    }
+    std::ranges::for_each(chosen_, [this](bank_id bank) { require_no_copies_outside(bank); });
     for_each_bank(to_, 0, [&](const bank_row& row) {
+      if (!is_chosen(row.head.bank)) {
+        return true;
+      }
       const auto original = from_.read(row.head.bank, row.head.seq, row.head.seq);
       if (original.empty() || original.front().hash != row.head.hash) {
         fail(error_code::conflict,
@@ -32,7 +51,12 @@ public:
 
   migration_report run() {
     std::vector<bank_head> wanted;
-    for_each_bank(from_, 0, [&](const bank_row& row) { return wanted.push_back(row.head), true; });
+    for_each_bank(from_, 0, [&](const bank_row& row) {
+      if (is_chosen(row.head.bank)) {
+        wanted.push_back(row.head);
+      }
+      return true;
+    });
     copy_log();
     if (std::ranges::any_of(
             wanted, [&](const bank_head& head) { return heads_[head.bank].seq < head.seq; })) {
@@ -47,12 +71,38 @@ public:
       report_.banks += 1;
       report_.records += head.seq;
     }
-    copy_tokens();
+    if (chosen_.empty()) {
+      copy_tokens();
+    }
     to_.purge(step_deadline());
     return report_;
   }
 
 private:
+  bool is_chosen(bank_id bank) const { return chosen_.empty() || chosen_.contains(bank); }
+
+  void require_no_copies_outside(bank_id bank) {
+    const auto require_chosen = [&](const record_address& other) {
+      if (!is_chosen(other.bank) && !has_let_copies_go(other.bank)) {
+        fail(error_code::conflict,
+             "the bank shares copies with {}; move them together, or forget the copies",
+             detail::quoted(from_.bank(other.bank).value_or(bank_row{}).name()));
+      }
+    };
+    for (auto stored = from_.read(bank, 1, max_seq); !stored.empty();
+         stored = from_.read(bank, stored.back().seq + 1, max_seq)) {
+      std::vector<seq_t> seqs;
+      for (const auto& each : stored) {
+        seqs.push_back(each.seq);
+        byte_reader in(each.header);
+        if (!is_blank_payload(each.payload)) {
+          std::ranges::for_each(read_header(in).originals(), require_chosen);
+        }
+      }
+      std::ranges::for_each(from_.copies_of(bank, seqs), require_chosen);
+    }
+  }
+
   void copy_log() {
     std::uint64_t position = 0;
     for (bool more = true; more;) {
@@ -61,6 +111,10 @@ private:
       // Banks are gathered into one commit, until a record depends on another bank's.
       std::map<bank_id, seq_t> reach;
       for (const auto& change : page) {
+        position = change.position;
+        if (!is_chosen(change.bank)) {
+          continue;
+        }
         byte_reader in(change.header);
         const auto head = read_header(in);
         const auto is_waiting = [&](const record_address& original) {
@@ -70,7 +124,6 @@ private:
           copy_up_to(std::exchange(reach, {}));
         }
         reach[change.bank] = head.seq;
-        position = change.position;
         // Its name must be free before a later bank takes it.
         if (head.type == record_type::erase_bank) {
           copy_up_to(std::exchange(reach, {}));
@@ -117,7 +170,8 @@ private:
       byte_reader in(stored.header);
       const auto parsed = read_header(in);
       for (const auto& original : parsed.originals()) {
-        if (!is_blank_payload(stored.payload) && !has_let_copies_go(original.bank)) {
+        if (!is_blank_payload(stored.payload) && is_chosen(original.bank) &&
+            !has_let_copies_go(original.bank)) {
           batch.copies.emplace_back(stored.seq, original);
         }
       }
@@ -183,6 +237,7 @@ private:
 
   log_store& from_;
   log_store& to_;
+  std::set<bank_id> chosen_;
   std::map<bank_id, bool> let_go_;
   /// The destination's.
   std::map<bank_id, bank_head> heads_;
@@ -191,12 +246,20 @@ private:
 
 } // namespace
 
-migration_report copy_store(log_store& from, log_store& to) { return store_copier(from, to).run(); }
+migration_report copy_store(log_store& from, log_store& to) {
+  return store_copier(from, to, {}).run();
+}
 
 } // namespace memactor::detail
 
 memactor::result<memactor::migration_report> memactor::migrate(const std::string& from,
                                                                const std::string& to) {
+  return migrate(from, to, {});
+}
+
+memactor::result<memactor::migration_report>
+memactor::migrate(const std::string& from, const std::string& to,
+                  const std::vector<std::string>& banks) {
   using namespace detail;
   return attempt([&] {
     std::error_code ignored;
@@ -207,6 +270,6 @@ memactor::result<memactor::migration_report> memactor::migrate(const std::string
       invalid("the destination must be another file or database");
     }
     const auto source = open_store(from, step_deadline());
-    return copy_store(*source, *open_store(to, step_deadline()));
+    return store_copier(*source, *open_store(to, step_deadline()), banks).run();
   });
 }

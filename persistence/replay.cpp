@@ -2,6 +2,8 @@
 
 #include "core/ledger/verifier.hpp"
 
+#include "core/base/pacing.hpp"
+#include <future>
 #include <malloc.h>
 
 namespace memactor::detail {
@@ -52,10 +54,44 @@ std::string checkpoint_from_log(record_log& store, bank_id bank, seq_t first,
       return "";
     }
     for (const auto& each : stored) {
+      pace_work();
       if (room.take(records.emplace_back(std::make_shared<record>(unseal(each)))->head)) {
         tier.absorb(bank, records);
         return tier.take_checkpoints().at(0).bytes;
       }
+    }
+  }
+}
+
+/// Work on a bank that is large enough to be worth a thread. A smaller one's is done when asked
+/// for.
+template <class Work>
+auto start_beside(seq_t records, Work work) {
+  const bool is_large = records > 2 * segment::max_records;
+  return std::async(is_large ? std::launch::async : std::launch::deferred, std::move(work));
+}
+
+/// Restores the checkpoints that follow each other from the state's head on. While one is applied,
+/// another thread reads the next.
+void restore_checkpoints(log_store& store, seq_t last, bank_state& state, semantic_tier& semantic) {
+  const auto fetch = [&, bank = state.id](seq_t first) {
+    return start_beside(last + 1 - first, [&, bank, first]() -> std::optional<opened_checkpoint> {
+      auto blob = store.first_derived(bank, derived_kind::checkpoint, first, first);
+      if (!blob) {
+        return std::nullopt;
+      }
+      const auto authorities = authorities_within(store, bank, *blob);
+      return semantic.open(*std::move(blob), authorities);
+    });
+  };
+  for (auto ahead = fetch(state.head() + 1); state.head() < last;) {
+    auto opened = ahead.get();
+    if (!opened) {
+      return;
+    }
+    ahead = fetch(std::min(opened->blob.last, last) + 1);
+    if (!semantic.restore(state, *std::move(opened))) {
+      return;
     }
   }
 }
@@ -87,12 +123,11 @@ woken_bank wake_bank(log_store& store, const bank_head& head, const config& sett
   auto woken = empty_bank(settings);
   auto& semantic = woken.semantic;
   while (state.head() < head.seq) {
-    const auto next = state.head() + 1;
-    const auto blob = semantic.at_cut()
-                          ? store.first_derived(state.id, derived_kind::checkpoint, next, next)
-                          : std::nullopt;
-    if (blob && semantic.restore(state, *blob, authorities_within(store, state.id, *blob))) {
-      continue;
+    if (semantic.at_cut()) {
+      restore_checkpoints(store, head.seq, state, semantic);
+    }
+    if (state.head() >= head.seq) {
+      break;
     }
     // Replay no further than the next cut, where a stored checkpoint may take over again.
     std::vector<record_ptr> records;
@@ -111,8 +146,9 @@ woken_bank wake_bank(log_store& store, const bank_head& head, const config& sett
   if (state.head() == head.seq && state.hash != head.hash) {
     fail(error_code::corrupt, "the bank's stored head does not match its last record");
   }
-  woken.working.advance(state, 1);
+  auto windows = start_beside(head.seq, [&] { woken.working.advance(state, 1); });
   woken.session.advance(state, 1);
+  windows.get();
   woken.state = std::make_shared<bank_state>(std::move(state));
 #ifdef __GLIBC__
   // The buffers that a large bank passed through lie between what it keeps, and would stay
@@ -131,8 +167,10 @@ verify_reply verify_bank(record_log& store, bank_id bank,
   const auto take_until = [&](seq_t last) {
     for (bool more = true; more && chain.seq() < last;) {
       const auto stored = store.read(bank, chain.seq() + 1, last);
-      more = !stored.empty() &&
-             std::ranges::all_of(stored, [&](const auto& each) { return chain.take(each); });
+      more = !stored.empty() && std::ranges::all_of(stored, [&](const auto& each) {
+        pace_work();
+        return chain.take(each);
+      });
     }
   };
   // A forget that commits meanwhile blanks payloads before its own record is in reach. Reading past

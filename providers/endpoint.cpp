@@ -104,6 +104,9 @@ void circuit_breaker::guard(std::string_view name, deadline until,
   lock.lock();
   was_tried_ = true;
   if (!problem) {
+    if (outages_ >= settings_.breaker_failures) {
+      log_event(log_, log_level::info, "breaker_closed", {{"model", name}});
+    }
     outages_ = failures_ = 0;
     resting_until_ = {};
     return;
@@ -119,6 +122,9 @@ void circuit_breaker::guard(std::string_view name, deadline until,
     }
     if (outages_ >= settings_.breaker_failures) {
       open_until_ = resting_until_;
+      // A provider's error may quote the prompt, so it is not logged.
+      log_event(log_, log_level::warning, "breaker_opened",
+                {{"model", name}, {"seconds", settings_.breaker_seconds}});
     }
   }
   fail(problem->code, "{}: {}", name, problem->message);

@@ -5,6 +5,7 @@
 
 #include <memactor/config.hpp>
 
+#include "core/base/log.hpp"
 #include <mutex>
 
 namespace memactor::detail {
@@ -20,7 +21,8 @@ public:
 /// Thread-safe.
 class circuit_breaker {
 public:
-  explicit circuit_breaker(const models_config& settings) : settings_(settings) {}
+  explicit circuit_breaker(const config& settings)
+      : settings_(settings.models), log_(settings.log) {}
 
   bool open() const;
   /// False for a while after enough failures in a row of any kind, so that optional work waits.
@@ -35,6 +37,7 @@ public:
 
 private:
   const models_config& settings_;
+  const log_sink& log_;
   mutable std::mutex mutex_;
   std::uint64_t outages_ = 0;
   std::uint64_t failures_ = 0;

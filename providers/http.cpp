@@ -135,8 +135,8 @@ http_reply send_once(const http_request& request, deadline until, const cancella
   if (started != CURLE_OK || !pool || transfer == nullptr) {
     return {0, "libcurl could not start", {}};
   }
-  auto* lines =
-      curl_slist_append(curl_slist_append(nullptr, "Content-Type: application/json"), "Expect:");
+  auto* lines = curl_slist_append(
+      curl_slist_append(nullptr, ("Content-Type: " + request.content_type).c_str()), "Expect:");
   for (const auto& header : request.headers) {
     lines = curl_slist_append(lines, header.c_str());
   }

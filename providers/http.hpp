@@ -21,6 +21,7 @@ struct http_request {
   std::function<void(std::string_view)> stream{};
   /// A key is not sent on to another host.
   bool follows_redirects = false;
+  std::string content_type = "application/json";
 };
 
 struct http_reply {

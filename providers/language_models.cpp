@@ -24,14 +24,14 @@ bool was_cut_in_front(std::uint64_t counted, std::uint64_t estimate, std::size_t
 language_models::language_models(const config& settings) : settings_(settings) {
   const auto& models = settings.models;
   if (settings.language_model) {
-    choices_.emplace_back("the callback", std::nullopt, models);
+    choices_.emplace_back("the callback", std::nullopt, settings);
   }
   if (models.summariser) {
     choices_.emplace_back(*models.summariser,
-                          endpoint(*models.summariser, models.summariser_url, models), models);
+                          endpoint(*models.summariser, models.summariser_url, models), settings);
   }
   for (const auto& name : models.fallbacks) {
-    choices_.emplace_back(name, endpoint(name, std::nullopt, models), models);
+    choices_.emplace_back(name, endpoint(name, std::nullopt, models), settings);
   }
 }
 

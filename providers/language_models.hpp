@@ -30,7 +30,7 @@ public:
 
 private:
   struct choice {
-    choice(std::string named, std::optional<endpoint> reached_at, const models_config& settings)
+    choice(std::string named, std::optional<endpoint> reached_at, const config& settings)
         : name(std::move(named)), remote(std::move(reached_at)), breaker(settings) {}
     std::string name;
     /// Absent for the callback.

@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "core/base/json.hpp"
+#include "providers/otlp_protobuf.hpp"
 #include <utility>
 
 namespace memactor::detail {
@@ -38,14 +40,13 @@ std::string span_text(const span& finished) {
   constexpr int internal_kind = 1;
   constexpr int error_status = 2;
   const auto nanoseconds = [](timestamp time) { return std::to_string(to_micros(time) * 1000); };
-  json::object out{
-      {"traceId", finished.trace_id.empty() ? to_hex(random_bytes(16)) : finished.trace_id},
-      {"spanId", to_hex(random_bytes(8))},
-      {"name", finished.name},
-      {"kind", internal_kind},
-      {"startTimeUnixNano", nanoseconds(finished.began)},
-      {"endTimeUnixNano", nanoseconds(finished.ended)},
-      {"attributes", key_values(finished.attributes)}};
+  json::object out{{"traceId", finished.trace_id},
+                   {"spanId", to_hex(random_bytes(8))},
+                   {"name", finished.name},
+                   {"kind", internal_kind},
+                   {"startTimeUnixNano", nanoseconds(finished.began)},
+                   {"endTimeUnixNano", nanoseconds(finished.ended)},
+                   {"attributes", key_values(finished.attributes)}};
   if (!finished.parent_id.empty()) {
     out["parentSpanId"] = finished.parent_id;
   }
@@ -61,8 +62,21 @@ bool collector_is_busy(long status) { return status == 429 || (status >= 502 && 
 } // namespace
 
 span_exporter::span_exporter(const telemetry_config& settings, std::string_view version)
-    : request_{.url = settings.endpoint.value(), .max_reply_bytes = 4U << 20U},
-      service_(settings.service_name), version_(version) {
+    : request_{.url = settings.endpoint.value_or(""), .max_reply_bytes = 4U << 20U},
+      settings_(settings), version_(version) {
+  if (settings.protocol == telemetry_protocol::protobuf) {
+    request_.content_type = "application/x-protobuf";
+  }
+  for (const std::string_view attribute : settings.resource_attributes) {
+    if (const auto equals = attribute.find('='); equals != std::string_view::npos) {
+      const auto value = percent_decoded(trimmed(attribute.substr(equals + 1)));
+      resource_[trimmed(attribute.substr(0, equals))] = invalid_utf8_at(value) ? "" : value;
+    }
+  }
+  if (!resource_.contains("service.name") ||
+      settings.service_name != telemetry_config().service_name) {
+    resource_["service.name"] = settings.service_name;
+  }
   for (const std::string_view header : settings.headers) {
     const auto equals = header.find('=');
     const auto line = fmt::format("{}: {}", trimmed(header.substr(0, equals)),
@@ -83,7 +97,25 @@ span_exporter::~span_exporter() {
   thread_.join();
 }
 
-void span_exporter::add(const span& finished) {
+bool span_exporter::is_sampled(const span& finished) const {
+  if (settings_.follow_parent && finished.parent_is_sampled) {
+    return *finished.parent_is_sampled;
+  }
+  // By the random end of the trace's id, so that all its spans fare alike.
+  constexpr std::size_t digits = 13;
+  const auto random =
+      std::stoull(finished.trace_id.substr(finished.trace_id.size() - digits), nullptr, 16);
+  return std::ldexp(static_cast<double>(random), -4 * static_cast<int>(digits)) <
+         settings_.sample_ratio;
+}
+
+void span_exporter::add(span finished) {
+  if (finished.trace_id.empty()) {
+    finished.trace_id = to_hex(random_bytes(16));
+  }
+  if (!is_sampled(finished)) {
+    return;
+  }
   auto text = span_text(finished);
   const std::scoped_lock lock(mutex_);
   if (waiting_bytes_ + text.size() > max_waiting_span_bytes) {
@@ -121,7 +153,17 @@ void span_exporter::run() {
     const auto dropped = std::exchange(dropped_, 0);
     waiting_bytes_ = 0;
     lock.unlock();
-    request_.body = body_of(spans, dropped);
+    const auto body = body_of(spans, dropped);
+    if (settings_.console) {
+      // Standard output may carry a protocol.
+      std::fputs((body + '\n').c_str(), stderr);
+    }
+    if (!settings_.endpoint) {
+      lock.lock();
+      continue;
+    }
+    const bool is_json = settings_.protocol == telemetry_protocol::json;
+    request_.body = is_json ? body : otlp_protobuf(stored_json(body));
     const auto reply = send_with_retries(request_, export_retries, is_passing,
                                          after_seconds(export_patience_seconds), given_up);
     request_.body.reset();
@@ -138,8 +180,7 @@ std::string span_exporter::body_of(const std::deque<std::string>& spans,
   }
   return fmt::format(
       R"({{"resourceSpans":[{{"resource":{{"attributes":{}}},"scopeSpans":[{{"scope":{},"spans":[{}]}}]}}]}})",
-      write_json(key_values({{"service.name", service_}})), write_json(scope),
-      fmt::join(spans, ","));
+      write_json(key_values(resource_)), write_json(scope), fmt::join(spans, ","));
 }
 
 } // namespace memactor::detail

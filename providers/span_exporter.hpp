@@ -21,9 +21,11 @@ struct span {
   std::string trace_id{};
   std::string parent_id{};
   bool failed = false;
+  /// What the caller's trace context says, if there is one.
+  std::optional<bool> parent_is_sampled{};
 };
 
-/// Sends spans in batches as OTLP/HTTP JSON, from a thread of its own. Thread-safe.
+/// Sends spans in batches over OTLP/HTTP, from a thread of its own. Thread-safe.
 class span_exporter {
 public:
   span_exporter(const telemetry_config& settings, std::string_view version);
@@ -33,14 +35,16 @@ public:
   ~span_exporter();
 
   /// Never waits. While the queue is full, spans are dropped, and the next batch says how many.
-  void add(const span& finished);
+  void add(span finished);
 
 private:
+  bool is_sampled(const span& finished) const;
   void run();
   std::string body_of(const std::deque<std::string>& spans, std::uint64_t dropped) const;
 
   http_request request_;
-  std::string service_;
+  const telemetry_config settings_;
+  boost::json::object resource_;
   std::string version_;
   std::mutex mutex_;
   std::condition_variable changed_;

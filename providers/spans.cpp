@@ -86,7 +86,9 @@ bool continue_trace(span& made, const json::value& traceparent) {
   }
   made.trace_id = trace;
   made.parent_id = parent;
-  return (flags & 1U) != 0;
+  made.parent_is_sampled = (flags & 1U) != 0;
+  // The server's calls to itself have this trace, whatever the sampler says.
+  return *made.parent_is_sampled || trace != "00000000000000000000000000000001";
 }
 
 std::string clipped_text(const json::value& content) {
@@ -135,7 +137,8 @@ void add_content(span& made, const json::value& request,
 std::optional<span> span_of(std::string_view op, const json::value& request,
                             const result<json::value>& reply, const config& settings) {
   span made{"memactor." + std::string(op), {{"memactor.op", op}}};
-  if (!continue_trace(made, field_in(request, "traceparent"))) {
+  if (!continue_trace(made, field_in(request, "traceparent")) ||
+      (settings.telemetry.follow_parent && made.parent_is_sampled == false)) {
     return std::nullopt;
   }
   const auto records = reply ? records_in(*reply) : std::vector<const json::value*>();

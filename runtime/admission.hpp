@@ -7,6 +7,7 @@
 #include <memactor/result.hpp>
 
 #include <condition_variable>
+#include <map>
 #include <memory>
 #include <mutex>
 
@@ -16,6 +17,7 @@ namespace memactor::detail {
 using permit = std::shared_ptr<void>;
 
 /// Bounds the work inside the runtime by count and by bytes, since CAF's mailboxes have no bound.
+/// An agent gets no more than its fair share.
 class admission : public std::enable_shared_from_this<admission> {
 public:
   explicit admission(const limits_config& limits)
@@ -23,17 +25,17 @@ public:
         max_watchers_(limits.watchers) {}
 
   /// Waits for room until `until`. Fails with `overloaded`, or with `unavailable` once closed.
-  permit admit(std::size_t bytes, deadline until);
+  permit admit(std::size_t bytes, deadline until, const std::optional<std::string>& agent = {});
 
   /// For a call that may wait for news. Fails at once, in the same ways. Those have a limit of
   /// their own, so that they cannot keep out the writes which they wait for.
-  permit admit_watcher(std::size_t bytes);
+  permit admit_watcher(std::size_t bytes, const std::optional<std::string>& agent = {});
 
   /// `listener` is called whenever a permit's share is given back, on any thread. Set it before
   /// anything is admitted.
   void on_room(std::function<void()> listener) { on_room_ = std::move(listener); }
 
-  /// For a client's own work, which bounds itself. Null once closed.
+  /// For work that bounds itself. Null once closed.
   permit admit_background();
 
   /// A permit's share of the limits, which `close` does not wait for. An answer holds it while it
@@ -58,8 +60,21 @@ private:
     std::size_t requests = 0;
     std::size_t watchers = 0;
     std::size_t bytes = 0;
+
+    void add(const share& more) {
+      requests += more.requests;
+      watchers += more.watchers;
+      bytes += more.bytes;
+    }
+    void remove(const share& less) {
+      requests -= less.requests;
+      watchers -= less.watchers;
+      bytes -= less.bytes;
+    }
   };
-  permit issue(share taken);
+  permit issue(share taken, const std::optional<std::string>& agent = {});
+  bool has_room(share wanted, const std::optional<std::string>& agent) const;
+  void give_back(share taken, const std::optional<std::string>& agent);
 
   std::size_t max_requests_;
   std::size_t max_bytes_;
@@ -70,6 +85,7 @@ private:
   std::condition_variable changed_;
   std::size_t permits_ = 0;
   share taken_;
+  std::map<std::string, share> taken_by_;
 };
 
 } // namespace memactor::detail

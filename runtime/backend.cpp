@@ -4,6 +4,7 @@
 
 #include "core/base/stop.hpp"
 #include "core/codec/canonical.hpp"
+#include "messages/common.hpp"
 #include "runtime/awaited_reply.hpp"
 
 namespace memactor::detail {
@@ -12,6 +13,10 @@ namespace {
 constexpr std::size_t max_backlog_calls = 65'536;
 /// The backlog may hold this many times `limits.pending_bytes`.
 constexpr std::size_t backlog_bytes_factor = 4;
+
+bool is_control(const operation_call& call) {
+  return !call.options.agent && is_control_operation(call.operation->info.name);
+}
 
 } // namespace
 
@@ -112,7 +117,7 @@ void backend::call_untimed(operation_call call, completion<untyped> done) {
 }
 
 void backend::submit(operation_call call, completion<untyped> done) {
-  if (call.wait_ms > 0) {
+  if (call.wait_ms > 0 || is_control(call)) {
     call_promptly(std::move(call), std::move(done));
     return;
   }
@@ -250,11 +255,19 @@ backend::admitted backend::admit(operation_call& call, std::size_t bytes, deadli
     const auto defaults = encode(operation.request_form(), operation.new_request().get());
     pass.request = request_digest(operation.info.name, call.request_json(), defaults);
   }
-  if (call.wait_ms == 0) {
-    pass.allowed = gate_->admit(bytes, mode == when_full::wait ? until : deadline{});
+  if (is_control(call)) {
+    pass.allowed = gate_->admit_background();
+    if (!pass.allowed) {
+      throw failure(runtime_closed());
+    }
     return pass;
   }
-  pass.allowed = gate_->admit_watcher(bytes);
+  if (call.wait_ms == 0) {
+    pass.allowed =
+        gate_->admit(bytes, mode == when_full::wait ? until : deadline{}, call.options.agent);
+    return pass;
+  }
+  pass.allowed = gate_->admit_watcher(bytes, call.options.agent);
   const auto stopper = std::make_shared<joint_stop>(call.options.stop, gate_->closing());
   call.options.stop = stopper->token();
   pass.stopper = stopper;

@@ -70,6 +70,7 @@ public:
   virtual const config& settings() const = 0;
   virtual subscription subscribe(trace_callback callback, trace_filter filter) = 0;
   virtual void close() = 0;
+  virtual std::optional<error> reload() { return std::nullopt; }
 
   const std::shared_ptr<admission>& gate() const { return gate_; }
 

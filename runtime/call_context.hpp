@@ -7,6 +7,8 @@
 
 namespace memactor::detail {
 
+class cluster_member;
+
 /// One call's way to the actors. An operation gets at a bank only through its ledger, which checks
 /// that the caller has the operation's role.
 class call_context : public messenger {
@@ -38,6 +40,9 @@ public:
   void require_owner() const;
 
   trace_event event(trace_type type, const std::string& bank) const;
+
+  /// Null unless this runtime is a node of a cluster.
+  const cluster_member* node = nullptr;
 
 private:
   admission& gate_;

@@ -18,6 +18,11 @@ public:
   /// Hands its banks on, and takes no more calls from peers.
   virtual void drain() = 0;
 
+  /// Fills in what only a node has.
+  virtual void describe(load_reply& load) const = 0;
+  virtual health_check check_links() const = 0;
+  virtual std::optional<error> reload_certificates() = 0;
+
   virtual bool owned_elsewhere(std::string_view bank) const = 0;
   /// Gives nothing if this node should serve the call: it owns the bank, or cannot reach the owner.
   /// Serving another's bank is as safe as any two processes on one store.
@@ -27,5 +32,8 @@ public:
 
 /// Checks the settings, listens and joins. Peers' calls go to `local`. `cluster/` defines it.
 std::unique_ptr<cluster_member> join_cluster(backend& local, log_store& store);
+
+/// Whether the files of `settings.certificates` can be used, and will be for a while yet.
+health_check check_certificates(const cluster_config& settings);
 
 } // namespace memactor::detail

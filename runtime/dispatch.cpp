@@ -29,6 +29,9 @@ detached_task dispatcher::perform(operation_call call, admitted pass, answer don
   const auto& operation = *call.operation;
   const auto began = spans ? system_now() : timestamp();
   const auto request_for_span = spans ? call.request_json() : boost::json::value();
+  if (!is_control_operation(operation.info.name)) {
+    shared.scans.note_call(call.options.agent.value_or(""));
+  }
   auto from = caller_of(call);
   from.until = pass.until;
   from.request = pass.request;
@@ -38,6 +41,7 @@ detached_task dispatcher::perform(operation_call call, admitted pass, answer don
     if (operation.info.role == caller_role::owner) {
       context.require_owner();
     }
+    context.node = node.get();
     outcome = co_await operation.perform(context, call.request.get());
   } catch (...) {
     const auto cause = current_error();

@@ -28,6 +28,10 @@ public:
     return shared.trace->subscribe(std::move(callback), std::move(filter));
   }
 
+  std::optional<error> reload() override {
+    return node ? node->reload_certificates() : std::nullopt;
+  }
+
   services shared;
 
 protected:

@@ -84,8 +84,9 @@ engine::engine(config given, std::shared_ptr<log_store> store)
     : dispatcher(std::move(given), std::move(store)) {
   const auto& trace_path = settings().trace_file;
   const auto sink = trace_path ? unwrap(json_lines_sink(*trace_path)) : nullptr;
+  shared.store->keep_reserve(settings().limits.reserve_bytes.value_or(0));
   const bool purge_was_interrupted = !shared.store->backlog().erasures.empty();
-  if (settings().telemetry.endpoint) {
+  if (settings().telemetry.endpoint || settings().telemetry.console) {
     spans = std::make_unique<span_exporter>(settings().telemetry, version());
   }
   actors_ = std::make_unique<running_actors>(shared);

@@ -20,7 +20,7 @@ set(rules
 list(TRANSFORM rules REPLACE ":.*" "" OUTPUT_VARIABLE layers)
 list(APPEND layers caf asio)
 # These need no symbol from the library, so the front ends may share them.
-set(shared_with_frontends "core/base/(ascii|failure|stop|time|user_folder)\\.hpp")
+set(shared_with_frontends "core/base/(ascii|failure|fair_share|stop|time|user_folder)\\.hpp")
 
 # A new folder of code needs a rule.
 file(GLOB code RELATIVE ${ROOT} ${ROOT}/*/*.?pp)

@@ -2,6 +2,7 @@
 
 #include "actors/ledger/commands.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/write/quota.hpp"
 #include "trace/events.hpp"
 
 namespace memactor::detail {
@@ -61,6 +62,7 @@ result<commit> command_batch::decide(const write_request& request,
       done.hash = tentative_.hash;
       return done;
     }
+
     done.step_ends = writing->step_ends();
     for (const auto& added : writing->records()) {
       if (const auto& original = added->head.copied_from; erased_originals.contains(original)) {
@@ -77,7 +79,14 @@ result<commit> command_batch::decide(const write_request& request,
 
   done.first = writing->empty() ? 0 : tentative_.head() + 1;
   const auto before = records_.size();
-  tentative_ = std::move(*writing).finish(request.from.request, records_, append_->records);
+  auto after = std::move(*writing).finish(request.from.request, records_, append_->records);
+  if (auto refusal = quota_refusal(after, std::span(records_).subspan(before),
+                                   shared_.settings.limits, request.bank)) {
+    records_.resize(before);
+    append_->records.resize(before);
+    return *std::move(refusal);
+  }
+  tentative_ = std::move(after);
   for (const auto& added : std::span(records_).subspan(before)) {
     bytes_ += added->head.payload_size;
     for (const auto& original : added->head.originals()) {

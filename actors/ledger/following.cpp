@@ -3,6 +3,7 @@
 #include "actors/ledger/commands.hpp"
 #include "actors/ledger/ledger.hpp"
 #include "actors/supervisor.hpp"
+#include "core/write/quota.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -87,7 +88,7 @@ bool ledger::is_own_head(const head_check& check) const {
 bool ledger::may_stay_asleep(const bank_head& head) const {
   // A small bank wakes in no time, and waking checks its chain.
   if (phase_ != phase::started || head.seq <= segment::max_records || !views_.empty() ||
-      writes_.empty()) {
+      writes_.empty() || quota_of(shared_.settings.limits, bank_)) {
     return false;
   }
   return std::ranges::all_of(writes_,

@@ -2,15 +2,12 @@
 
 #include "actors/retriever/queries.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/ledger/sealed_position.hpp"
 #include "core/write/kept_events.hpp"
 #include "trace/events.hpp"
 
 namespace memactor::detail {
 namespace {
-
-std::string change_cursor(std::uint64_t position, bank_id followed) {
-  return std::to_string(position) + (followed != 0 ? '_' + bank_id_text(followed) : "");
-}
 
 bool passes(const event_filter& filter, const trace_event& event) {
   const auto allows = [](const auto& wanted, const auto& own) { return !wanted || wanted == own; };
@@ -53,6 +50,12 @@ public:
   }
 
 private:
+  std::string change_cursor(std::uint64_t position, bank_id followed) const {
+    const auto place =
+        request_.call.agent ? seal_position(position, store_.salt()) : std::to_string(position);
+    return place + (followed != 0 ? '_' + bank_id_text(followed) : "");
+  }
+
   std::string cursor_after_page() const {
     if (page_.changes.empty()) {
       return change_cursor(page_.position, followed_);
@@ -151,7 +154,7 @@ private:
     return known->second;
   }
 
-  record_log& store_;
+  log_store& store_;
   const changes_request& request_;
   const change_page& page_;
   bank_id followed_;
@@ -176,6 +179,16 @@ change_page answer(const query_sources& from, const change_page_query& asked) {
   if (const auto mark = paging.cursor.value_or("").find('_'); mark != std::string::npos) {
     page.followed = parse_item_id(paging.cursor->substr(mark + 1) + "-1").bank;
     paging.cursor->resize(mark);
+  }
+  if (paging.cursor && is_sealed_position(*paging.cursor)) {
+    // Its holder cannot compare it with the end of the log.
+    const auto position = unseal_position(*paging.cursor, store.salt());
+    if (!position || *position > store.last_change() + 1) {
+      fail(position ? error_code::conflict : error_code::invalid_argument,
+           "this is not a cursor of this store's log; the store may be another one, or a restored "
+           "one");
+    }
+    paging.cursor = std::to_string(*position);
   }
   if (const auto cursor = page_position(paging)) {
     page.position = *cursor;

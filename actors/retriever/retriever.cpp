@@ -19,7 +19,12 @@ public:
     const auto run = [&]<class Query>(const Query& asked) {
       return any_reply_of<query>(std::in_place_type<reply_of<Query>>, answer(from, asked));
     };
-    reply.deliver(read_once(request.banks, [&] { return std::visit(run, *request.what); }));
+    reply.deliver(read_once(request.banks, [&] {
+      const scan_turns::pacer pacing(shared_.scans, request.tenant,
+                                     request.ends_at_deadline ? request.until : deadline::max(),
+                                     request.stop);
+      return std::visit(run, *request.what);
+    }));
   }
 
   void consume(retire) { self_->quit(); }

@@ -33,9 +33,20 @@ model_results messenger::no_model_results() const {
   return {.until = std::min(call_deadline(shared_.settings.models), until() - half_left)};
 }
 
+query_request messenger::request_for(std::shared_ptr<const query> what,
+                                     std::vector<bank_snapshot> banks) const {
+  return {.what = std::move(what),
+          .banks = std::move(banks),
+          .until = until(),
+          .tenant = is_control_operation(from_.op) ? std::string(control_tenant)
+                                                   : from_.options.agent.value_or(""),
+          .stop = from_.options.stop,
+          .ends_at_deadline = !from_.is_background};
+}
+
 task<messenger::query_reply> messenger::retrieve_once(query what,
                                                       std::vector<bank_snapshot> banks) const {
-  query_request request{std::make_shared<query>(std::move(what)), std::move(banks), until()};
+  auto request = request_for(std::make_shared<query>(std::move(what)), std::move(banks));
   auto outcome = co_await ask(std::move(request));
   co_return unwrap(std::move(outcome.answer));
 }
@@ -45,7 +56,8 @@ messenger::retrieve_until_whole(query what, std::vector<bank_snapshot>& banks) c
   const auto asked = std::make_shared<const query>(std::move(what));
   auto models = no_model_results();
   for (;;) {
-    query_request request{asked, banks, until(), models};
+    auto request = request_for(asked, banks);
+    request.models = models;
     auto outcome = co_await ask(std::move(request));
     const bool again = co_await prepare_next_pass(std::move(outcome.needs),
                                                   std::move(outcome.vanished), banks, models);

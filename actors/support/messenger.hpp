@@ -100,6 +100,8 @@ private:
   }
 
   task<nothing> confirm_earlier_write(commit& done) const;
+  query_request request_for(std::shared_ptr<const query> what,
+                            std::vector<bank_snapshot> banks) const;
   task<query_reply> retrieve_once(query what, std::vector<bank_snapshot> banks) const;
   task<query_reply> retrieve_until_whole(query what, std::vector<bank_snapshot>& banks) const;
   task<nothing> ask_model(search_model_request needs, model_results& models) const;

@@ -30,7 +30,7 @@ public:
       warnings_.emplace_back("this bank has vectors, but only its words were searched; set "
                              "'models.embedder' to the model that made them");
     }
-    reply.warnings = std::move(warnings_);
+    reply.warnings.insert(reply.warnings.begin(), warnings_.begin(), warnings_.end());
     return reply;
   }
 

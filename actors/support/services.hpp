@@ -2,6 +2,7 @@
 
 #include "actors/support/event_log.hpp"
 #include "actors/support/read_log.hpp"
+#include "actors/support/scan_turns.hpp"
 #include "actors/support/shortlists.hpp"
 #include "persistence/record_cache.hpp"
 #include "persistence/session_folder.hpp"
@@ -88,6 +89,7 @@ struct services {
   event_log events;
   shortlist_table shortlists;
   load_gauges gauges;
+  scan_turns scans;
   language_models models{settings};
   search_models searchers{settings};
   /// Names this runtime in the store's claims.

@@ -77,8 +77,18 @@ public:
   explicit byte_reader(std::string_view bytes) : rest_(bytes) {}
 
   bool done() const { return rest_.empty(); }
+  std::size_t left() const { return rest_.size(); }
 
   std::uint64_t number() {
+    // Most stored numbers are one byte.
+    if (!rest_.empty() && static_cast<std::uint8_t>(rest_.front()) < 0x80) {
+      const auto small = static_cast<std::uint8_t>(rest_.front());
+      rest_.remove_prefix(1);
+      return small;
+    }
+    return long_number();
+  }
+  std::uint64_t long_number() {
     std::uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && !rest_.empty(); shift += 7) {
       const auto byte = static_cast<std::uint8_t>(rest_.front());

@@ -33,6 +33,7 @@ constexpr auto words_for(memory_tier) { return word_list("working", "session", "
 constexpr auto words_for(message_format) {
   return word_list("openai", "openai_responses", "anthropic", "gemini", "ai_sdk");
 }
+constexpr auto words_for(telemetry_protocol) { return word_list("json", "protobuf"); }
 constexpr auto words_for(message_role) { return word_list("user", "assistant", "tool", "system"); }
 constexpr auto words_for(hidden_reason) { return word_list("superseded", "retracted", "expired"); }
 constexpr auto words_for(secrets_policy) { return word_list("guard", "mask", "refuse", "ignore"); }

@@ -4,6 +4,7 @@
 #include "core/codec/shape.hpp"
 #include "core/search/analyser.hpp"
 #include "core/secrets/scanner.hpp"
+#include "core/write/quota.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -69,6 +70,9 @@ void check_settings(const config& settings) {
   require(limits.item_bytes <= 256U << 20U, "limits.item_bytes", "at most 256 MiB");
   positive(limits.request_bytes, "limits.request_bytes");
   positive(limits.name_bytes, "limits.name_bytes");
+  require(limits.reply_bytes >= 4096, "limits.reply_bytes", "4096 or more");
+  quota_of(limits, "");
+  share(settings.telemetry.sample_ratio, "telemetry.sample_ratio");
   positive(limits.pending_requests, "limits.pending_requests");
   positive(limits.pending_bytes, "limits.pending_bytes");
   positive(limits.timeout_ms, "limits.timeout_ms");

@@ -124,15 +124,17 @@ FIELDS(redaction_config, MAY(max_sensitivity), MAY(placeholders), MAY(text))
 FIELDS(secrets_config, MAY(policy), MAY(patterns))
 FIELDS(audit_config, MAY(log_reads), MAY(signing_key), MAY(keep_events))
 FIELDS(limits_config, MAY(item_bytes), MAY(request_bytes), MAY(name_bytes), MAY(pending_requests),
-       MAY(pending_bytes), MAY(timeout_ms), MAY(wait_ms), MAY(watchers), MAY(callback_threads))
+       MAY(pending_bytes), MAY(timeout_ms), MAY(wait_ms), MAY(watchers), MAY(callback_threads),
+       MAY(reply_bytes), MAY(bank_quota_bytes), MAY(bank_quotas), MAY(reserve_bytes))
 FIELDS(memory_config, MAY(live_banks), MAY(bank_bytes), MAY(cache_bytes), MAY(idle_seconds))
 FIELDS(remote_config, MAY(token), MAY(ca_file))
 FIELDS(cluster_config, MAY(listen), MAY(advertise), MAY(certificates), MAY(lease_seconds))
-FIELDS(telemetry_config, MAY(endpoint), MAY(headers), MAY(service_name), MAY(content))
+FIELDS(telemetry_config, MAY(endpoint), MAY(headers), MAY(service_name), MAY(content),
+       MAY(protocol), MAY(resource_attributes), MAY(sample_ratio), MAY(follow_parent), MAY(console))
 FIELDS(config, MAY(store), MAY(working), MAY(search), MAY(lifecycle), MAY(compaction), MAY(models),
        MAY(redaction), MAY(secrets), MAY(audit), MAY(limits), MAY(memory), MAY(remote),
        MAY(cluster), MAY(telemetry), MAY(trace_file), MAY(session_files), HIDDEN(tokens),
-       HIDDEN(language_model), HIDDEN(embed), HIDDEN(rerank), HIDDEN(clock))
+       HIDDEN(language_model), HIDDEN(embed), HIDDEN(rerank), HIDDEN(clock), HIDDEN(log))
 
 template const shape& shape_of<error>();
 template const shape& shape_of<item>();

@@ -55,6 +55,33 @@ void for_each_mark(Value& holder, const Visit& visit) {
   });
 }
 
+void drop_empty_options(json::object& holder) {
+  auto* options = holder.if_contains("providerOptions");
+  if (options == nullptr || !options->is_object()) {
+    return;
+  }
+  auto& providers = options->get_object();
+  for (auto* each = providers.begin(); each != providers.end();) {
+    each = each->value() == json::object() ? providers.stable_erase(each) : std::next(each);
+  }
+  if (providers.empty()) {
+    holder.stable_erase("providerOptions");
+  }
+}
+
+/// The mark of this field of `cache_mark_fields`, or null. The AI SDK has the first for Anthropic.
+const json::value* mark_in(const json::object& block, std::size_t field) {
+  const auto* options = field == 0 ? block.if_contains("providerOptions") : nullptr;
+  const auto* anthropic = options != nullptr ? value_at(*options, "anthropic") : nullptr;
+  return anthropic != nullptr ? value_at(*anthropic, "cacheControl")
+                              : block.if_contains(cache_mark_fields[field]);
+}
+
+json::object& object_under(json::object& holder, std::string_view key) {
+  auto& found = holder[key];
+  return found.is_object() ? found.get_object() : found.emplace_object();
+}
+
 std::uint32_t count_markable(const json::value& message) {
   std::uint32_t count = 0;
   for_each_markable(message, [&](const json::object&) { ++count; });
@@ -92,6 +119,7 @@ void drop_cache_marks(json::value& holder, std::size_t count) {
       block.erase(field);
     }
   });
+  for_each_markable(holder, drop_empty_options);
 }
 
 void copy_cache_marks(message_format format, const json::value& marked, json::value& sent) {
@@ -135,7 +163,7 @@ std::vector<cache_mark_place> places_of_cache_marks(const json::value& message) 
   std::uint32_t blocks = 0;
   for_each_markable(message, [&](const json::object& block) {
     for (std::size_t field = 0; field < cache_mark_fields.size(); ++field) {
-      const auto* mark = block.if_contains(cache_mark_fields[field]);
+      const auto* mark = mark_in(block, field);
       const auto& values = mark_values();
       const auto* known = mark != nullptr ? std::ranges::find(values, *mark) : values.end();
       if (known != values.end()) {
@@ -168,7 +196,12 @@ void restore_cache_marks(message_format format, std::span<const cache_mark_place
   for_each_markable(message, [&](json::object& block) {
     for (const auto& place : places) {
       const auto* value = mark_values().if_contains(place.kind / cache_mark_fields.size());
-      if (place.block == index && value != nullptr) {
+      if (place.block != index || value == nullptr) {
+        continue;
+      }
+      if (format == message_format::ai_sdk) {
+        object_under(object_under(block, "providerOptions"), "anthropic")["cacheControl"] = *value;
+      } else {
         block[cache_mark_fields[place.kind % cache_mark_fields.size()]] = *value;
       }
     }

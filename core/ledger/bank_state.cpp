@@ -37,6 +37,13 @@ shared_value<entry_extra> extra_of(const header& head, const labels& known) {
                                   head.anchor, head.version, known.traits, head.predecessor});
 }
 
+std::uint32_t stored_bytes_of(const header& head) {
+  // For its header, its hash and its place in the indexes.
+  constexpr std::uint32_t record_overhead = 100;
+  return is_authority(head.type) ? 0
+                                 : static_cast<std::uint32_t>(head.payload_size) + record_overhead;
+}
+
 /// Makes an entry what a replay would make of its header alone.
 void strip(entry& erased, seq_t erased_at) {
   erased.time = {};
@@ -233,6 +240,7 @@ private:
     if (erased.type == record_type::note && erased.extra().identity != 0) {
       unname_note(target, erased.extra().identity);
     }
+    state_.stored_bytes -= std::exchange(erased.stored_bytes, 0);
     strip(erased, head_.seq);
     settle(target);
   }
@@ -329,6 +337,7 @@ void apply(bank_state& state, const outline& next) {
       .session = head.session,
       .previous = follows ? state.sessions[head.session].last_turn : 0,
       .tokens = known.tokens,
+      .stored_bytes = next.known ? stored_bytes_of(head) : 0,
       .type = head.type,
       .trust = head.trust,
       .sensitivity = head.sensitivity,
@@ -339,10 +348,19 @@ void apply(bank_state& state, const outline& next) {
       .has_vector = known.has_vector,
       .prompted = !head.prompt.empty(),
   });
+  state.stored_bytes += state.entries.back().stored_bytes;
   if (head.key) {
     state.keys.edit(*head.key) = head.seq;
   }
   step(state, head, known).run();
+}
+
+void count_sealed_payload(bank_state& state, const header& sealed) {
+  if (auto& counted = edit(state, sealed.seq).stored_bytes; counted != 0) {
+    state.stored_bytes -= counted;
+    counted = stored_bytes_of(sealed);
+    state.stored_bytes += counted;
+  }
 }
 
 item_marks marks_at(const bank_state& state, seq_t seq, seq_t at) {

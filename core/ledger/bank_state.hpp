@@ -58,6 +58,8 @@ struct entry {
   /// The standing summary or merged note that was made from it.
   seq_t covered_by = 0;
   std::uint32_t tokens = 0;
+  /// What it counts for against a quota. 0 once it is erased.
+  std::uint32_t stored_bytes = 0;
   record_type type = record_type::note;
   trust_level trust = trust_level::external;
   sensitivity_level sensitivity = sensitivity_level::public_;
@@ -163,6 +165,8 @@ struct bank_state {
   shared_map<seq_t, timestamp> leases{};
   /// The newest rollback. Nothing else brings an older item back, or reopens a task that is done.
   seq_t last_rollback = 0;
+  /// The sum over its entries.
+  std::uint64_t stored_bytes = 0;
 
   seq_t head() const { return static_cast<seq_t>(entries.size()); }
   const entry& at(seq_t seq) const { return entries[seq - 1]; }
@@ -184,6 +188,9 @@ inline bank_state state_without_past(bank_id id, seq_t head, const digest& hash)
 
 /// Moves the state on by one record. The caller keeps `hash` current.
 void apply(bank_state& state, const outline& next);
+
+/// For a record that was applied before its payload had a size.
+void count_sealed_payload(bank_state& state, const header& sealed);
 
 /// An item's marks as they stood when the bank's head was `at`.
 item_marks marks_at(const bank_state& state, seq_t seq, seq_t at);

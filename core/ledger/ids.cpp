@@ -11,16 +11,6 @@ constexpr std::string_view alphabet = "0123456789abcdefghjkmnpqrstvwxyz";
 constexpr std::size_t bank_digits = 10;
 constexpr unsigned bits_per_digit = 5;
 
-template <class Number>
-std::optional<Number> whole_number(std::string_view text) {
-  Number number = 0;
-  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (status != std::errc() || end != text.data() + text.size()) {
-    return std::nullopt;
-  }
-  return number;
-}
-
 record_address parse(std::string_view text, std::string_view separator) {
   if (text.size() <= bank_digits || !text.substr(bank_digits).starts_with(separator)) {
     return {};

@@ -4,6 +4,7 @@
 
 #include "core/ledger/record.hpp"
 
+#include <charconv>
 #include <memactor/call.hpp>
 
 namespace memactor::detail {
@@ -23,5 +24,16 @@ record_address parse_transaction_id(std::string_view text);
 
 /// Checks the page's limit, and returns the position in its cursor.
 std::optional<std::uint64_t> page_position(const page_options& page);
+
+/// Nothing unless the whole text is one.
+template <class Number>
+std::optional<Number> whole_number(std::string_view text) {
+  Number number = 0;
+  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (status != std::errc() || end != text.data() + text.size()) {
+    return std::nullopt;
+  }
+  return number;
+}
 
 } // namespace memactor::detail

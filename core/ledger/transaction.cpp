@@ -68,6 +68,7 @@ bank_state transaction::finish(const digest& request, std::vector<record_ptr>& r
   for (auto& each : records_) {
     stored.push_back(seal(*each, state_.hash));
     state_.hash = each->hash;
+    count_sealed_payload(state_, each->head);
     records.push_back(std::move(each));
   }
   return std::move(state_);

@@ -1,6 +1,7 @@
 #include "core/read/reader.hpp"
 
 #include "core/base/json.hpp"
+#include "core/base/pacing.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/write/messages.hpp"
 #include "core/write/secrets.hpp"
@@ -136,7 +137,11 @@ void reader::walk(seq_t start, list_order order, const std::function<bool(seq_t)
   if (first > last) {
     return;
   }
+  constexpr seq_t steps_between_pauses = 256;
   const auto goes_on = [&](seq_t seq) {
+    if (seq % steps_between_pauses == 0) {
+      pace_work();
+    }
     return (session_ != 0 && state().at(seq).session != session_) || visit(seq);
   };
   if (const auto& candidates = fields_.candidates()) {
@@ -157,6 +162,7 @@ void reader::walk(seq_t start, list_order order, const std::function<bool(seq_t)
 }
 
 record_ptr reader::load_header(seq_t seq) const {
+  pace_work();
   auto full = records_.load(state().id, seq);
   if (!full->body && seq <= state().head() && !state().at(seq).blank) {
     snapshot_.vanished = seq;

@@ -106,11 +106,16 @@ private:
   mutable std::unordered_map<seq_t, fact_timeline> past_timelines_;
 };
 
-/// Ends a page by count, or by bytes so that a reply is no larger than a request may be.
+/// A reply is also no larger than a request may be, so that what was read can be written.
+inline std::uint64_t max_reply_bytes(const config& settings) {
+  return std::min(settings.limits.reply_bytes, settings.limits.request_bytes);
+}
+
+/// Ends a page by count, or by bytes.
 class page_meter {
 public:
   page_meter(const page_options& page, const config& settings)
-      : room_(page.limit), max_bytes_(settings.limits.request_bytes) {}
+      : room_(page.limit), max_bytes_(max_reply_bytes(settings)) {}
 
   bool full() const { return room_ == 0 || bytes_ >= max_bytes_; }
   void add(std::size_t bytes) {

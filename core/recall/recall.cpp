@@ -5,6 +5,7 @@
 #include "core/codec/enums.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
+#include "core/read/listing.hpp"
 #include "core/recall/dialogue.hpp"
 #include "core/recall/excerpt.hpp"
 #include "core/recall/overview.hpp"
@@ -248,13 +249,30 @@ private:
         std::rotate(next, next + 1, std::upper_bound(next + 1, ranked.end(), &each, by_score));
         continue;
       }
+      if (!take_bytes(passage && passage->stands_for_item ? passage->text.size()
+                                                          : full->head.payload_size) &&
+          !reply.hits.empty()) {
+        break;
+      }
       chosen.push_back(std::move(sketch));
       reply.hits.push_back(hit_for(each, *full, std::move(passage)));
       room -= std::min(room, reply.hits.back().item.tokens);
       add_surroundings(each, reply.hits.back(), room);
       ++next;
     }
+    if (is_cut_) {
+      reply.truncated = true;
+      reply.warnings.emplace_back("the reply was cut at 'limits.reply_bytes'; ask for fewer hits "
+                                  "or less surrounding, or give a budget");
+    }
     return reply;
+  }
+
+  /// False if the reply has no room for so much more.
+  bool take_bytes(std::uint64_t bytes) {
+    bytes_ += bytes;
+    is_cut_ = bytes_ > max_reply_bytes(banks_.front().settings());
+    return !is_cut_;
   }
 
   static std::uint64_t tokens_returned(const candidate& each, const record& full,
@@ -289,11 +307,12 @@ private:
     return hit;
   }
 
-  void add_surroundings(const candidate& each, recall_hit& hit, std::uint64_t& room) const {
+  void add_surroundings(const candidate& each, recall_hit& hit, std::uint64_t& room) {
     for (int distance = 1; std::cmp_less_equal(distance, request_.surrounding); ++distance) {
       for (const int offset : {-distance, distance}) {
-        if (auto turn = each.bank->read(turn_at(*each.bank, each.seq, offset));
-            turn && turn->tokens <= room) {
+        const auto seq = turn_at(*each.bank, each.seq, offset);
+        auto turn = is_cut_ ? std::nullopt : each.bank->read(seq);
+        if (turn && turn->tokens <= room && take_bytes(bytes_in_reply(*each.bank, seq, *turn))) {
           room -= turn->tokens;
           offset < 0 ? hit.before.insert(hit.before.begin(), *std::move(turn))
                      : hit.after.insert(hit.after.end(), *std::move(turn));
@@ -307,6 +326,8 @@ private:
   const recall_aids& aids_;
   std::size_t breadth_;
   std::size_t repeats_ = 0;
+  std::uint64_t bytes_ = 0;
+  bool is_cut_ = false;
   question asked_;
   candidate_pool pool_;
 };

@@ -103,22 +103,36 @@ bool semantic_tier::is_intact(std::string_view bytes) const {
          quick_hash(body, settings_hash());
 }
 
-bool semantic_tier::restore(bank_state& state, const derived_blob& blob,
-                            std::span<const outline> authorities) {
-  if (!at_cut() || !is_intact(blob.bytes)) {
-    return false;
+std::optional<opened_checkpoint> semantic_tier::open(derived_blob blob,
+                                                     std::span<const outline> authorities) const {
+  if (!is_intact(blob.bytes)) {
+    return std::nullopt;
   }
-  const auto body =
-      std::string_view(blob.bytes).substr(0, blob.bytes.size() - sizeof(std::uint64_t));
+  blob.bytes.resize(blob.bytes.size() - sizeof(std::uint64_t));
   byte_writer logged;
   for (const auto& each : authorities) {
     write_outline(logged, each);
   }
   try {
-    byte_reader in(body);
-    auto next = state;
-    next.hash = in.fixed<digest>();
+    byte_reader in(blob.bytes);
+    const auto hash = in.fixed<digest>();
     auto part = segment::read(in);
+    const auto outlines_at = blob.bytes.size() - in.left();
+    return opened_checkpoint{std::move(blob), hash, std::move(part), outlines_at, logged.take()};
+  } catch (const failure&) {
+    return std::nullopt;
+  }
+}
+
+bool semantic_tier::restore(bank_state& state, opened_checkpoint checkpoint) {
+  if (!at_cut()) {
+    return false;
+  }
+  auto& [blob, hash, part, outlines_at, authorities] = checkpoint;
+  try {
+    byte_reader in(std::string_view(blob.bytes).substr(outlines_at));
+    auto next = state;
+    next.hash = hash;
     byte_writer claimed;
     while (!in.done()) {
       const auto brief = read_outline(in);
@@ -129,7 +143,7 @@ bool semantic_tier::restore(bank_state& state, const derived_blob& blob,
       part.widen(extremes_of(brief));
     }
     if (part.first() != state.head() + 1 || part.end() != next.head() + 1 ||
-        part.lengths().empty() || next.head() != blob.last || claimed.bytes() != logged.bytes()) {
+        part.lengths().empty() || next.head() != blob.last || claimed.bytes() != authorities) {
       return false;
     }
     state = std::move(next);

@@ -28,6 +28,16 @@ private:
   std::uint64_t bytes_ = 0;
 };
 
+struct opened_checkpoint {
+  derived_blob blob;
+  digest hash{};
+  segment part{};
+  /// Where in the blob's bytes its outlines start.
+  std::size_t outlines_at = 0;
+  /// The outlines that it must have, as they are stored.
+  std::string authorities{};
+};
+
 /// Keeps the search index, which covers every item from the moment it is acknowledged, and cuts the
 /// log into checkpoints. The cuts depend on the log alone, so every process makes the same ones.
 class semantic_tier {
@@ -37,10 +47,15 @@ public:
   void absorb(const publication& news) { absorb(news.state->id, news.records); }
   void absorb(bank_id bank, std::span<const record_ptr> records);
 
-  /// Moves `state` and this tier past a stored checkpoint. False, with nothing changed, if it is
-  /// damaged, was made with other settings, or does not start where they stand. `authorities` are
-  /// the log's own rollbacks, forgets and grants within it, with which it must agree.
-  bool restore(bank_state& state, const derived_blob& blob, std::span<const outline> authorities);
+  /// The half of restoring that needs no state, so that another thread can do it ahead. Nothing if
+  /// the checkpoint is damaged, or was made with other settings. `authorities` are the log's own
+  /// rollbacks, forgets and grants within it, with which it must agree.
+  std::optional<opened_checkpoint> open(derived_blob blob,
+                                        std::span<const outline> authorities) const;
+
+  /// Moves `state` and this tier past a checkpoint. False, with nothing changed, if it is damaged
+  /// or does not start where they stand.
+  bool restore(bank_state& state, opened_checkpoint checkpoint);
 
   /// Whether a checkpoint's checksum holds, and it was made with these settings.
   bool is_intact(std::string_view bytes) const;

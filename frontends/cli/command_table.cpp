@@ -204,6 +204,7 @@ std::vector<option> listening_flags(serve_options& given) {
 
 command_form serve_command(invocation& invoked) {
   constexpr std::size_t most_connections = 100'000;
+  constexpr std::size_t most_requests_per_minute = 100'000'000;
   auto given = std::make_shared<serve_options>();
   auto& routes = given->routes;
   const auto take_backup_folder = [&routes](const std::string& path) {
@@ -231,6 +232,20 @@ command_form serve_command(invocation& invoked) {
        {"backup-folder", "Where backup may write; else the store's folder", take_backup_folder},
        count_option("max-connections", "Open at one time", given->limits.connections,
                     most_connections),
+       count_option("calls-per-token", "Worked on at one time, while another token is active",
+                    given->limits.calls_per_token, most_connections),
+       count_option("requests-per-minute", "For each agent's token that has no limit of its own",
+                    routes.requests_per_minute, most_requests_per_minute),
+       list_option("metrics-agent", "Agents who may read all of /metrics", routes.metrics_agents),
+       one_of({"debug", "info", "warning", "off"}, {.name = "log-level",
+                                                    .help = "The least that is logged",
+                                                    .take = into(given->log.level),
+                                                    .usual = given->log.level}),
+       {"log-file", "In place of standard error; SIGHUP opens it again", into(given->log.file)},
+       seconds_option("slow-call", "Seconds after which a call is logged", given->log.slow_seconds,
+                      0),
+       seconds_option("store-timeout", "Seconds to wait for the database at the start",
+                      given->store_wait_seconds, 0),
        seconds_option("client-timeout", "Seconds for a request's headers to arrive",
                       given->limits.client_seconds, 0.001),
        seconds_option("drain-timeout", "Seconds for requests to finish after SIGTERM",
@@ -242,28 +257,39 @@ command_form serve_command(invocation& invoked) {
        invoked.setting_option("certificates", "cluster.certificates",
                               "The folder that 'memactor certificates' made")});
   std::ranges::move(mcp_flags(routes.mcp), std::back_inserter(options));
-  return {std::move(options), [&invoked, given] {
-            return run_serve(unwrap(runtime::open(invoked.settings())), *given, invoked.style());
-          }};
+  return {std::move(options),
+          [&invoked, given] { return run_serve(invoked.settings(), *given, invoked.style()); }};
 }
 
 command_form viz_command(invocation& invoked) {
-  auto given =
-      std::make_shared<serve_options>(serve_options{.listen = "127.0.0.1:0", .open_browser = true});
+  auto given = std::make_shared<serve_options>(serve_options{.listen = "127.0.0.1:0",
+                                                             .open_browser = true,
+                                                             .is_for_one_person = true,
+                                                             .log = {.level = "warning"},
+                                                             .store_wait_seconds = 0});
   auto options = listening_flags(*given);
   options.push_back({"no-open", "Only print the address",
                      [given](const std::string& value) { given->open_browser = value != "true"; },
                      value_count::none});
-  return {std::move(options),
-          [&invoked, given] { return run_serve(invoked.open(), *given, invoked.style()); }};
+  return {std::move(options), [&invoked, given] {
+            auto settings = invoked.settings();
+            settings.cluster.listen.reset();
+            return run_serve(settings, *given, invoked.style());
+          }};
 }
 
 command_form migrate_command(invocation& invoked) {
   auto to = std::make_shared<std::string>();
+  auto banks = std::make_shared<std::vector<std::string>>();
+  auto bank_flag = list_option("bank", "Only this bank, into a store that may have others", *banks);
+  bank_flag.values = value_count::repeated;
   return {{invoked.store_option("from", "The source; the same as --store"),
            required(given_by::either,
-                    {"to", "The destination: a file or a postgresql:// URL", into(*to)})},
-          [&invoked, to] { return run_migrate(invoked.settings().store, *to, invoked.style()); }};
+                    {"to", "The destination: a file or a postgresql:// URL", into(*to)}),
+           bank_flag},
+          [&invoked, to, banks] {
+            return run_migrate(invoked.settings().store, *to, *banks, invoked.style());
+          }};
 }
 
 command_form certificates_command(invocation& invoked) {

@@ -174,8 +174,9 @@ int run_export(const runtime& memory, const json::object& fields, export_format 
   return 0;
 }
 
-int run_migrate(const std::string& from, const std::string& to, output_style style) {
-  const auto report = unwrap(migrate(from, to));
+int run_migrate(const std::string& from, const std::string& to,
+                const std::vector<std::string>& banks, output_style style) {
+  const auto report = unwrap(migrate(from, to, banks));
   print_reply(
       json::object{{"banks", report.banks}, {"records", report.records}, {"tokens", report.tokens}},
       style);

@@ -18,7 +18,8 @@ int run_import(const runtime& memory, import_job job, output_style style);
 int run_export(const runtime& memory, const boost::json::object& fields, export_format format,
                const std::optional<std::string>& path);
 
-int run_migrate(const std::string& from, const std::string& to, output_style style);
+int run_migrate(const std::string& from, const std::string& to,
+                const std::vector<std::string>& banks, output_style style);
 int run_certificates(const std::string& folder, const std::vector<std::string>& hosts,
                      output_style style);
 

@@ -9,11 +9,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "frontends/cli/housekeeping.hpp"
+#include <csignal>
 #include <filesystem>
 #include <thread>
 
 namespace memactor::frontend {
 namespace {
+
+constexpr std::uint64_t reply_threads = 6;
+constexpr std::uint64_t usual_reserve_bytes = 16U << 20U;
 
 std::string variable_or(const char* name, const char* usual) {
   const char* given = std::getenv(name);
@@ -69,11 +74,21 @@ void check_exposure(const serve_options& options, const web_server& server) {
 
 } // namespace
 
-int run_serve(const runtime& memory, serve_options options, output_style style) {
-  const auto& settings = memory.settings();
+int run_serve(config settings, serve_options options, output_style style) {
   if (settings.store.starts_with("http://") || settings.store.starts_with("https://")) {
     invalid("{} is a server already, and has the dashboard at that address", settings.store);
   }
+  server_monitor monitor(options.log);
+  settings.log = [&monitor](const log_entry& entry) { monitor.log(entry); };
+  // Writing one tenant's large reply must not hold up the others'.
+  settings.limits.callback_threads = std::max(settings.limits.callback_threads, reply_threads);
+  if (!options.is_for_one_person) {
+    settings.limits.reserve_bytes = settings.limits.reserve_bytes.value_or(usual_reserve_bytes);
+  }
+  std::signal(SIGHUP, SIG_IGN);
+  stop_gently_on_signals();
+  const auto memory = open_when_ready(settings, options.store_wait_seconds, monitor);
+
   web_site site{{}, options.limits};
   site.limits.body_bytes = settings.limits.request_bytes;
   site.limits.buffered_bytes = settings.limits.pending_bytes;
@@ -95,7 +110,7 @@ int run_serve(const runtime& memory, serve_options options, output_style style) 
   if (options.routes.backup_folder.empty()) {
     options.routes.backup_folder = folder_of(settings.store);
   }
-  web_routes routes(memory, options.routes, site);
+  web_routes routes(memory, options.routes, site, monitor);
   site.route = std::bind_front(&web_routes::route, &routes);
 
   const auto url = (site.tls ? "https://" : "http://") + server.bound().text();
@@ -107,12 +122,18 @@ int run_serve(const runtime& memory, serve_options options, output_style style) 
   if (settings.store.starts_with("postgresql://") || settings.store.starts_with("postgres://")) {
     started["durability"] = unwrap(memory.cluster({{.limit = 1}})).durability;
   }
-  stop_gently_on_signals();
+  const housekeeper chores(memory, site, monitor);
+  if (options.is_for_one_person) {
+    // It ends with its terminal.
+    std::signal(SIGHUP, SIG_DFL);
+  }
+  monitor.log({log_level::info, "started", {{"version", version()}, {"url", url}}});
   print_reply(started, style);
   if (options.open_browser) {
     open_in_browser(url + routes.sign_in_path());
   }
   server.run(stop_requested, options.drain_seconds);
+  monitor.log({log_level::info, "stopping"});
   return 0;
 }
 

@@ -14,9 +14,14 @@ struct serve_options {
   route_options routes{};
   double drain_seconds = 30;
   bool open_browser = false;
+  /// As `viz` is. It keeps no reserve on the disk.
+  bool is_for_one_person = false;
+  log_options log{};
+  /// How long to wait at the start for a database that is away.
+  double store_wait_seconds = 300;
 };
 
-/// Serves until SIGINT or SIGTERM.
-int run_serve(const runtime& memory, serve_options options, output_style style);
+/// Serves until SIGINT or SIGTERM. SIGHUP reloads the certificates and reopens the log.
+int run_serve(config settings, serve_options options, output_style style);
 
 } // namespace memactor::frontend

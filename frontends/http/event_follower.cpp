@@ -69,6 +69,10 @@ event_follower::event_follower(const runtime& memory, const web_request& head, c
   // This also refuses a bank that the caller may not read, while a status can still be sent.
   const auto end = end_of_log(memory, log_);
   lost_place_ = log_.page.cursor && is_beyond(*log_.page.cursor, end);
+  if (log_.page.cursor && who.agent && !lost_place_) {
+    const auto trial = memory.changes(log_);
+    lost_place_ = !trial && !may_pass(trial.error().code);
+  }
   if (lost_place_ || !log_.page.cursor) {
     log_.page.cursor = end;
   }
@@ -76,7 +80,7 @@ event_follower::event_follower(const runtime& memory, const web_request& head, c
 }
 
 void event_follower::resume_after(const std::string& id) {
-  static const RE2 form(R"((\d{1,19}(?:_\w{10})?)(?:\.(\w+)\.(\d{1,18}))?)");
+  static const RE2 form(R"(((?:\d{1,19}|c[0-9a-f]{32})(?:_\w{10})?)(?:\.(\w+)\.(\d{1,18}))?)");
   std::string position;
   std::string instance;
   std::string next;

@@ -55,11 +55,12 @@ void web_guard::identify(std::string_view authorization,
     done(owner);
     return;
   }
-  memory_.identify(
-      {std::string(token), {.timeout_ms = identify_timeout_ms, .traceparent = untraced}},
+  memory_.submit(
+      identify_request{std::string(token),
+                       {.timeout_ms = identify_timeout_ms, .traceparent = untraced}},
       [done = std::move(done)](const result<identify_reply>& known) {
         if (known) {
-          done(std::optional(caller{known->grantee}));
+          done(std::optional(caller{known->grantee, known->id, known->requests_per_minute}));
         } else if (known.error().code == error_code::not_found ||
                    known.error().code == error_code::invalid_argument) {
           done(std::optional<caller>());

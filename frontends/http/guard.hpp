@@ -21,10 +21,12 @@ struct guard_options {
 struct caller {
   /// Absent for the owner.
   std::optional<std::string> agent;
+  std::string token_id{};
+  std::optional<std::uint64_t> requests_per_minute{};
 };
 
 inline error revoked_token() {
-  return {error_code::denied, "the bearer token is unknown or revoked"};
+  return {error_code::denied, "the bearer token is unknown or revoked, or has expired"};
 }
 
 /// Decides whether a request is heard, and whose it is.

@@ -49,6 +49,8 @@ struct web_reply {
   std::vector<std::pair<std::string, std::string>> headers{};
   /// In place of a body. The connection ends with it.
   std::shared_ptr<reply_stream> stream{};
+  /// It answers a read, so an error may take its place if there is no room to hold it.
+  bool can_be_asked_again = false;
 };
 
 web_reply json_reply(unsigned status, const boost::json::value& body);
@@ -61,12 +63,24 @@ using reply_handler = std::function<void(web_reply)>;
 /// How long work may hold its thread. That decides which threads run it.
 enum class blocking : std::uint8_t { never, briefly, for_a_call };
 
+/// Whose a request is, for sharing the server.
+struct web_tenant {
+  /// Empty for the token that the server was started with.
+  std::string token_id{};
+  /// The owner may take all that there is.
+  bool is_agent = false;
+  /// 0 for no limit.
+  std::uint64_t requests_per_minute = 0;
+};
+
 /// What to do with a request once its body has been read.
 struct web_work {
   /// Either throws, or calls `done` once, on any thread. The request and this work itself live
   /// only until that call.
   std::function<void(const web_request&, reply_handler done)> start;
   blocking blocks = blocking::never;
+  /// Absent for what no tenant may hold up.
+  std::optional<web_tenant> tenant{};
 };
 
 /// What a request's head leads to. A reply here leaves a large body unread.

@@ -132,9 +132,10 @@ web_reply preflight_reply() {
 
 } // namespace
 
-web_routes::web_routes(const runtime& memory, route_options options, const web_site& site)
+web_routes::web_routes(const runtime& memory, route_options options, const web_site& site,
+                       server_monitor& monitor)
     : memory_(memory), options_(std::move(options)), site_(site), guard_(memory, options_.guard),
-      events_(memory, guard_) {}
+      events_(memory, guard_), monitor_(monitor) {}
 
 void web_routes::route(const web_request& head, const action_handler& done) {
   const auto origin = guard_.foreign_origin(head);
@@ -164,7 +165,12 @@ void web_routes::route_by_caller(const web_request& head, const action_handler& 
                     if (!who) {
                       done(error_reply(who.error()));
                     } else if (const auto& known = *who) {
-                      done(route_guarded(head, *known));
+                      auto action = route_guarded(head, *known);
+                      if (auto* work = std::get_if<web_work>(&action);
+                          work != nullptr && (known->agent || head.path != "/metrics")) {
+                        work->tenant = tenant_of(*known);
+                      }
+                      done(std::move(action));
                     } else {
                       done(unknown_caller_reply(head));
                     }
@@ -223,21 +229,51 @@ void web_routes::check_readiness(const reply_handler& done) const {
     done(error_reply({error_code::unavailable, "the server is stopping"}));
     return;
   }
-  const banks_request probe{.page = {.limit = 1},
-                            .call = {.timeout_ms = readiness_timeout_ms, .traceparent = untraced}};
-  memory_.banks(probe, [done](const result<banks_reply>& found) {
-    if (found) {
-      done(healthy_reply());
-    } else {
+  load_request probe{.call = {.timeout_ms = readiness_timeout_ms, .traceparent = untraced},
+                     .check_store = true};
+  memory_.submit(std::move(probe), [this, done](const result<load_reply>& load) {
+    if (!load) {
       done(error_reply({error_code::unavailable, "the store does not answer"}));
+      return;
     }
+    // Anyone may ask, so the warnings name no address.
+    json::array warnings;
+    if (load->links != load->peers) {
+      warnings.emplace_back("this node has no link to some of its peers; see its log");
+    }
+    if (load->certificate_seconds_left.value_or(HUGE_VAL) < net::tls_identity::warning_seconds) {
+      warnings.emplace_back("the certificate of this node's links expires soon, or has expired");
+    }
+    if (const auto warning = site_.tls ? site_.tls->expiry_warning() : std::nullopt) {
+      warnings.emplace_back("this server's certificate " + *warning);
+    }
+    done(warnings.empty() ? healthy_reply()
+                          : json_reply(200, json::object{{"ok", true}, {"warnings", warnings}}));
   });
 }
 
-void web_routes::report_metrics(const reply_handler& done) const {
-  const auto load = unwrap(memory_.load({{.traceparent = untraced}}));
-  done({200, "text/plain; version=0.0.4; charset=utf-8",
-        metrics_.exposition(load, site_.connections)});
+server_metrics& web_routes::own_metrics_of(const std::string& agent) const {
+  const std::scoped_lock lock(agents_mutex_);
+  return agents_metrics_[agent];
+}
+
+web_tenant web_routes::tenant_of(const caller& who) const {
+  return {who.token_id, who.agent.has_value(),
+          who.requests_per_minute.value_or(who.agent ? options_.requests_per_minute : 0)};
+}
+
+void web_routes::report_metrics(const caller& who, const reply_handler& done) const {
+  constexpr auto type = "text/plain; version=0.0.4; charset=utf-8";
+  if (who.agent && std::ranges::count(options_.metrics_agents, *who.agent) == 0) {
+    done({200, type, own_metrics_of(*who.agent).exposition()});
+    return;
+  }
+  auto gauges = to_json(unwrap(memory_.load({{.traceparent = untraced}}))).as_object();
+  gauges["connections"] = site_.connections.load();
+  if (site_.tls) {
+    gauges["server_certificate_seconds_left"] = site_.tls->seconds_left();
+  }
+  done({200, type, monitor_.metrics.exposition() + gauges_of(gauges)});
 }
 
 web_action web_routes::route_guarded(const web_request& head, const caller& who) {
@@ -257,7 +293,7 @@ web_action web_routes::route_guarded(const web_request& head, const caller& who)
     return about(who);
   }
   if (head.path == "/metrics") {
-    const auto report = [this](const auto&, const auto& done) { report_metrics(done); };
+    const auto report = [this, who](const auto&, const auto& done) { report_metrics(who, done); };
     return web_work{.start = report, .blocks = blocking::briefly};
   }
   if (asks_for_watch_stream(head)) {
@@ -333,9 +369,11 @@ void web_routes::call(const operation& op, const web_request& request, const cal
                       const reply_handler& done) const {
   auto fields = fields_in_body(request, op.name);
   const bool own_deadline = fields.contains("timeout_ms") && !fields.at("timeout_ms").is_null();
-  run(op, std::move(fields), request, who, [done, own_deadline](result<json::value> outcome) {
+  run(op, std::move(fields), request, who, [done, own_deadline, &op](result<json::value> outcome) {
     if (outcome) {
-      done(json_reply(200, envelope(std::move(outcome))));
+      auto reply = json_reply(200, envelope(std::move(outcome)));
+      reply.can_be_asked_again = op.repeat == repeat_safety::always;
+      done(std::move(reply));
     } else if (own_deadline && outcome.error().code == error_code::timeout) {
       // A deadline that the caller chose is no fault of the server's.
       done(error_reply(outcome.error(), 408));
@@ -348,9 +386,15 @@ void web_routes::call(const operation& op, const web_request& request, const cal
 void web_routes::run(const operation& op, json::object fields, const web_request& request,
                      const caller& who, completion<json::value> done) const {
   const auto began = std::chrono::steady_clock::now();
-  const auto counted = [this, &op, began, done = std::move(done)](result<json::value> outcome) {
+  const auto* way = request.path == "/mcp" ? "mcp" : "http";
+  const auto counted = [this, &op, began, way, who, has_waited = waits(fields),
+                        done = std::move(done)](result<json::value> outcome) {
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - began;
-    metrics_.count(op.name, outcome ? "ok" : to_string(outcome.error().code), taken.count());
+    const auto code = outcome ? "ok" : to_string(outcome.error().code);
+    monitor_.note_call(way, op.name, code, taken.count(), has_waited, who.token_id);
+    if (who.agent) {
+      own_metrics_of(*who.agent).count_call(way, op.name, code, taken.count());
+    }
     done(std::move(outcome));
   };
   try {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "frontends/http/events.hpp"
-#include "frontends/http/metrics.hpp"
+#include "frontends/http/monitor.hpp"
 #include "frontends/http/site.hpp"
 #include "frontends/mcp/tools.hpp"
 #include "frontends/operations.hpp"
@@ -13,12 +13,17 @@ struct route_options {
   mcp_options mcp{};
   /// Where `backup` may write. Empty refuses it.
   std::string backup_folder{};
+  /// The agents who may read all of `/metrics`. Any other is shown its own calls alone.
+  std::vector<std::string> metrics_agents{};
+  /// For an agent's token that has no limit of its own. 0 for none.
+  std::size_t requests_per_minute = 0;
 };
 
 /// Everything that the server answers. Thread-safe.
 class web_routes {
 public:
-  web_routes(const runtime& memory, route_options options, const web_site& site);
+  web_routes(const runtime& memory, route_options options, const web_site& site,
+             server_monitor& monitor);
 
   /// Never blocks. Calls `done` once, on any thread, and `head` must live until then.
   void route(const web_request& head, const action_handler& done);
@@ -35,7 +40,9 @@ private:
   web_reply sign_in(std::string_view path);
   web_reply about(const caller& who) const;
   void check_readiness(const reply_handler& done) const;
-  void report_metrics(const reply_handler& done) const;
+  void report_metrics(const caller& who, const reply_handler& done) const;
+  server_metrics& own_metrics_of(const std::string& agent) const;
+  web_tenant tenant_of(const caller& who) const;
   void stream_items(const web_request& request, const caller& who, const reply_handler& done) const;
   void call_tool(const web_request& request, const caller& who, const reply_handler& done) const;
   void call(const operation& op, const web_request& request, const caller& who,
@@ -53,7 +60,9 @@ private:
   const web_site& site_;
   web_guard guard_;
   event_feed events_;
-  mutable call_metrics metrics_;
+  server_monitor& monitor_;
+  mutable std::mutex agents_mutex_;
+  mutable std::map<std::string, server_metrics> agents_metrics_;
   const std::string sign_in_code_ = new_secret();
   std::atomic<bool> signed_in_ = false;
 };

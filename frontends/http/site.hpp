@@ -15,6 +15,8 @@ struct web_limits {
   /// For a handshake or a request's head. A body or a reply gets this, and a second for each 64
   /// KiB.
   double client_seconds = 10;
+  /// How many calls of one token are worked on at once, while another token is active.
+  std::size_t calls_per_token = 4;
 };
 
 /// What all of a server's connections share.

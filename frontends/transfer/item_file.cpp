@@ -21,6 +21,16 @@ struct stat status_of(std::FILE* file) {
   return status;
 }
 
+/// Such a file is rather a table with wrong headings than a document.
+bool begins_as_table(const std::string& start) {
+  static const RE2 headings(R"re(^"?\w+"?(?:([,;\t|])"?\w[\w ]*"?)+[\r\n]+([^\r\n]*))re",
+                            RE2::Latin1);
+  std::string delimiter;
+  std::string second;
+  return RE2::PartialMatch(start, headings, &delimiter, &second) &&
+         second.find(delimiter) != std::string::npos;
+}
+
 } // namespace
 
 item_file::item_file(const std::string& path, file_options options)
@@ -64,7 +74,8 @@ void item_file::choose_syntax() {
   const bool json = start.starts_with('{') || extension.starts_with(".json") ||
                     (!is_named_table && RE2::PartialMatch(start, begins_array));
   syntax_ = json ? row_syntax::json : row_syntax::csv;
-  has_rows_ = json || is_named_table || has_csv_header(input, is_main_heading);
+  has_rows_ =
+      json || is_named_table || begins_as_table(start) || has_csv_header(input, is_main_heading);
 }
 
 std::string item_file::stem() const {

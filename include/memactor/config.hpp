@@ -128,6 +128,14 @@ struct limits_config {
   std::uint64_t watchers = 1024;
   /// How many callbacks may run at once. With 1, they need no lock against each other.
   std::uint64_t callback_threads = 1;
+  /// A page or a recall ends at about this size, and a prompt's budget at a quarter of it.
+  std::uint64_t reply_bytes = 16U << 20U;
+  /// The most that a bank's unerased records may hold. Absent: no limit.
+  std::optional<std::uint64_t> bank_quota_bytes{};
+  /// Each is `PREFIX=BYTES`, for the banks whose names start so. The longest prefix holds.
+  std::vector<std::string> bank_quotas{};
+  /// Room that a SQLite store sets aside, so that a forget works on a full disk.
+  std::optional<std::uint64_t> reserve_bytes{};
 };
 
 struct memory_config {
@@ -156,6 +164,8 @@ struct cluster_config {
   double lease_seconds = 10;
 };
 
+enum class telemetry_protocol : std::uint8_t { json, protobuf };
+
 /// Exports a span for each call over OTLP/HTTP.
 struct telemetry_config {
   /// The whole URL, such as `http://127.0.0.1:4318/v1/traces`. Absent: nothing is exported.
@@ -165,6 +175,25 @@ struct telemetry_config {
   std::string service_name = "memactor";
   /// Also exports queries and items' text, up to `models.max_sensitivity`.
   bool content = false;
+  telemetry_protocol protocol = telemetry_protocol::json;
+  /// Each of the form `name=value`.
+  std::vector<std::string> resource_attributes{};
+  /// The share of traces that are exported.
+  double sample_ratio = 1;
+  /// Whether a caller's `traceparent` decides in place of that share.
+  bool follow_parent = true;
+  /// Writes the spans to standard error, with or without an endpoint.
+  bool console = false;
+};
+
+enum class log_level : std::uint8_t { debug, info, warning };
+
+/// Something for an operator to know of. It holds no content, and no name of a bank or an agent.
+struct log_entry {
+  log_level level = log_level::info;
+  /// Such as `node_left` or `breaker_opened`.
+  std::string event;
+  boost::json::object fields{};
 };
 
 struct config {
@@ -202,6 +231,9 @@ struct config {
   std::function<timestamp()> clock{};
 
   secrets_config secrets{};
+  /// Hears of failovers, refused peers and the like. Called from several threads, and must be
+  /// brief.
+  std::function<void(const log_entry&)> log{};
 };
 
 /// Reads the YAML `file` if there is one, then the `MEMACTOR_*` variables, then `overrides`, each

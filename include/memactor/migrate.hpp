@@ -17,4 +17,10 @@ struct migration_report {
 /// destination must be empty or hold an earlier copy, and nothing else may write to it meanwhile.
 result<migration_report> migrate(const std::string& from, const std::string& to);
 
+/// The same for some banks alone, into a store that may have others and be in use. Tokens and the
+/// grants on `*` stay behind. Answers `conflict` if a bank shares copies with one that is not
+/// named, since a forget cannot follow them to another store.
+result<migration_report> migrate(const std::string& from, const std::string& to,
+                                 const std::vector<std::string>& banks);
+
 } // namespace memactor

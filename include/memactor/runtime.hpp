@@ -90,6 +90,10 @@ public:
 
   const config& settings() const;
 
+  /// Reads the certificates of `cluster.certificates` again, for the links that are made from now
+  /// on. If they cannot be used, it says why, and the old ones stay.
+  std::optional<error> reload() const;
+
   /// Finishes the work already admitted, then stops every actor. Later calls answer `unavailable`.
   void close() const;
 

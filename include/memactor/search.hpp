@@ -90,6 +90,8 @@ struct recall_reply {
   std::vector<recall_hit> hits;
   /// Why a model or a vector played less of a part than it might have.
   std::vector<std::string> warnings;
+  /// Set if hits or their surroundings were left out at `limits.reply_bytes`.
+  std::optional<bool> truncated{};
 };
 
 /// Embeds every item that still needs a vector, and waits until that is done. It replaces the

@@ -17,6 +17,10 @@ struct create_token_request {
   bool owner = false;
   std::optional<std::string> label{};
   call_options call{};
+  /// From then on it is refused.
+  std::optional<timestamp> expires_at{};
+  /// Each server answers no more of its requests than this. A sixth of them may come at once.
+  std::optional<std::uint64_t> requests_per_minute{};
 };
 struct create_token_reply {
   std::string id;
@@ -30,6 +34,8 @@ struct token_info {
   std::optional<std::string> grantee;
   std::optional<std::string> label;
   timestamp created_at;
+  std::optional<timestamp> expires_at{};
+  std::optional<std::uint64_t> requests_per_minute{};
 };
 
 /// Lists the bearer tokens, without their secrets.
@@ -56,7 +62,7 @@ using revoke_token_reply = token_info;
 /// Looks up a bearer token by its secret, and says whose it is.
 ///
 /// Owner only. Only reads.
-/// Answers `not_found` for a token that is unknown or revoked.
+/// Answers `not_found` for a token that is unknown, revoked or expired.
 struct identify_request {
   std::string token{};
   call_options call{};
@@ -68,6 +74,8 @@ using identify_reply = token_info;
 /// Owner only. Only reads.
 struct load_request {
   call_options call{};
+  /// Also asks the store, and fails if that does not answer.
+  bool check_store = false;
 };
 /// What this runtime holds and has waiting, at one moment.
 struct load_reply {
@@ -84,6 +92,14 @@ struct load_reply {
   std::uint64_t waiting_events = 0;
   /// The calls of `watch` and `claim` that are waiting.
   std::uint64_t watchers = 0;
+  // Nodes only.
+  /// The other nodes whose lease is live, and how many of them it can call.
+  std::optional<std::uint64_t> peers{};
+  std::optional<std::uint64_t> links{};
+  std::optional<double> lease_seconds_left{};
+  std::optional<double> certificate_seconds_left{};
+  /// What an operator should look into.
+  std::vector<std::string> warnings{};
 };
 
 struct node_info {

@@ -25,6 +25,13 @@ constexpr auto session_settings = R"(
     WHERE current_setting('synchronous_commit') IN ('off', 'local');
 )";
 
+/// The same for one transaction, since behind a pooler the session is shared with other clients.
+constexpr auto transaction_settings = R"(
+  SELECT set_config('lock_timeout', '5s', true), set_config('client_min_messages', 'warning', true),
+    CASE WHEN current_setting('synchronous_commit') IN ('off', 'local')
+      THEN set_config('synchronous_commit', 'on', true) END
+)";
+
 void put_big_endian(std::string& out, std::uint64_t number, unsigned bytes) {
   while (bytes-- > 0) {
     out += static_cast<char>(number >> (8 * bytes));
@@ -122,11 +129,19 @@ pg_connection::pg_connection(const std::string& url) {
   // What the URL says overrides the entries before it.
   const std::array<const char*, 5> names{"connect_timeout", "target_session_attrs",
                                          "fallback_application_name", "dbname", nullptr};
-  const std::array<const char*, 5> values{"3", "read-write", "memactor", url.c_str(), nullptr};
+  const char* timeout = std::getenv("PGCONNECT_TIMEOUT") != nullptr ? "" : "3";
+  const std::array<const char*, 5> values{timeout, "read-write", "memactor", url.c_str(), nullptr};
   handle_ = PQconnectdbParams(names.data(), values.data(), 1);
   try {
     if (PQstatus(handle_) != CONNECTION_OK || PQsetnonblocking(handle_, 1) != 0) {
-      lose(first_line(PQerrorMessage(handle_)));
+      const auto cause = first_line(PQerrorMessage(handle_));
+      // A server that answers and refuses the login will not change its mind by itself.
+      const bool has_answered =
+          PQconnectionNeedsPassword(handle_) != 0 || cause.find("FATAL") != std::string::npos;
+      if (has_answered && PQpingParams(names.data(), values.data(), 1) == PQPING_OK) {
+        throw failure({error_code::unavailable, "cannot reach the database: " + cause, "store"});
+      }
+      lose(cause);
     }
     PQsetNoticeReceiver(
         handle_,
@@ -137,7 +152,14 @@ pg_connection::pg_connection(const std::string& url) {
               source != nullptr && std::string_view(source) == "SyncRepWaitForLSN";
         },
         this);
-    script(session_settings, after_seconds(setup_seconds));
+    // A pooler makes up the id of a process, since it has many.
+    auto process =
+        finish(PQsendQuery(handle_, "SELECT pg_backend_pid()"), after_seconds(setup_seconds));
+    process.next();
+    is_pooled_ = process.bytes(0) != std::to_string(PQbackendPID(handle_));
+    if (!is_pooled_) {
+      script(session_settings, after_seconds(setup_seconds));
+    }
   } catch (const failure& cause) {
     PQfinish(handle_);
     throw failure(cause.problem());
@@ -157,6 +179,16 @@ pg_rows pg_connection::run(const char* sql, const std::vector<pg_value>& values,
   }
   const std::vector<int> formats(values.size(), binary_format);
   const auto count = static_cast<int>(values.size());
+  if (is_pooled_) {
+    // Statements without names, up to one sync, reach one server process as one transaction.
+    const bool is_sent = PQenterPipelineMode(handle_) == 1 &&
+                         PQsendQueryParams(handle_, transaction_settings, 0, nullptr, nullptr,
+                                           nullptr, nullptr, 0) == 1 &&
+                         PQsendQueryParams(handle_, sql, count, types.data(), starts.data(),
+                                           sizes.data(), formats.data(), binary_format) == 1 &&
+                         PQpipelineSync(handle_) == 1;
+    return finish(is_sent ? 1 : 0, until);
+  }
   if (!prepared_.contains(sql)) {
     const auto name = fmt::format("memactor_{}", prepared_.size());
     finish(PQsendPrepare(handle_, name.c_str(), sql, count, types.data()), until);
@@ -171,6 +203,29 @@ void pg_connection::script(const std::string& sql, deadline until) {
   finish(PQsendQuery(handle_, sql.c_str()), until);
 }
 
+pg_rows pg_connection::last_result(deadline until) {
+  pg_rows last;
+  for (bool more = true; more;) {
+    while (PQisBusy(handle_) == 1) {
+      await(POLLIN, until);
+    }
+    const pg_rows next(PQgetResult(handle_));
+    const auto* result = next.result_.get();
+    if (result == nullptr) {
+      // In a pipeline, this only ends one statement.
+      more = PQpipelineStatus(handle_) != PQ_PIPELINE_OFF && PQstatus(handle_) == CONNECTION_OK;
+    } else if (PQresultStatus(result) == PGRES_PIPELINE_SYNC) {
+      more = PQexitPipelineMode(handle_) != 1;
+    } else if (PQresultStatus(result) != PGRES_PIPELINE_ABORTED) {
+      last = next;
+    }
+  }
+  if (is_pooled_ && PQstatus(handle_) != CONNECTION_OK) {
+    lose(first_line(PQerrorMessage(handle_)));
+  }
+  return last;
+}
+
 pg_rows pg_connection::finish(int sent, deadline until) {
   if (sent != 1) {
     lose(first_line(PQerrorMessage(handle_)));
@@ -178,15 +233,7 @@ pg_rows pg_connection::finish(int sent, deadline until) {
   while (PQflush(handle_) == 1) {
     await(POLLIN | POLLOUT, until);
   }
-  pg_rows last;
-  for (bool more = true; more;) {
-    while (PQisBusy(handle_) == 1) {
-      await(POLLIN, until);
-    }
-    auto* next = PQgetResult(handle_);
-    more = next != nullptr;
-    last = more ? pg_rows(next) : last;
-  }
+  const auto last = last_result(until);
   const auto* result = last.result_.get();
   const auto status = PQresultStatus(result);
   if (unreplicated_) {

@@ -87,12 +87,15 @@ public:
 
 private:
   pg_rows finish(int sent, deadline until);
+  pg_rows last_result(deadline until);
   void await(short events, deadline until);
   [[noreturn]] void lose(std::string_view cause);
 
   pg_conn* handle_ = nullptr;
   std::unordered_map<const char*, std::string> prepared_;
   bool lost_ = false;
+  /// It leads to a pooler such as PgBouncer, so nothing may outlast a transaction.
+  bool is_pooled_ = false;
   /// The server said that a commit may not have reached its standby.
   bool unreplicated_ = false;
 };

@@ -1,5 +1,6 @@
 // The parts of `postgres_store` that keep a cluster's leases.
 
+#include "core/ledger/ownership.hpp"
 #include "core/ledger/rights.hpp"
 #include "persistence/postgres/postgres_store.hpp"
 
@@ -83,7 +84,7 @@ const node_row* postgres_store::owner_among(std::span<const node_row> nodes,
   const node_row* owner = nullptr;
   digest best{};
   for (const auto& each : nodes) {
-    const auto rank = sha256({bytes_of(lookup), each.address});
+    const auto rank = ownership_rank(lookup, each.address);
     if (each.takes_banks() && (owner == nullptr || std::pair(bytes_of(rank), each.id) >
                                                        std::pair(bytes_of(best), owner->id))) {
       owner = &each;

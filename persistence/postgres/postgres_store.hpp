@@ -38,6 +38,7 @@ public:
   std::vector<health_check> examine() override;
   health_check durability() override;
   std::optional<error> outage() override { return pool_.outage(); }
+  std::string salt() const override { return salt_; }
   bool is_remote() const override { return true; }
   node_registry* registry() override { return this; }
   void close() override;

@@ -141,6 +141,10 @@ constexpr std::array<const char*, 2> pg_schema_steps{R"(
                                                      R"(
 CREATE INDEX authorities ON memactor.records(bank, seq) 
   WHERE substr(header, 2, 1) >= '\x0e' AND substr(header, 2, 1) <= '\x12';
+ALTER TABLE memactor.tokens ADD expires_at bigint NOT NULL DEFAULT 9223372036854775807,
+  ADD requests_per_minute bigint NOT NULL DEFAULT 0;
+-- A table that is published for replication takes no update without one.
+ALTER TABLE memactor.store ADD PRIMARY KEY (salt);
 ALTER TABLE memactor.copies DROP CONSTRAINT copies_pkey, ADD PRIMARY KEY (bank, seq, from_bank, from_seq);
 
 -- The erasure of a whole bank keeps its copies if its one target is 0.
@@ -197,8 +201,9 @@ void require_no_older_nodes(pg_connection& db, std::uint64_t format) {
       {format}, after_seconds(schema_seconds));
   if (live.next()) {
     fail(error_code::unavailable,
-         "{} has store format {}, and nodes of an older version still run on it; stop them, and "
-         "this version will upgrade it",
+         "{} has store format {}, and nodes of an older version still run on it. To upgrade: stop "
+         "all of them, back the database up, and then start the nodes of this version, the first "
+         "of which upgrades the store",
          db.place(), format);
   }
 }

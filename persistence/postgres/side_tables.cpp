@@ -45,8 +45,9 @@ bool postgres_store::claim(const record_address& job, std::uint64_t holder, doub
 }
 
 void postgres_store::save_token(const stored_token& token, deadline) {
-  pool_.write("INSERT INTO memactor.tokens VALUES ($1, $2, $3, $4)",
-              {token.hash, token.grantee, token.label, to_micros(token.created_at)});
+  pool_.write("INSERT INTO memactor.tokens VALUES ($1, $2, $3, $4, $5, $6)",
+              {token.hash, token.grantee, token.label, to_micros(token.created_at),
+               to_micros(token.expires_at), token.requests_per_minute});
 }
 
 void postgres_store::drop_token(const digest& hash, deadline) {
@@ -59,7 +60,8 @@ std::vector<stored_token> postgres_store::tokens(const std::optional<digest>& ha
   std::vector<stored_token> all;
   while (found.next()) {
     all.push_back({found.hash(0), std::string(found.bytes(1)), std::string(found.bytes(2)),
-                   from_micros(static_cast<std::int64_t>(found.number(3)))});
+                   from_micros(static_cast<std::int64_t>(found.number(3))),
+                   from_micros(static_cast<std::int64_t>(found.number(4))), found.number(5)});
   }
   return all;
 }

@@ -43,6 +43,8 @@ constexpr std::array<const char*, 3> steps{R"(
 )",
                                            R"(
 ALTER TABLE store ADD erased_bytes INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE tokens ADD expires_at INTEGER NOT NULL DEFAULT 9223372036854775807;
+ALTER TABLE tokens ADD requests_per_minute INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX authorities ON records(bank, seq) 
   WHERE substr(header, 2, 1) >= x'0E' AND substr(header, 2, 1) <= x'12';
 ALTER TABLE copies RENAME TO single_copies;

@@ -46,9 +46,20 @@ std::vector<append_outcome> sqlite_store::append(std::span<const append_batch* c
   auto fate = append_status::failed;
   try {
     const auto db = database_.write(until);
+    const auto erases = [](const append_batch* batch) { return !batch->erasures.empty(); };
+    const bool is_full = !reserve_.restore();
+    if (std::ranges::any_of(batches, erases)) {
+      reserve_.release_if_short();
+    }
     write_transaction writing(*db);
     std::vector<append_outcome> outcomes;
     for (const auto* batch : batches) {
+      if (is_full && !erases(batch)) {
+        outcomes.push_back({append_status::failed,
+                            {error_code::unavailable,
+                             "the store's disk is full; what is left is kept for erasing"}});
+        continue;
+      }
       outcomes.push_back(append_one(*db, *batch));
       if (outcomes.back().status == append_status::conflict) {
         outcomes.back().write_lease = db.held();
@@ -59,6 +70,13 @@ std::vector<append_outcome> sqlite_store::append(std::span<const append_batch* c
     return outcomes;
   } catch (const failure& cause) {
     return outcomes_after({fate, cause.problem()}, batches, until);
+  }
+}
+
+void sqlite_store::keep_reserve(std::uint64_t bytes) {
+  if (!database_.in_memory()) {
+    reserve_.keep(bytes);
+    reserve_.restore();
   }
 }
 
@@ -204,8 +222,9 @@ bool sqlite_store::claim(const record_address& job, std::uint64_t holder, double
 }
 
 void sqlite_store::save_token(const stored_token& token, deadline until) {
-  database_.write(until)->run("INSERT INTO tokens VALUES (?, ?, ?, ?)", token.hash, token.grantee,
-                              token.label, to_micros(token.created_at));
+  database_.write(until)->run("INSERT INTO tokens VALUES (?, ?, ?, ?, ?, ?)", token.hash,
+                              token.grantee, token.label, to_micros(token.created_at),
+                              to_micros(token.expires_at), token.requests_per_minute);
 }
 
 void sqlite_store::drop_token(const digest& hash, deadline until) {
@@ -219,7 +238,8 @@ std::vector<stored_token> sqlite_store::tokens(const std::optional<digest>& hash
   std::vector<stored_token> all;
   while (found.next()) {
     all.push_back({found.hash(0), std::string(found.bytes(1)), std::string(found.bytes(2)),
-                   from_micros(static_cast<std::int64_t>(found.number(3)))});
+                   from_micros(static_cast<std::int64_t>(found.number(3))),
+                   from_micros(static_cast<std::int64_t>(found.number(4))), found.number(5)});
   }
   return all;
 }

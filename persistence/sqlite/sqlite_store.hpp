@@ -2,6 +2,7 @@
 
 #include "persistence/log_store.hpp"
 #include "persistence/sqlite/database.hpp"
+#include "persistence/sqlite/reserve.hpp"
 
 namespace memactor::detail {
 
@@ -35,6 +36,8 @@ public:
   std::uint64_t vacuum(deadline until) override;
   std::vector<health_check> examine() override;
   health_check durability() override;
+  void keep_reserve(std::uint64_t bytes) override;
+  std::string salt() const override { return salt_; }
   void close() override { database_.close(); }
 
 private:
@@ -44,6 +47,7 @@ private:
   bool advance_head(connection& db, const append_batch& batch) const;
 
   database database_;
+  disk_reserve reserve_{database_.path()};
   std::string salt_;
 };
 

@@ -8,6 +8,8 @@
 #include <sqlite3.h>
 
 #include <filesystem>
+#include <linux/magic.h>
+#include <sys/vfs.h>
 
 namespace memactor::detail {
 namespace {
@@ -35,6 +37,15 @@ bool is_worth_reclaiming(connection& db) {
   return erased >= min_erased_bytes && erased >= rest / 2 && rest <= max_copied_bytes;
 }
 
+bool is_on_network(const std::string& path) {
+  constexpr std::array<std::uint64_t, 7> shared{
+      NFS_SUPER_MAGIC,  SMB_SUPER_MAGIC, CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC,
+      CEPH_SUPER_MAGIC, AFS_SUPER_MAGIC, V9FS_MAGIC};
+  struct statfs system{};
+  return ::statfs(path.c_str(), &system) == 0 &&
+         std::ranges::count(shared, static_cast<std::uint64_t>(system.f_type)) != 0;
+}
+
 } // namespace
 
 bool sqlite_store::purge(deadline until) {
@@ -42,6 +53,7 @@ bool sqlite_store::purge(deadline until) {
   if (!db->number("SELECT 1 FROM purges")) {
     return true;
   }
+  reserve_.release_if_short();
   if (is_worth_reclaiming(*db)) {
     // It needs room on the disk, and the purge must not wait for that.
     static_cast<void>(attempt([&] { reclaim_space(*db); }));
@@ -67,6 +79,7 @@ std::uint64_t sqlite_store::backup(const std::string& path) {
 
 std::uint64_t sqlite_store::vacuum(deadline until) {
   const auto db = database_.write(until);
+  reserve_.release_if_short();
   reclaim_space(*db);
   db->script("VACUUM");
   empty_log(*db);
@@ -94,6 +107,11 @@ std::vector<health_check> sqlite_store::examine() {
   checks.push_back(durability());
   if (database_.in_memory()) {
     return checks;
+  }
+  if (is_on_network(database_.path())) {
+    checks.push_back({"file system", false,
+                      "the store is on a network file system, where SQLite's locks and shared "
+                      "memory are not safe; move it to a local disk, or use PostgreSQL"});
   }
   const auto others =
       fs::status(database_.path()).permissions() & (fs::perms::group_all | fs::perms::others_all);

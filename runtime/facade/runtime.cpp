@@ -153,6 +153,8 @@ subscription runtime::subscribe(trace_callback callback, trace_filter filter) co
 
 const config& runtime::settings() const { return backend_->settings(); }
 
+std::optional<error> runtime::reload() const { return backend_->reload(); }
+
 void runtime::close() const { backend_->close(); }
 
 } // namespace memactor

@@ -10,7 +10,9 @@ namespace {
 constexpr int max_pages_searched = 64;
 
 bool is_search(const changes_request& request) {
-  return request.order == list_order::newest || to_json(request.filter) != to_json(event_filter());
+  // An agent could count the records of others by the pages that have none of its own.
+  return request.call.agent || request.order == list_order::newest ||
+         to_json(request.filter) != to_json(event_filter());
 }
 
 /// The events of the next `records` records.

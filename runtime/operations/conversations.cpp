@@ -1,6 +1,7 @@
 // Storing messages, and giving prompts.
 
 #include "actors/support/model_search.hpp"
+#include "core/formats/message.hpp"
 #include "runtime/operations/reads.hpp"
 
 namespace memactor::detail {
@@ -28,6 +29,30 @@ void check_prompt(std::uint64_t budget, const prompt_options& options, const ite
   }
   if (options.recall && options.recall->query && options.query) {
     invalid("give either {} or {}", field_name{"query"}, field_name{"recall.query"});
+  }
+}
+
+/// Its messages would be taken for blocks of an unknown type, and the model would see nothing.
+void check_system(const std::optional<boost::json::value>& system) {
+  const auto is_message = [](const boost::json::value& block) {
+    return value_at(block, "role") != nullptr;
+  };
+  if (system && system->is_array() && std::ranges::any_of(system->get_array(), is_message)) {
+    invalid("{} takes a text or blocks; put system messages in {}", field_name{"system"},
+            field_name{"messages"});
+  }
+}
+
+/// A budget that no model has must not make a reply of any size. True if it was lowered.
+bool lower_to_reply_limit(std::uint64_t& budget, const config& settings) {
+  constexpr std::uint64_t bytes_per_token = 4;
+  const auto most = settings.limits.reply_bytes / bytes_per_token;
+  return std::exchange(budget, std::min(budget, most)) > most;
+}
+
+void warn_if_cut(bool was_lowered, context_reply& prompt) {
+  if (was_lowered && (prompt.omitted > 0 || prompt.compaction_due)) {
+    prompt.warnings.emplace_back("the prompt was cut to keep within 'limits.reply_bytes'");
   }
 }
 
@@ -62,6 +87,7 @@ task<add_messages_reply> perform(call_context& context, add_messages_request req
   if (!request.given.system) {
     require_some(request.given.messages, "messages");
   }
+  check_system(request.given.system);
   store_messages_request storing{context.from(), std::move(request)};
   const auto done = co_await context.ask(std::move(storing));
   co_return add_messages_reply{ids_added(done), receipt_of(done), warnings_of_gaps(done)};
@@ -75,6 +101,8 @@ OPERATION(add_messages, "Store a provider's messages in a session", write, with_
 
 task<context_reply> perform(call_context& context, context_request request) {
   check_prompt(request.budget, request.prompt, request.filter);
+  check_system(request.system);
+  const bool was_lowered = lower_to_reply_limit(request.budget, context.settings());
   const auto budget = request.budget;
   sourced_prompt<context_reply> made;
   if (request.filter.session) {
@@ -85,6 +113,7 @@ task<context_reply> perform(call_context& context, context_request request) {
     pack_query packing{std::move(request)};
     made.prompt = co_await context.retrieve_whole(std::move(packing), made.banks);
   }
+  warn_if_cut(was_lowered, made.prompt);
   co_await report_prompt(context, made.banks, made.prompt, budget);
   co_return std::move(made.prompt);
 }
@@ -119,9 +148,12 @@ task<sync_reply> perform(call_context& context, sync_request request) {
   if (!request.filter.session) {
     invalid("missing field {}", field_name{"session"});
   }
+  check_system(request.given.system);
+  const bool was_lowered = lower_to_reply_limit(request.budget, context.settings());
   const auto budget = request.budget;
   turn_request turn{context.from(), std::move(request)};
   auto made = co_await context.ask(std::move(turn));
+  warn_if_cut(was_lowered, made.prompt.prompt);
   co_await report_prompt(context, made.banks, made.prompt.prompt, budget);
   co_return std::move(made.prompt);
 }

@@ -14,8 +14,12 @@ token_info info_of(const stored_token& token) {
   const auto if_named = [](const std::string& name) {
     return name.empty() ? std::nullopt : std::optional(name);
   };
-  return {"k" + to_hex(bytes_of(token.hash).substr(0, token_id_bytes)), if_named(token.grantee),
-          if_named(token.label), token.created_at};
+  return {"k" + to_hex(bytes_of(token.hash).substr(0, token_id_bytes)),
+          if_named(token.grantee),
+          if_named(token.label),
+          token.created_at,
+          token.expires_at != never ? std::optional(token.expires_at) : std::nullopt,
+          token.requests_per_minute != 0 ? std::optional(token.requests_per_minute) : std::nullopt};
 }
 
 /// Grants on a prefix are kept beside those on `*`.
@@ -85,9 +89,17 @@ task<create_token_reply> perform(call_context& context, create_token_request req
   if (request.grantee.has_value() == request.owner) {
     invalid("give either {} or {}", field_name{"grantee"}, field_name{"owner"});
   }
+  if (request.expires_at.value_or(never) <= context.shared().now()) {
+    invalid("{} has passed already", field_name{"expires_at"});
+  }
+  if (request.requests_per_minute == 0U) {
+    invalid("{} must be more than 0", field_name{"requests_per_minute"});
+  }
   const auto secret = "memactor_" + to_hex(random_bytes(token_secret_bytes));
   const save_token saving{{sha256({secret}), request.grantee.value_or(""),
-                           request.label.value_or(""), context.shared().now()}};
+                           request.label.value_or(""), context.shared().now(),
+                           request.expires_at.value_or(never),
+                           request.requests_per_minute.value_or(0)}};
   co_await context.maintain(saving);
   co_return create_token_reply{info_of(saving.token).id, secret};
 }
@@ -95,7 +107,10 @@ task<create_token_reply> perform(call_context& context, create_token_request req
 FIELDS(create_token_reply, NEED(id, "The token's id, for revoke_token"),
        NEED(token, "The secret, which is shown only here"))
 OPERATION(create_token, "Make a bearer token for the server", owner, never, RARE(grantee),
-          MAY(owner, "Give the token the rights of the store's owner"), RARE(label), FLAT(call))
+          MAY(owner, "Give the token the rights of the store's owner"), RARE(label),
+          RARE(expires_at, "When the token stops working"),
+          RARE(requests_per_minute, "The most requests that each server answers for it"),
+          FLAT(call))
 
 task<list_tokens_reply> perform(call_context& context, list_tokens_request) {
   const auto tokens = co_await context.retrieve(tokens_query());
@@ -106,7 +121,8 @@ task<list_tokens_reply> perform(call_context& context, list_tokens_request) {
 
 FIELDS(token_info, NEED(id, "The token's id"),
        MAY(grantee, "The agent's name; null for the store's owner"), MAY(label),
-       NEED(created_at, "When it was made"))
+       NEED(created_at, "When it was made"), RARE(expires_at, "When it stops working"),
+       RARE(requests_per_minute, "The most requests that each server answers for it"))
 FIELDS(list_tokens_reply, NEED(tokens, "The tokens, without their secrets"))
 OPERATION(list_tokens, "List the bearer tokens", owner, always, FLAT(call))
 
@@ -129,8 +145,8 @@ OPERATION(revoke_token, "Withdraw a bearer token", owner, never, NEED(id, "The t
 task<identify_reply> perform(call_context& context, identify_request request) {
   const tokens_query search{sha256({request.token})};
   const auto found = co_await context.retrieve(search);
-  if (found.empty()) {
-    fail(error_code::not_found, "the token is unknown or revoked");
+  if (found.empty() || found.front().expires_at <= context.shared().now()) {
+    fail(error_code::not_found, "the token is unknown or revoked, or has expired");
   }
   co_return info_of(found.front());
 }

@@ -51,7 +51,8 @@ FIELDS(recall_hit, NEED(item, "The item"), NEED(bank), NEED(score),
        RARE(passage, "The part of a long item that best matches"))
 FIELDS(recall_reply, NEED(hits, "The hits, best first"),
        RARE(warnings,
-            "What was not understood, and why a model played less of a part than it might have"))
+            "What was not understood, and why a model played less of a part than it might have"),
+       RARE(truncated, "Whether the reply was cut at limits.reply_bytes"))
 
 /// A timestamp keeps no offset, so that of `now` is noted beside it.
 template <>

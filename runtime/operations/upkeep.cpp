@@ -1,5 +1,6 @@
 // What the store's owner does to the store, and asks of the runtime.
 
+#include "runtime/cluster_member.hpp"
 #include "runtime/operations/operation.hpp"
 
 namespace memactor::detail {
@@ -41,6 +42,12 @@ task<doctor_reply> perform(call_context& context, doctor_request request) {
     const auto checks = co_await context.ask(probe);
     reply.checks.insert(reply.checks.end(), checks.begin(), checks.end());
   }
+  if (context.settings().cluster.certificates) {
+    reply.checks.push_back(check_certificates(context.settings().cluster));
+  }
+  if (context.node != nullptr) {
+    reply.checks.push_back(context.node->check_links());
+  }
   reply.healthy = std::ranges::all_of(reply.checks, &health_check::ok);
   co_return reply;
 }
@@ -67,21 +74,29 @@ FIELDS(cluster_reply, NEED(durability), NEED(nodes, "The nodes"),
 OPERATION(cluster, "Show the nodes, their leases and their banks", owner, always, FLAT(page),
           FLAT(call))
 
-task<load_reply> perform(call_context& context, load_request) {
+task<load_reply> perform(call_context& context, load_request request) {
+  if (request.check_store) {
+    const stored_head_query probe{std::string(every_bank)};
+    co_await context.retrieve(probe);
+  }
   auto& shared = context.shared();
   const auto [requests, bytes] = context.gate().pending();
-  co_return load_reply{.pending_requests = requests - 1,
-                       .max_pending_requests = shared.settings.limits.pending_requests,
-                       .pending_bytes = bytes,
-                       .max_pending_bytes = shared.settings.limits.pending_bytes,
-                       .live_banks = shared.gauges.live_banks,
-                       .bank_bytes = shared.gauges.bank_bytes,
-                       .cache_bytes = shared.records.bytes(),
-                       .waiting_appends = shared.gauges.appends,
-                       .waiting_reads = shared.gauges.reads,
-                       .waiting_compactions = shared.gauges.compactions,
-                       .waiting_events = shared.trace->waiting(),
-                       .watchers = context.gate().watchers()};
+  load_reply reply{.pending_requests = requests,
+                   .max_pending_requests = shared.settings.limits.pending_requests,
+                   .pending_bytes = bytes,
+                   .max_pending_bytes = shared.settings.limits.pending_bytes,
+                   .live_banks = shared.gauges.live_banks,
+                   .bank_bytes = shared.gauges.bank_bytes,
+                   .cache_bytes = shared.records.bytes(),
+                   .waiting_appends = shared.gauges.appends,
+                   .waiting_reads = shared.gauges.reads,
+                   .waiting_compactions = shared.gauges.compactions,
+                   .waiting_events = shared.trace->waiting(),
+                   .watchers = context.gate().watchers()};
+  if (context.node != nullptr) {
+    context.node->describe(reply);
+  }
+  co_return reply;
 }
 
 FIELDS(load_reply, NEED(pending_requests, "The requests in progress"),
@@ -95,7 +110,13 @@ FIELDS(load_reply, NEED(pending_requests, "The requests in progress"),
        NEED(waiting_reads, "The depth of the queue of reads"),
        NEED(waiting_compactions, "The depth of the queue of compactions"),
        NEED(waiting_events, "The depth of the queue of events"),
-       MAY(watchers, "The calls of watch and claim that are waiting"))
-OPERATION(load, "Show this runtime's queue depths and memory", owner, always, FLAT(call))
+       MAY(watchers, "The calls of watch and claim that are waiting"),
+       RARE(peers, "On a node: the other nodes whose lease is live"),
+       RARE(links, "How many of those it can call"),
+       RARE(lease_seconds_left, "What is left of its lease"),
+       RARE(certificate_seconds_left, "Until the certificate of its links expires"),
+       RARE(warnings, "What an operator should look into"))
+OPERATION(load, "Show this runtime's queue depths and memory", owner, always,
+          RARE(check_store, "Also fail if the store does not answer"), FLAT(call))
 
 } // namespace memactor::detail

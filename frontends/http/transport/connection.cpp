@@ -136,16 +136,24 @@ private:
     if (bytes > limits.body_bytes) {
       throw cut_short{error_reply(too_long("the request", limits.body_bytes))};
     }
-    if (bytes <= reserved_) {
-      return;
-    }
-    site_.buffered_bytes += bytes - reserved_;
-    reserved_ = bytes;
-    const bool alone = site_.buffered_bytes == reserved_;
-    if (site_.buffered_bytes > limits.buffered_bytes && !alone) {
+    if (!hold(bytes)) {
       throw cut_short{error_reply(
           {error_code::overloaded, "too many large requests are arriving; try again later"})};
     }
+  }
+
+  /// Counts so many bytes as this exchange's. False if the server or the token has no room for
+  /// them.
+  bool hold(std::size_t bytes) {
+    if (bytes <= reserved_) {
+      return true;
+    }
+    site_.buffered_bytes += bytes - reserved_;
+    reserved_ = bytes;
+    const std::size_t all = site_.buffered_bytes;
+    const bool has_room =
+        all <= site_.limits.buffered_bytes || all == reserved_ || bytes <= max_inline_bytes;
+    return (!visit_ || visit_->hold_bytes(bytes, all)) && has_room;
   }
 
   awaitable<void> read_body() {
@@ -202,7 +210,16 @@ private:
       }
     };
     if (work.blocks == blocking::for_a_call) {
-      asio::post(owner_.workers_.calls, guarded);
+      // A call that goes on to wait for news has given its thread back, and so its turn.
+      asio::post(owner_.workers_.calls, [guarded, turn = std::weak_ptr(visit_),
+                                         loop = asio::make_work_guard(stream_.get_executor())] {
+        guarded();
+        asio::post(loop.get_executor(), [turn] {
+          if (const auto visit = turn.lock()) {
+            visit->end_turn();
+          }
+        });
+      });
     } else if (work.blocks == blocking::briefly || request_.body.size() > max_inline_bytes) {
       asio::post(owner_.workers_.brief, guarded);
     } else {
@@ -220,13 +237,34 @@ private:
       }
       co_return std::move(*refused);
     }
+    const auto& wanted = std::get<web_work>(action);
+    if (wanted.tenant) {
+      try {
+        visit_ = std::make_shared<tenant_table::visit>(owner_.tenants_, *wanted.tenant);
+      } catch (const failure& refused) {
+        throw cut_short{error_reply(refused.problem())};
+      }
+    }
     co_await read_body();
-    const auto work = [&](const reply_handler& done) { start(std::get<web_work>(action), done); };
+    const auto work = [&](const reply_handler& done) {
+      if (visit_) {
+        visit_->await_turn(wanted.blocks, [this, &wanted, done] { start(wanted, done); });
+      } else {
+        start(wanted, done);
+      }
+    };
     owner_.abandoned_ = std::stop_source();
     owner_.working_since_ = net::deadline::clock::now();
     request_.abandoned = owner_.abandoned_.get_token();
     auto reply = co_await await_callback<web_reply>(work);
     owner_.abandoned_ = std::stop_source(std::nostopstate);
+    if (visit_) {
+      visit_->end_turn(request_.body.size() + reply.body.size());
+    }
+    if (!hold(reply.body.size()) && reply.can_be_asked_again) {
+      reply = error_reply(
+          {error_code::overloaded, "too many large replies are leaving; try again later"});
+    }
     co_return reply;
   }
 
@@ -285,12 +323,13 @@ private:
   http::request_parser<http::string_body> parser_;
   web_request request_;
   std::size_t reserved_ = 0;
+  std::shared_ptr<tenant_table::visit> visit_;
 };
 
-web_connection::web_connection(web_site& site, worker_pools& workers, net::stream_ptr peer,
-                               bool surplus)
-    : site_(site), workers_(workers), stream_(std::move(peer)), surplus_(surplus),
-      unread_(max_unread_bytes) {}
+web_connection::web_connection(web_site& site, worker_pools& workers, tenant_table& tenants,
+                               net::stream_ptr peer, bool surplus)
+    : site_(site), workers_(workers), tenants_(tenants), stream_(std::move(peer)),
+      surplus_(surplus), unread_(max_unread_bytes) {}
 
 awaitable<void> web_connection::serve() {
   double idle_seconds = site_.limits.client_seconds;

@@ -4,6 +4,7 @@
 #include "frontends/http/transport/callback.hpp"
 #include "net/stream.hpp"
 
+#include "frontends/http/transport/tenants.hpp"
 #include <boost/asio/thread_pool.hpp>
 #include <boost/beast/core/flat_buffer.hpp>
 
@@ -21,7 +22,8 @@ struct worker_pools {
 class web_connection {
 public:
   /// One that is `surplus` answers its first request with 429.
-  web_connection(web_site& site, worker_pools& workers, net::stream_ptr peer, bool surplus);
+  web_connection(web_site& site, worker_pools& workers, tenant_table& tenants, net::stream_ptr peer,
+                 bool surplus);
 
   awaitable<void> serve();
 
@@ -38,6 +40,7 @@ private:
 
   web_site& site_;
   worker_pools& workers_;
+  tenant_table& tenants_;
   const net::stream_ptr stream_;
   const bool surplus_;
   /// Bytes that have arrived and are not parsed yet.

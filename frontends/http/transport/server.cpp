@@ -70,7 +70,8 @@ private:
     if (connections_.size() >= limit + max_surplus_connections) {
       return;
     }
-    const auto added = std::make_shared<web_connection>(site_, workers_, std::move(peer), surplus);
+    const auto added =
+        std::make_shared<web_connection>(site_, workers_, tenants_, std::move(peer), surplus);
     connections_.insert(added);
     site_.connections = connections_.size();
     asio::co_spawn(loop_, added->serve(), [this, added](const std::exception_ptr& thrown) {
@@ -106,6 +107,7 @@ private:
       for (const auto& each : connections_) {
         each->look_for_hang_up();
       }
+      tenants_.advance();
       pause.expires_after(stop_poll_interval);
       co_await pause.async_wait(asio::use_awaitable);
     }
@@ -118,11 +120,18 @@ private:
           each->close();
         }
       }
+      tenants_.advance();
       pause.expires_after(drain_poll_interval);
       co_await pause.async_wait(asio::use_awaitable);
     }
     for (const auto& each : connections_) {
       each->close();
+    }
+    // Work that still waits for its turn finds its connection closed, and ends.
+    while (!connections_.empty()) {
+      tenants_.advance();
+      pause.expires_after(drain_poll_interval);
+      co_await pause.async_wait(asio::use_awaitable);
     }
   }
 
@@ -138,6 +147,7 @@ private:
   }
 
   web_site& site_;
+  tenant_table tenants_{site_.limits};
   asio::io_context loop_{1};
   worker_pools workers_;
   net::listener listener_;

@@ -1,0 +1,32 @@
+#include "persistence/sqlite/reserve.hpp"
+
+#include <fcntl.h>
+#include <filesystem>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace memactor::detail {
+
+void disk_reserve::release_if_short() const {
+  std::error_code absent;
+  const auto size = std::filesystem::file_size(path_, absent);
+  if (!absent && std::filesystem::space(path_, absent).available < size) {
+    std::filesystem::resize_file(path_, 0, absent);
+  }
+}
+
+bool disk_reserve::restore() const {
+  const auto wanted = static_cast<off_t>(wanted_bytes_.load());
+  struct stat status{};
+  if (wanted == 0 || (::stat(path_.c_str(), &status) == 0 && status.st_size >= wanted)) {
+    return true;
+  }
+  const int descriptor = ::open(path_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  const int problem = descriptor < 0 ? errno : ::posix_fallocate(descriptor, 0, wanted);
+  if (descriptor >= 0) {
+    ::close(descriptor);
+  }
+  return problem != ENOSPC && problem != EDQUOT;
+}
+
+} // namespace memactor::detail
