@@ -22,18 +22,29 @@ def benchmarks() -> dict[str, Callable[[Workshop], Outcome]]:
         HF_HUB_OFFLINE="1",
         DO_NOT_TRACK="1",
     )
-    from . import appends, background, footprint, large_bank, prompts, search, transfer
+    from . import (
+        appends,
+        background,
+        footprint,
+        growth,
+        hook,
+        large_bank,
+        prompts,
+        search,
+        transfer,
+    )
 
     return {
         "appends": appends.from_cpp,
         "appends-python": appends.from_python,
         # It leaves the stores that later ones use.
-        "transfer": transfer.growth,
+        "transfer": transfer.at_two_sizes,
         "recall-pyagent": search.against_pyagent,
         "recall-fts5": search.against_fts5,
         "bm25": search.against_tantivy,
         "context": prompts.context,
         "sync": prompts.sync,
+        "sync-cpp": prompts.sync_from_cpp,
         "background": background.tail_latency,
         "cold-append": large_bank.cold_append,
         "first-recall": large_bank.first_recall,
@@ -41,6 +52,8 @@ def benchmarks() -> dict[str, Callable[[Workshop], Outcome]]:
         "memory": footprint.open_bank,
         "idle-banks": footprint.idle_banks,
         "disk": footprint.disk,
+        "growth": growth.shapes_at_two_sizes,
+        "hook": hook.on_a_prompt,
     }
 
 
@@ -57,7 +70,8 @@ def run(name: str, benchmark: Callable[[Workshop], Outcome], shop: Workshop) -> 
         return False
     finally:
         shop.clear_scratch()
-    results.save(file, outcome)
+    if outcome.is_whole:
+        results.save(file, outcome)
     for figure in outcome.figures:
         tail = "" if figure.p99 is None else f", p99 {number(figure.p99)}"
         spread = f"{number(figure.least)} to {number(figure.most)}{tail}"

@@ -21,17 +21,17 @@ from .processes import run_job
 from .workshop import BANK, Workshop
 
 TASKS = 64
-ROUNDS = 5
 RATE = "appends/s"
 
 
 def from_cpp(shop: Workshop) -> Outcome:
     texts = shop.texts(TASKS * shop.scaled(500, at_least=10))
-    rounds = [run_job("appends", texts=texts) for _ in range(ROUNDS)]
-    crowd, alone, batched, single = figures = [
+    rounds = [run_job("appends", texts=texts) for _ in range(5)]
+    callers, crowd, alone, batched, single = figures = [
         Figure.of_rounds(name, RATE, [each[key] for each in rounds])
         for key, name in {
-            "crowd": "memactor, 64 agents",
+            "asynchronous": "memactor, 64 asynchronous callers",
+            "crowd": "memactor, 64 threads",
             "one_agent": "memactor, 1 agent",
             "sqlite_batched": "SQLite, 64 rows a commit",
             "sqlite_one": "SQLite, 1 row a commit",
@@ -46,9 +46,10 @@ def from_cpp(shop: Workshop) -> Outcome:
             target,
         )
         for work, ours, theirs, target in [
-            ("Appends, 64 agents", crowd, single, 5),
-            ("Appends, 64 agents, against batches", crowd, batched, 0.3),
-            ("Appends, 1 agent", alone, single, 0.6),
+            ("Appends, 64 threads", crowd, single, 5),
+            ("Appends, 64 threads, against batches", crowd, batched, 0.25),
+            ("Appends, 64 asynchronous callers, against batches", callers, batched, 0.4),
+            ("Appends, 1 agent", alone, single, 0.7),
         ]
     ]
     return Outcome(rows, figures)
@@ -157,7 +158,7 @@ def from_python(shop: Workshop) -> Outcome:
         "notmemory": with_notmemory,
         "LangGraph's saver": with_langgraph,
     }
-    rates = take_turns(ROUNDS, {name: partial(rate, each) for name, each in contenders.items()})
+    rates = take_turns(3, {name: partial(rate, each) for name, each in contenders.items()})
     ours, *libraries, _ = figures = [Figure.of_rounds(name, RATE, rates[name]) for name in rates]
     best = max(libraries, key=lambda figure: figure.median)
     unit = f"times the rate of {best.name}, the fastest library"

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import tantivy
@@ -14,6 +15,8 @@ from .processes import run_job
 from .workshop import Workshop
 
 HITS = 10
+# The most that `memactor import` puts in one transaction.
+ROWS_A_COMMIT = 20_000
 
 
 @cache
@@ -31,6 +34,23 @@ def keywords(question: str) -> str:
 def documents(shop: Workshop) -> Iterator[str]:
     """memactor indexes an item's source with its text."""
     return (f"{item['content']} {item['source']}" for item in shop.items(shop.large))
+
+
+def load_fts5(file: Path, store: Path) -> None:
+    """Loads a corpus file as durably as `memactor import`. SQLite itself parses the lines."""
+    with closing(sqlite3.connect(store)) as database, file.open() as lines:
+        database.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+            "CREATE VIRTUAL TABLE items USING fts5("
+            "content, source, session UNINDEXED, time UNINDEXED, tokenize='porter unicode61')"
+        )
+        fields = (
+            f"json_extract(?1, '$.{name}')" for name in ("content", "source", "session", "time")
+        )
+        insert = f"INSERT INTO items VALUES ({', '.join(fields)})"
+        while batch := [(line,) for line in islice(lines, ROWS_A_COMMIT)]:
+            with database:
+                database.executemany(insert, batch)
 
 
 class Fts5:

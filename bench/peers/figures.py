@@ -68,6 +68,8 @@ class Outcome:
     rows: list[Row]
     figures: list[Figure]
     notes: list[str] = field(default_factory=list)
+    # A part of a benchmark is printed, and never published.
+    is_whole: bool = True
 
 
 def require(holds: object, what: str) -> None:

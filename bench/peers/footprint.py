@@ -36,7 +36,7 @@ def open_bank(shop: Workshop) -> Outcome:
     full, empty = (Figure.of_rounds(name, "MB", rounds) for name, rounds in resident.items())
     text = sum(len(item["content"].encode()) for item in shop.items(shop.large)) / MEGABYTE
     row = Row(
-        f"Memory, {size}", (full.median - empty.median) / text, "times their text", "at most", 1
+        f"Memory, {size}", (full.median - empty.median) / text, "times their text", "at most", 0.6
     )
     return Outcome([row], [full, empty, Figure.of_rounds("The items' text", "MB", [text])])
 

@@ -39,15 +39,17 @@ def cold_append(shop: Workshop) -> Outcome:
         {
             "Empty store": partial(append, empty, False, 5),
             size: partial(append, large, False, 5),
-            f"Empty store, {flags}": partial(append, empty, True, 1),
-            f"{size}, {flags}": partial(append, large, True, 1),
+            f"Empty store, {flags}": partial(append, empty, True, 3),
+            f"{size}, {flags}": partial(append, large, True, 3),
         },
     )
     figures = [Figure.of_calls(*each) for each in seconds.items()]
-    ratio = figures[1].median / figures[0].median
-    return Outcome(
-        [Row(f"Cold `append`, {size}", ratio, "times an empty store's time", "at most", 2)], figures
-    )
+    unit = "times an empty store's time"
+    rows = [
+        Row(f"Cold `append`, {full.name}", full.median / bare.median, unit, "at most", 2)
+        for bare, full in (figures[:2], figures[2:])
+    ]
+    return Outcome(rows, figures)
 
 
 def open_and_recall(store: Path, question: str) -> tuple[float, list[str]]:
@@ -80,7 +82,7 @@ def first_recall(shop: Workshop) -> Outcome:
         for name, rounds in runs.items()
     )
     work = f"First recall, {shop.large:,} items"
-    row = Row(work, woken.median / rebuilt.median, "times a rebuild's time", "at most", 0.1)
+    row = Row(work, woken.median / rebuilt.median, "times a rebuild's time", "at most", 0.03)
     return Outcome([row], [woken, rebuilt])
 
 

@@ -21,18 +21,18 @@ STYLE = {
 }
 # Each benchmark's title, and how many of its first figures are the contenders.
 PANELS = {
-    "appends": ("Appends a second, C++", 4),
+    "appends": ("Appends a second, C++", 5),
     "appends-python": ("Appends a second, Python", 5),
     "recall-pyagent": ("{work}, ms", 2),
     "recall-fts5": ("{work}, ms", 2),
-    "bm25": ("{work}, ms", 2),
+    "bm25": ("{work}, ms", 3),
     "sync": ("{work}, ms", 2),
 }
 
 
 def draw_peers(outcomes: dict[str, Outcome], file: Path) -> None:
     with plt.rc_context(STYLE):
-        plot, grid = plt.subplots(3, 2, figsize=(9, 4), height_ratios=[5, 2, 2])
+        plot, grid = plt.subplots(3, 2, figsize=(9, 4.3), height_ratios=[5, 2, 3])
         for axes, (name, (title, count)) in zip(grid.flat, PANELS.items(), strict=True):
             figures = outcomes[name].figures[:count]
             axes.barh(

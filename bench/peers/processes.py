@@ -19,9 +19,16 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("MEMACTOR_TEST_PROGRAM") or ROOT / "build/bin/memactor")
 
 
-def output_of(*command: object, given: str = "") -> Any:
+def output_of(
+    *command: object, given: str = "", folder: Path = ROOT, variables: dict[str, str] | None = None
+) -> Any:
     done = subprocess.run(
-        list(map(str, command)), input=given, capture_output=True, text=True, cwd=ROOT
+        list(map(str, command)),
+        input=given,
+        capture_output=True,
+        text=True,
+        cwd=folder,
+        env=variables,
     )
     if done.returncode != 0:
         raise RuntimeError(f"{command} failed: {done.stdout}{done.stderr}")

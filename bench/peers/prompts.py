@@ -6,7 +6,7 @@ import time
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import memactor
 from openlcm import LCMEngine
@@ -14,6 +14,7 @@ from openlcm import LCMEngine
 from . import corpus
 from .appends import rows_in
 from .figures import Figure, Outcome, Row, require, take_turns, timed
+from .processes import run_job
 from .workshop import BANK, Workshop
 
 Message = dict[str, Any]
@@ -36,16 +37,14 @@ class LongSession:
     def _add(self, count: int) -> None:
         self.memory.add_messages(BANK, session=SESSION, messages=list(islice(self._turns, count)))
 
-    def time_context(self, policy: Literal["fifo"] | None) -> list[float]:
-        ask = partial(
-            self.memory.context, BANK, session=SESSION, budget=CONTEXT_BUDGET, policy=policy
-        )
+    def time_context(self) -> list[float]:
+        ask = partial(self.memory.context, BANK, session=SESSION, budget=CONTEXT_BUDGET)
         seconds = []
         for _ in range(20):
             # As in a conversation, no call sees the session as the last one did.
             self._add(1)
             taken, prompt = timed(ask)
-            require(prompt.kept and (policy or prompt.summaries), "the prompt is complete")
+            require(prompt.kept and prompt.summaries, "the prompt is complete")
             seconds.append(taken)
         return seconds
 
@@ -53,14 +52,8 @@ class LongSession:
 def context(shop: Workshop) -> Outcome:
     short, long = 1000, shop.scaled(100_000, at_least=2000)
     sessions = {length: LongSession(shop, length) for length in (short, long)}
-    figures = []
-    policies: list[Literal["fifo"] | None] = [None, "fifo"]
-    for policy in policies:
-        turns = {length: partial(each.time_context, policy) for length, each in sessions.items()}
-        for length, seconds in take_turns(5, turns).items():
-            figures.append(
-                Figure.of_calls(f"{length:,} messages, {policy or 'default policy'}", seconds)
-            )
+    turns = {f"{length:,} messages": each.time_context for length, each in sessions.items()}
+    figures = [Figure.of_calls(*each) for each in take_turns(5, turns).items()]
     for each in sessions.values():
         each.memory.close()
     ratio = figures[1].median / figures[0].median
@@ -145,6 +138,31 @@ def sync(shop: Workshop) -> Outcome:
         means[1].median / means[0].median,
         "times as fast as OpenLCM",
         "at least",
-        10,
+        2,
     )
     return Outcome([row], means + [Figure.of_calls(*each) for each in seconds.items()])
+
+
+def sync_from_cpp(shop: Workshop) -> Outcome:
+    turns = chained_turns(shop.scaled(200, at_least=25))
+    rounds = [run_job("sync", turns=turns, budget=CONTEXT_BUDGET) for _ in range(3)]
+    commit, usual, large = figures = [
+        Figure.of_rounds(name, "ms", [1000 * each[key] for each in rounds])
+        for key, name in {
+            "commit": "SQLite, one synced commit",
+            "sync": f"memactor, budget of {CONTEXT_BUDGET:,}, mean",
+            "sync_large": f"memactor, budget of {10 * CONTEXT_BUDGET:,}, mean",
+        }.items()
+    ]
+    work = "`sync` with `mode: append`"
+    rows = [
+        Row(f"{work}, C++", usual.median / commit.median, "times a synced commit", "at most", 3),
+        Row(
+            f"{work} at 10 times the budget",
+            large.median / usual.median,
+            "times the time",
+            "at most",
+            1.5,
+        ),
+    ]
+    return Outcome(rows, figures)

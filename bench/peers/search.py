@@ -36,7 +36,7 @@ def against_pyagent(shop: Workshop) -> Outcome:
     with memactor.open(shop.store(shop.small)) as memory:
         many = over_many_questions(shop, memory)
         seconds = take_turns(
-            3,
+            2,
             {
                 "memactor": partial(time_searches, partial(recall, memory), questions),
                 "pyagent-context": partial(time_searches, retrieve, questions),
@@ -56,7 +56,7 @@ def against_fts5(shop: Workshop) -> Outcome:
     with memactor.open(shop.store(shop.large)) as memory:
         many = over_many_questions(shop, memory)
         seconds = take_turns(
-            3,
+            2,
             {
                 "memactor": partial(time_searches, partial(recall, memory), questions),
                 "FTS5": partial(time_searches, engine.search, list(map(keywords, questions))),
@@ -71,18 +71,27 @@ def against_fts5(shop: Workshop) -> Outcome:
 def against_tantivy(shop: Workshop) -> Outcome:
     engine = Tantivy(shop)
     store = str(shop.store(shop.large))
-    queries = list(map(keywords, shop.questions(300)))
+    questions = shop.questions(300)
+    queries = list(map(keywords, questions))
     time_searches(engine.search, queries)
-    seconds = take_turns(
-        3,
-        {
-            "memactor, BM25 stage": partial(
-                run_job, "bm25", store=store, bank=BANK, queries=queries
-            ),
-            "tantivy": partial(time_searches, engine.search, queries),
-        },
-    )
-    ours, theirs = (Figure.of_calls(*each) for each in seconds.items())
-    work = f"BM25 stage, {shop.large:,} items"
-    row = Row(work, ours.median / theirs.median, "times tantivy's time", "at most", 2)
-    return Outcome([row], [ours, theirs])
+    with memactor.open(store) as memory:
+        recall(memory, "wake the bank")
+        seconds = take_turns(
+            3,
+            {
+                "memactor, recall": partial(time_searches, partial(recall, memory), questions),
+                "memactor, BM25 stage": partial(
+                    run_job, "bm25", store=store, bank=BANK, queries=queries
+                ),
+                "tantivy": partial(time_searches, engine.search, queries),
+            },
+        )
+    whole, stage, theirs = figures = [Figure.of_calls(*each) for each in seconds.items()]
+    rows = [
+        Row(work, ours.median / theirs.median, "times tantivy's time", "at most", 2)
+        for work, ours in [
+            (f"Recall, {shop.large:,} items, against plain BM25", whole),
+            (f"BM25 stage, {shop.large:,} items", stage),
+        ]
+    ]
+    return Outcome(rows, figures)

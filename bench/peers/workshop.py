@@ -95,7 +95,10 @@ class Workshop:
             else:
                 self.import_corpus(count, folder / "store.db")
 
-        name = f"store-{count}"
+        return self.kept_store(f"store-{count}", fill)
+
+    def kept_store(self, name: str, fill: Callable[[Path], object]) -> Path:
+        """The store.db that `fill` puts in a folder, made again for each build of memactor."""
         earlier = next(self.folder.glob(f"inputs/{name}/{self._corpus_version}-*"), None)
         if self._reuse_stores and earlier:
             return earlier / "store.db"
@@ -103,8 +106,11 @@ class Workshop:
         return self.kept(name, fill, build) / "store.db"
 
     def copy_of_store(self, count: int) -> Path:
+        return self.copy_of(self.store(count))
+
+    def copy_of(self, store: Path) -> Path:
         folder = self.new_folder()
-        shutil.copytree(self.store(count).parent, folder, dirs_exist_ok=True)
+        shutil.copytree(store.parent, folder, dirs_exist_ok=True)
         os.sync()
         return folder / "store.db"
 
