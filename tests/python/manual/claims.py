@@ -13,9 +13,13 @@ from pages import BLOCKS
 # The suites that run every block of these languages on these pages.
 OTHER_SUITES = {
     ("docs/reference/adapters.md", "python"): "adapters/test_manual.py",
+    ("docs/reference/memory-tool.md", "python"): "sdks/test_memory_tool.py",
     ("docs/reference/migrating.md", "sh"): "migration/test_migrating_page.py",
     ("docs/reference/mirrors.md", "python"): "mirrors/test_mirrors_page.py",
     ("docs/reference/python.md", "python"): "embed/test_manual.py",
+    ("README.md", "ts"): "../../typescript/test/package.test.ts",
+    ("docs/reference/memory-tool.md", "ts"): "../../typescript/test/package.test.ts",
+    ("docs/reference/typescript.md", "ts"): "../../typescript/test/package.test.ts",
 }
 
 # Mathematics, by its first word.

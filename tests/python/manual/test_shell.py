@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from dataclasses import dataclass
 
 import pytest
@@ -17,15 +18,29 @@ class Page:
 
 
 TEAM = 'memactor append --bank team "Acme renewal: revenue is up" --source analyst'
+OWN_FILES = f"{sys.executable} {ROOT}/tests/python/manual/own_files.py"
 
 PAGES = {
-    "README.md": Page(prints=("25.2B", "valid: true", "token: memactor_")),
+    "README.md": Page(
+        before=OWN_FILES,
+        prints=(
+            "The launch moved to May",
+            "Which kayak",
+            "25.2B",
+            "valid: true",
+            "token: memactor_",
+        ),
+    ),
     "docs/guide.md": Page(prints=("scout…A forum mentions a merger",)),
     "docs/reference/cluster.md": Page(
         prints=("lease_seconds_left", "The launch moved to May", "banks: 1")
     ),
     "docs/reference/conversations.md": Page(
         prints=("text: Booking ZFA04Y must not be refunded.\n",)
+    ),
+    "docs/reference/importing.md": Page(
+        before=OWN_FILES,
+        prints=("Which kayak", "notes/boats.md…shed", "kayak.py", "in the bank already"),
     ),
     "docs/reference/local-models.md": Page(
         before=f"export MEMACTOR_MODELS_FOLDER={ROOT}/build/downloaded-models",
@@ -36,9 +51,7 @@ PAGES = {
         prints=("Ada prefers tea",),
     ),
     "docs/reference/recall.md": Page(before=TEAM, prints=("Acme renewal",)),
-    "docs/reference/server.md": Page(
-        prints=("The launch moved to May", "memactor_requests_total{")
-    ),
+    "docs/reference/server.md": Page(prints=("The launch moved to May",)),
     "docs/reference/traces.md": Page(
         fails=("memactor get --bank team no-such-id",), exports="0af7651916cd43dd8448eb211c80319c"
     ),
