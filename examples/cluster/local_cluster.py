@@ -96,7 +96,7 @@ class Postgres:
     def __init__(self, cleanup: ExitStack, primary: "Postgres | None" = None) -> None:
         self.port = free_port()
         self.process: subprocess.Popen[str] | None = None
-        self._password: str = primary._password if primary else secrets.token_hex(16)
+        self.password: str = primary.password if primary else secrets.token_hex(16)
         self._folder = Path(tempfile.mkdtemp(prefix="memactor-postgres-"))
         cleanup.callback(shutil.rmtree, self._folder)
         cleanup.callback(self.crash)
@@ -109,7 +109,7 @@ class Postgres:
         if primary:
             self._make_data(primary, "pg_basebackup", "--write-recovery-conf", "--checkpoint=fast")
         else:
-            (self._folder / "password").write_text(self._password)
+            (self._folder / "password").write_text(self.password)
             (self._folder / "password").chmod(0o644)
             options = "--auth=scram-sha-256 --pwfile=password -U memactor --locale=C -E UTF8"
             self._make_data(self, "initdb", *options.split())
@@ -134,14 +134,14 @@ class Postgres:
             PGHOST=HOST,
             PGPORT=str(self.port),
             PGUSER="memactor",
-            PGPASSWORD=self._password,
+            PGPASSWORD=self.password,
             PGDATABASE="postgres",
         )
 
     def url(self, *ports: int) -> str:
         """Its own, or one that tries these ports in turn."""
         hosts = ",".join(f"{HOST}:{port}" for port in ports or [self.port])
-        return f"postgresql://memactor:{self._password}@{hosts}/postgres"
+        return f"postgresql://memactor:{self.password}@{hosts}/postgres"
 
     def client(self, program: str, *arguments: str) -> str:
         command = [str(self._programs / program), *arguments]
@@ -205,26 +205,45 @@ class Node:
         self.port = free_port()
         self.link_port = link_port
         self.address = f"{HOST}:{advertised_port}"
+        self.certificates = cluster.certificates
         self._cluster = cluster
         self._store = store
         self.trace_file = cluster.folder / f"trace-{self.port}.jsonl"
+        self.log_file = cluster.folder / f"log-{self.port}.jsonl"
 
     def start(self) -> None:
+        self.launch()
+        self.await_start()
+
+    def launch(self) -> None:
         cluster = self._cluster
         command = [cluster.program, "serve", "--json", f"--listen={HOST}:{self.port}"]
         command += [f"--cluster-listen={HOST}:{self.link_port}"]
         command += [f"--cluster-advertise={self.address}", *cluster.node_flags]
+        command += [f"--certificates={self.certificates}"]
         command += [f"--set=trace_file={self.trace_file}"] if cluster.traced else []
         environment = cluster.environment(self._store) | {"MEMACTOR_TOKEN": cluster.token}
-        with _uninterrupted():
+        with self.log_file.open("ab") as log, _uninterrupted():
             self.process = subprocess.Popen(
-                command, env=environment, stdout=subprocess.PIPE, start_new_session=True
+                command, env=environment, stdout=subprocess.PIPE, stderr=log, start_new_session=True
             )
             cluster.cleanup.enter_context(self.process)
             cluster.cleanup.callback(self.process.kill)
+
+    def await_start(self) -> None:
         assert self.process.stdout
         if b'"url"' not in (line := self.process.stdout.readline()):
-            raise RuntimeError(f"a node did not start: {line.decode()}")
+            raise RuntimeError(f"a node did not start: {line.decode()}{self.log_file.read_text()}")
+
+    def logged(self, event: str) -> list[Json]:
+        whole_lines = self.log_file.read_text().split("\n")[:-1]
+        return [entry for entry in map(json.loads, whole_lines) if entry["event"] == event]
+
+    def metrics(self) -> dict[str, float]:
+        """Each sample, by its name and labels as they are printed."""
+        lines = self.request("GET", "/metrics")[1].decode().splitlines()
+        samples = (line.rpartition(" ") for line in lines if not line.startswith("#"))
+        return {name: float(number) for name, _, number in samples}
 
     def kill(self) -> None:
         self.process.kill()
@@ -264,8 +283,7 @@ class Cluster:
         self.traced = False
         self.folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="memactor-")))
         self.certificates = str(self.folder / "certificates")
-        self.node_flags = [f"--certificates={self.certificates}", *flags]
-        self.node_flags += [f"--set=cluster.lease_seconds={lease_seconds}"]
+        self.node_flags = [*flags, f"--set=cluster.lease_seconds={lease_seconds}"]
         self.database = Postgres(cleanup)
         self.run("certificates", self.certificates).check_returncode()
 
@@ -283,10 +301,15 @@ class Cluster:
             timeout=PATIENCE_SECONDS,
         )
 
-    def add_node(self, store: str = "", link_port: int = 0, advertised_port: int = 0) -> Node:
+    def new_node(self, store: str = "", link_port: int = 0, advertised_port: int = 0) -> Node:
+        """One that is not started yet."""
         link_port = link_port or free_port()
         node = Node(self, store or self.database.url(), link_port, advertised_port or link_port)
         self.nodes.append(node)
+        return node
+
+    def add_node(self, store: str = "", link_port: int = 0, advertised_port: int = 0) -> Node:
+        node = self.new_node(store, link_port, advertised_port)
         node.start()
         return node
 
