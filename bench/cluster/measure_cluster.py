@@ -1,4 +1,4 @@
-"""What `./dev bench cluster` runs, with examples/cluster on its import path.
+"""What `./dev bench cluster` runs, with examples/cluster and python on its import path.
 
 measure_cluster.py PATH_OF_MEMACTOR
 """
@@ -6,6 +6,7 @@ measure_cluster.py PATH_OF_MEMACTOR
 import sys
 
 import failover
+import saturation
 import throughput
 from local_cluster import exit_on_signals
 
@@ -15,3 +16,5 @@ if __name__ == "__main__":
     failover.report(sys.argv[1])
     print()
     throughput.report(sys.argv[1])
+    print()
+    saturation.report(sys.argv[1])

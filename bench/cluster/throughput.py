@@ -1,6 +1,9 @@
 """Writes a second, and what each one costs, beside plain inserts into the same database."""
 
+import asyncio
+import itertools
 import json
+import random
 import resource
 import subprocess
 import time
@@ -9,9 +12,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
+import memactor
 from local_cluster import HOST, Cluster, cpu_seconds
 
 CONNECTIONS = 96
+BANKS = 16
+WORDS = ("launch", "budget", "venue", "order", "refund", "flight", "review", "quarter")
+TARGET_RATIO = 0.7
 WARM_UP_SECONDS = 1
 SECONDS = 4
 PLAIN_TABLE = """CREATE TABLE plain(
@@ -42,20 +49,22 @@ def read_meters(cluster: Cluster, table: str) -> Meters:
     return Meters(int(rows), int(commits), int(wal_bytes), int(table_bytes), database_cpu, node_cpu)
 
 
-def ended_children_cpu() -> float:
+def generators_cpu() -> float:
+    """Of this process and its children that have ended."""
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    return usage.ru_utime + usage.ru_stime + time.process_time()
 
 
-def measure(name: str, cluster: Cluster, table: str, load: Callable[[int], None]) -> None:
+def measure(name: str, cluster: Cluster, table: str, load: Callable[[int], None]) -> float:
+    """Prints a row, and returns its writes a second."""
     assert cluster.database.process
     load(WARM_UP_SECONDS)
     before = read_meters(cluster, table)
     # Counting the rows was work for the database too.
     before = before._replace(database_cpu=cpu_seconds(cluster.database.process.pid))
-    began, generator_cpu = time.monotonic(), ended_children_cpu()
+    began, generator_cpu = time.monotonic(), generators_cpu()
     load(SECONDS)
-    seconds, generator_cpu = time.monotonic() - began, ended_children_cpu() - generator_cpu
+    seconds, generator_cpu = time.monotonic() - began, generators_cpu() - generator_cpu
     after = read_meters(cluster, table)
     rows = after.rows - before.rows
     cells = [
@@ -68,6 +77,7 @@ def measure(name: str, cluster: Cluster, table: str, load: Callable[[int], None]
     ]
     figures = " | ".join(f"{cell:,.0f}" for cell in cells)
     print(f"| {name} | {figures} | {generator_cpu / seconds:.0%} |", flush=True)
+    return rows / seconds
 
 
 def appends(cluster: Cluster) -> Callable[[int], None]:
@@ -86,6 +96,31 @@ def appends(cluster: Cluster) -> Callable[[int], None]:
                     raise RuntimeError(f"some appends failed:\n{output}")
 
     return load
+
+
+def routed_appends(memory: memactor.Memory, prefix: str) -> Callable[[int], None]:
+    """The same calls as appends.lua makes, from a client that sends each to its bank's owner."""
+    chance = random.Random(1)
+    notes = [
+        " ".join(f"{chance.choice(WORDS)}{chance.randint(1, 500)}" for _ in range(40))[:200]
+        for _ in range(1000)
+    ]
+    numbers = itertools.count()
+
+    async def write_until(end: float) -> None:
+        while time.monotonic() < end:
+            number = next(numbers)
+            await memory.aio.append(
+                f"bank-{number % BANKS}",
+                items=[{"content": notes[number % len(notes)]}],
+                key=f"{prefix}-{number}",
+            )
+
+    async def write_for(seconds: int) -> None:
+        end = time.monotonic() + seconds
+        await asyncio.gather(*(write_until(end) for _ in range(CONNECTIONS)))
+
+    return lambda seconds: asyncio.run(write_for(seconds))
 
 
 def inserts(cluster: Cluster, clients: int, rows: int) -> Callable[[int], None]:
@@ -111,11 +146,21 @@ def report(program: str) -> None:
         measure("Plain inserts, batched", cluster, "plain", inserts(cluster, 3, rows=32))
         # Otherwise the cleaning up after those would be charged to the nodes.
         cluster.database.sql("DROP TABLE plain")
+        rates: dict[str, list[float]] = {"over HTTP": [], "from a cluster:// client": []}
         for name, count in [("One node", 1), ("Three nodes", 3)]:
             while len(cluster.nodes) < count:
                 cluster.add_node()
             cluster.await_members(cluster.nodes)
             # The older nodes learn of the new ones when they next renew.
             time.sleep(1)
-            measure(name, cluster, "memactor.records", appends(cluster))
+            settings = {"cluster.certificates": cluster.certificates}
+            with memactor.open(cluster.url, settings=settings) as memory:
+                loads = [appends(cluster), routed_appends(memory, name)]
+                for (way, found), load in zip(rates.items(), loads, strict=True):
+                    found.append(measure(f"{name}, {way}", cluster, "memactor.records", load))
         cluster.run("verify").check_returncode()
+
+    print("\n| Writes | Three nodes' rate, of one node's | Target | |\n|---|--:|--:|---|")
+    for way, (one, three) in rates.items():
+        verdict = "met" if three / one >= TARGET_RATIO else "missed"
+        print(f"| {way} | {three / one:.0%} | {TARGET_RATIO:.0%} | {verdict} |")
