@@ -5,6 +5,7 @@ import statistics
 import time
 from contextlib import ExitStack
 
+import memactor
 from local_cluster import Cluster, wait_for
 
 LEASES = (1, 3)
@@ -43,3 +44,24 @@ def report(program: str) -> None:
                 trials = [trial(cluster, fault, number) for number in range(TRIALS)]
                 written, moved = (statistics.median(each) for each in zip(*trials, strict=True))
                 print(f"| {lease} | {name} | {written:.2f} | {moved:.2f} |", flush=True)
+
+
+def report_bystanders(program: str) -> None:
+    """What a frozen node costs the writers of another node's bank."""
+    print("| One of three nodes is | Open client's write, s | Whole command, s |\n|---|--:|--:|")
+    with ExitStack() as cleanup:
+        cluster = Cluster(cleanup, program, lease_seconds=60)
+        nodes = [cluster.add_node() for _ in range(3)]
+        cluster.await_members(nodes)
+        settings = {"cluster.certificates": cluster.certificates}
+        memory = cleanup.enter_context(memactor.open(cluster.url, settings=settings))
+        memory.append("team", items=[{"content": "Before"}])
+        owner = cluster.owners(nodes[0])["team"]
+        command = ["append", "--bank=team", f"--set=cluster.certificates={cluster.certificates}"]
+        for state, number in [("Running", signal.SIGCONT), ("Stopped", signal.SIGSTOP)]:
+            next(node for node in nodes if node is not owner).process.send_signal(number)
+            began = time.monotonic()
+            memory.append("team", items=[{"content": state}])
+            written = time.monotonic()
+            cluster.run(*command, state, store=cluster.url).check_returncode()
+            print(f"| {state} | {written - began:.3f} | {time.monotonic() - written:.2f} |")

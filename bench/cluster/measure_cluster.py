@@ -15,6 +15,8 @@ if __name__ == "__main__":
     print("## cluster\n")
     failover.report(sys.argv[1])
     print()
+    failover.report_bystanders(sys.argv[1])
+    print()
     throughput.report(sys.argv[1])
     print()
     saturation.report(sys.argv[1])
