@@ -115,11 +115,12 @@ set_target_properties(memactor_actors PROPERTIES EXPORT_NAME actors)
 target_include_directories(memactor_actors PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/gateway>)
 target_link_libraries(memactor_actors PUBLIC memactor CAF::core)
 
-# These hold tables and glue, whose speed does not matter and whose optimisation is slow.
-set_source_files_properties(frontends/cli/main.cpp gateway/gateway.cpp gateway/message_types.cpp
-                            core/codec/structs.cpp
-                            runtime/facade/runtime.cpp frontends/operations.cpp
-                            frontends/http/openapi.cpp cluster/link_system.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# These hold tables and glue, and are slow to optimise in full. Not -O0: the linker keeps one copy of
+# each template's code, and an unoptimised copy would slow every other file that uses it.
+set_source_files_properties(frontends/cli/main.cpp runtime/facade/runtime.cpp frontends/operations.cpp
+                            frontends/http/openapi.cpp cluster/link_system.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# These are linked after a program's own files, whose copies so come first.
+set_source_files_properties(gateway/gateway.cpp gateway/message_types.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # With `add_subdirectory`, a project gets the libraries alone.
 if(MEMACTOR_PROGRAM)

@@ -35,6 +35,7 @@ supervisor::supervisor(caf::actor_system& system, services& shared, threading mo
     }
   };
   fill(retrievers_, sizes.readers * shares_in_pool, "retriever", spawn_retriever);
+  fill(control_retrievers_, sizes.readers, "retriever", spawn_retriever);
   fill(log_readers_, sizes.readers * (shared.store->is_remote() ? 1 : 2), "log_reader",
        spawn_log_reader);
   fill(conversations_, sizes.readers, "conversation", spawn_conversation);
@@ -66,6 +67,7 @@ void supervisor::stop(const std::function<void(const caf::actor&)>& wait_for) {
   retire_one(directory_);
   retire_all(model_workers_);
   retire_all(retrievers_);
+  retire_all(control_retrievers_);
   retire_all(log_readers_);
   retire_one(writer_);
 }
@@ -81,6 +83,10 @@ void supervisor::send_query(actor_self self, query_request message,
   // An actor must send from its own thread, so its request cannot wait in a lane. Each has few.
   if (self != nullptr) {
     send_to_idlest(retrievers_, self, std::move(message), std::move(done));
+    return;
+  }
+  if (message.tenant == control_tenant) {
+    send_to_idlest(control_retrievers_, self, std::move(message), std::move(done));
     return;
   }
   const auto lane = message.tenant;

@@ -143,6 +143,8 @@ private:
   supervised<sweeper_actor> sweeper_;
   reader_lanes lanes_;
   pool<retriever_actor> retrievers_;
+  /// For `control_tenant` alone.
+  pool<retriever_actor> control_retrievers_;
   pool<log_reader_actor> log_readers_;
   pool<model_worker_actor> model_workers_;
   pool<conversation_actor> conversations_;

@@ -4,6 +4,7 @@
 
 #include <sqlite3.h>
 
+#include <latch>
 #include <span>
 
 namespace memactor::bench {
@@ -43,19 +44,45 @@ double plain_sqlite(std::span<const std::string> rows, std::size_t rows_per_comm
   return static_cast<double>(rows.size()) / seconds;
 }
 
-/// Each agent is a thread with a grant of its own, and waits for each receipt.
-double agents(std::span<const std::string> rows, std::size_t count) {
+/// Each caller sends its next row from the completion of its last.
+void append_asynchronously(const runtime& memory, std::span<const std::string> rows,
+                           std::size_t count) {
+  std::latch finished(static_cast<std::ptrdiff_t>(count));
+  std::function<void(std::size_t)> send = [&](std::size_t row) {
+    if (row >= rows.size()) {
+      finished.count_down();
+      return;
+    }
+    memory.append({"team", {{rows[row]}}, {.agent = std::to_string(row % count)}},
+                  [&send, &rows, next = row + count](const result<append_reply>& reply) {
+                    send(reply ? next : rows.size());
+                  });
+  };
+  for (std::size_t caller = 0; caller < count; ++caller) {
+    send(caller);
+  }
+  finished.wait();
+}
+
+/// Each is a thread.
+void append_blocking(const runtime& memory, std::span<const std::string> rows, std::size_t count) {
+  on_threads(count, [&](std::size_t agent) {
+    for (auto row = agent; row < rows.size(); row += count) {
+      unwrap(memory.append({"team", {{rows[row]}}, {.agent = std::to_string(agent)}}));
+    }
+  });
+}
+
+/// Each agent has a grant of its own, and waits for each receipt.
+double agents(std::span<const std::string> rows, std::size_t count,
+              decltype(append_blocking) append_all = append_blocking) {
   const auto memory = unwrap(runtime::open({.store = fresh_path()}));
   for (std::size_t agent = 0; agent < count; ++agent) {
     unwrap(memory.grant(
         {.bank = "team", .grantee = std::to_string(agent), .role = agent_role::write}));
   }
   const auto seconds = seconds_for([&] {
-    on_threads(count, [&](std::size_t agent) {
-      for (auto row = agent; row < rows.size(); row += count) {
-        unwrap(memory.append({"team", {{rows[row]}}, {.agent = std::to_string(agent)}}));
-      }
-    });
+    append_all(memory, rows, count);
     // This waits for the index to hold everything.
     require(!unwrap(memory.recall({.bank = "team", .query = rows.back()})).hits.empty(),
             "the last item is found");
@@ -73,7 +100,33 @@ boost::json::value measure_appends(const boost::json::value& job) {
   return {{"sqlite_one", plain_sqlite(few, 1)},
           {"one_agent", agents(few, 1)},
           {"sqlite_batched", plain_sqlite(rows, crowd)},
-          {"crowd", agents(rows, crowd)}};
+          {"crowd", agents(rows, crowd)},
+          {"asynchronous", agents(rows, crowd, append_asynchronously)}};
+}
+
+boost::json::value measure_sync(const boost::json::value& job) {
+  const auto& turns = job.at("turns").as_array();
+  const auto mean_turn = [&](std::uint64_t budget) {
+    const auto memory = unwrap(runtime::open({.store = fresh_path()}));
+    sync_request request{.bank = "team", .budget = budget};
+    request.mode = sync_mode::append;
+    request.filter.session = "chat";
+    const auto seconds = seconds_for([&] {
+      for (const auto& turn : turns) {
+        request.given.messages = turn.as_array();
+        require(unwrap(memory.sync(request)).ids.size() == turn.as_array().size(),
+                "every message is stored");
+      }
+    });
+    return seconds / static_cast<double>(turns.size());
+  };
+  std::vector<std::string> rows;
+  std::ranges::transform(turns, std::back_inserter(rows),
+                         [](const auto& turn) { return write_json(turn); });
+  const auto budget = job.at("budget").to_number<std::uint64_t>();
+  return {{"commit", 1 / plain_sqlite(rows, 1)},
+          {"sync", mean_turn(budget)},
+          {"sync_large", mean_turn(10 * budget)}};
 }
 
 } // namespace memactor::bench

@@ -37,6 +37,7 @@ std::vector<std::string> strings_in(const boost::json::value& list);
 boost::json::value measure_appends(const boost::json::value& job);
 boost::json::value measure_background(const boost::json::value& job);
 boost::json::value measure_bm25(const boost::json::value& job);
+boost::json::value measure_sync(const boost::json::value& job);
 boost::json::value list_stop_words(const boost::json::value& job);
 
 void conversations();

@@ -114,6 +114,7 @@ int main(int count, char** arguments) {
   const table jobs{{"appends", serve_job<measure_appends>},
                    {"background", serve_job<measure_background>},
                    {"bm25", serve_job<measure_bm25>},
+                   {"sync", serve_job<measure_sync>},
                    {"stop-words", serve_job<list_stop_words>}};
   const bool for_peers = count == 3 && std::string_view(arguments[1]) == "--job";
   const auto& benchmarks = for_peers ? jobs : own;

@@ -169,8 +169,8 @@ private:
       return;
     }
     const bool seeks_owner = call.bank && tries == max_nodes_tried;
-    const auto owner =
-        seeks_owner ? peers_->find(owner_of(*call.bank, links.front()->salt())) : nullptr;
+    const auto& salt = (*std::ranges::max_element(links, {}, &peer_link::salt))->salt();
+    const auto owner = seeks_owner ? peers_->find(owner_of(*call.bank, salt)) : nullptr;
     const auto link = owner ? owner : links[turn_++ % links.size()];
     link->forward(call, pass.until, [=, this](std::optional<result<untyped>> outcome) {
       outcome ? done(*std::move(outcome), pass.allowed) : try_node(call, pass, done, tries - 1);

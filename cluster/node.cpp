@@ -40,7 +40,7 @@ public:
   void describe(load_reply& load) const override;
   health_check check_links() const override;
   std::optional<error> reload_certificates() override {
-    return options_.tls ? options_.tls->reload() : std::nullopt;
+    return options_.tls ? options_.tls->reload(own_host_) : std::nullopt;
   }
   bool owned_elsewhere(std::string_view bank) const override;
   void forward(const operation_call& call, deadline until,
@@ -55,6 +55,7 @@ private:
   backend& local_;
   const tunnel_options options_;
   const std::string salt_;
+  std::string own_host_;
   /// Guards `takes_calls_`, and is shared while a call is being taken.
   std::shared_mutex taking_;
   bool takes_calls_ = false;
@@ -80,11 +81,11 @@ cluster_node::cluster_node(backend& local, log_store& store)
                       .address = advertised(settings, *port_),
                       .protocol = link_protocol,
                       .started_at = system_now()};
-  if (const auto host = unwrap(net::address::parse(self.address)).host;
-      options.tls && !options.tls->covers(host)) {
+  own_host_ = unwrap(net::address::parse(self.address)).host;
+  if (options.tls && !options.tls->covers(own_host_)) {
     invalid(
         "the certificate in '{}' is not for {}; run 'memactor certificates' again with that host",
-        *settings.certificates, host);
+        *settings.certificates, own_host_);
   }
   peers_ = std::make_unique<peer_set>(options);
   port_->open({.call = std::bind_front(&cluster_node::take_call, this),

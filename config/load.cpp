@@ -147,12 +147,15 @@ public:
     if (protocol == "http/protobuf") {
       set_own("telemetry.protocol", "protobuf");
     }
-    if (const auto attributes = variable("OTEL_RESOURCE_ATTRIBUTES"); !attributes.empty()) {
-      set("telemetry.resource_attributes", attributes, "OTEL_RESOURCE_ATTRIBUTES");
-    }
+    auto attributes = variable("OTEL_RESOURCE_ATTRIBUTES");
     read_sampler(ascii_lower(variable("OTEL_TRACES_SAMPLER")), variable("OTEL_TRACES_SAMPLER_ARG"));
     if (const auto name = variable("OTEL_SERVICE_NAME"); !name.empty()) {
       set("telemetry.service_name", name, "OTEL_SERVICE_NAME");
+      // It comes before the same among the attributes, even if it is the usual name.
+      attributes += attributes.empty() ? "" : ",service.name=" + name;
+    }
+    if (!attributes.empty()) {
+      set("telemetry.resource_attributes", attributes, "OTEL_RESOURCE_ATTRIBUTES");
     }
     if (ascii_lower(variable("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")) == "true") {
       set_own("telemetry.content", "true");

@@ -21,7 +21,7 @@ inline std::string end_of_log(const runtime& memory, changes_request request) {
 /// formed.
 inline bool is_beyond(const std::string& cursor, const std::string& end) {
   // An agent's cursor is encrypted, and the runtime checks it.
-  const bool are_numbers = detail::is_digit(cursor.at(0)) && detail::is_digit(end.at(0));
+  const bool are_numbers = !cursor.starts_with("0c") && !end.starts_with("0c");
   return are_numbers && std::stoull(cursor) > std::stoull(end);
 }
 

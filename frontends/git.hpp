@@ -21,6 +21,11 @@ struct repository_info {
 /// Nothing if the folder is in no repository that can be read.
 std::optional<repository_info> repository_of(const std::filesystem::path& folder);
 
+/// What is never stored, before `.memactorignore` has its say.
+inline constexpr std::string_view files_with_keys =
+    ".env\n.env.*\n*.env\n?*.pem\n?*.key\n*.p12\nid_rsa*\nid_ed25519*\nid_ecdsa*\n.netrc\n.npmrc\n."
+    "pgpass\n.ssh/\n.aws/\n.gnupg/\n";
+
 /// Patterns in the syntax of `.gitignore`.
 class ignore_rules {
 public:

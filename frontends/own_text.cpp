@@ -6,7 +6,7 @@
 namespace memactor::frontend {
 
 std::string without_own_text(std::string text) {
-  static const RE2 block(fmt::format(R"((?s)\s*<{0}>.*?</{0}>)", own_text_tag));
+  static const RE2 block(fmt::format(R"((?s)\s*<{0}>(?:.*?</{0}>|\n.*))", own_text_tag));
   return RE2::GlobalReplace(&text, block, "") > 0 ? std::string(trimmed(text)) : text;
 }
 

@@ -32,6 +32,14 @@ std::string own_certificate_fault(SSL_CTX* context) {
 
 using context_ptr = std::shared_ptr<boost::asio::ssl::context>;
 
+bool is_for_host(const context_ptr& held, const std::string& host) {
+  auto* own = SSL_CTX_get0_certificate(held->native_handle());
+  if (is_ip_number(host)) {
+    return X509_check_ip_asc(own, host.c_str(), 0) == 1;
+  }
+  return X509_check_host(own, host.c_str(), host.size(), 0, nullptr) == 1;
+}
+
 result<context_ptr> load_context(const std::string& certificate, const std::string& key,
                                  const std::optional<std::string>& authority) {
   namespace ssl = boost::asio::ssl;
@@ -87,10 +95,13 @@ result<tls_identity> tls_identity::load(const std::string& certificate, const st
   return made;
 }
 
-std::optional<error> tls_identity::reload() const {
+std::optional<error> tls_identity::reload(const std::optional<std::string>& host) const {
   const auto loaded = load_context(state_->certificate, state_->key, state_->authority);
   if (!loaded) {
     return loaded.error();
+  }
+  if (host && !is_for_host(*loaded, *host)) {
+    return unusable("certificate", state_->certificate, "it is not for " + *host);
   }
   const std::scoped_lock lock(state_->mutex);
   state_->context = *loaded;
@@ -119,13 +130,6 @@ std::optional<std::string> tls_identity::expiry_warning() const {
   return left < 0 ? "has expired" : fmt::format("expires in {:.0f} hours", left / 3600);
 }
 
-bool tls_identity::covers(const std::string& host) const {
-  const auto held = context();
-  auto* own = SSL_CTX_get0_certificate(held->native_handle());
-  if (is_ip_number(host)) {
-    return X509_check_ip_asc(own, host.c_str(), 0) == 1;
-  }
-  return X509_check_host(own, host.c_str(), host.size(), 0, nullptr) == 1;
-}
+bool tls_identity::covers(const std::string& host) const { return is_for_host(context(), host); }
 
 } // namespace memactor::net

@@ -20,8 +20,9 @@ public:
   static result<tls_identity> load(const std::string& certificate, const std::string& key,
                                    const std::optional<std::string>& authority = {});
 
-  /// Reads the same files again, for later handshakes. After a failure the old ones stay.
-  std::optional<error> reload() const;
+  /// Reads the same files again, for later handshakes. After a failure the old ones stay. With
+  /// `host`, the new certificate must be for that.
+  std::optional<error> reload(const std::optional<std::string>& host = {}) const;
 
   /// Whether the certificate is for this name or number.
   bool covers(const std::string& host) const;

@@ -41,8 +41,8 @@ public:
       }
       const auto original = from_.read(row.head.bank, row.head.seq, row.head.seq);
       if (original.empty() || original.front().hash != row.head.hash) {
-        fail(error_code::conflict,
-             "the destination holds records that the source has not; give an empty one");
+        fail(error_code::conflict, "the destination holds records that the source has not; {}",
+             chosen_.empty() ? "give an empty one" : "the bank was written to there, or erased");
       }
       heads_[row.head.bank] = row.head;
       return true;

@@ -3,6 +3,10 @@
 namespace memactor::detail {
 namespace {
 
+constexpr seq_t longest_run = 256;
+/// What is read ahead takes no more than this share of the cache.
+constexpr std::size_t run_share = 16;
+
 std::size_t cost_of(const record& kept) { return sizeof(record) + kept.head.payload_size; }
 
 } // namespace
@@ -15,21 +19,56 @@ record_ptr record_cache::load(bank_id bank, seq_t seq) {
     return found->second->second;
   }
   const auto epoch = epoch_;
+  const auto length = run_length(address);
   lock.unlock();
-  const auto stored = store_.read(bank, seq, seq);
-  if (stored.empty()) {
+  const auto stored = store_.read(bank, seq, seq + std::min(length - 1, max_seq - seq));
+  if (stored.empty() || stored.front().seq != seq) {
     fail(error_code::corrupt, "record {} is missing", seq);
   }
-  record_ptr loaded = std::make_shared<record>(unseal(stored.front()));
+  std::vector<record_ptr> loaded{std::make_shared<record>(unseal(stored.front()))};
+  std::size_t bytes = 0;
+  for (const auto& each : std::span(stored).subspan(1)) {
+    // Damage is reported to whoever asks for that record.
+    auto opened = attempt([&] { return unseal(each); });
+    bytes += each.payload.size();
+    if (!opened || opened->head.seq != each.seq || bytes > max_bytes_ / run_share) {
+      break;
+    }
+    loaded.push_back(std::make_shared<record>(*std::move(opened)));
+  }
   lock.lock();
-  if (epoch == epoch_ && !by_address_.contains(address)) {
-    by_address_[address] = slots_.emplace(slots_.begin(), address, loaded);
+  if (epoch == epoch_) {
+    for (std::size_t index = loaded.size(); index-- > 0;) {
+      insert({bank, stored[index].seq}, loaded[index]);
+    }
+  }
+  if (const auto found = std::ranges::find(runs_, address, &run::next); found != runs_.end()) {
+    *found = {{bank, stored[loaded.size() - 1].seq + 1}, static_cast<seq_t>(loaded.size())};
+  }
+  return loaded.front();
+}
+
+seq_t record_cache::run_length(const record_address& missed) {
+  if (const auto found = std::ranges::find(runs_, missed, &run::next); found != runs_.end()) {
+    return std::min(2 * found->length, longest_run);
+  }
+  runs_.at(runs_begun_++ % runs_.size()) = {missed, 1};
+  return 1;
+}
+
+void record_cache::insert(const record_address& address, const record_ptr& loaded) {
+  if (const auto [place, is_new] = by_address_.try_emplace(address); is_new) {
+    place->second = slots_.emplace(slots_.begin(), address, loaded);
     bytes_ += cost_of(*loaded);
     while (bytes_ > max_bytes_) {
       drop(std::prev(slots_.end()));
     }
   }
-  return loaded;
+}
+
+void record_cache::keep(bank_id bank, const record_ptr& committed) {
+  const std::scoped_lock lock(mutex_);
+  insert({bank, committed->head.seq}, committed);
 }
 
 void record_cache::erase(bank_id bank, const header& erasure) {

@@ -105,7 +105,7 @@ void circuit_breaker::guard(std::string_view name, deadline until,
   was_tried_ = true;
   if (!problem) {
     if (outages_ >= settings_.breaker_failures) {
-      log_event(log_, log_level::info, "breaker_closed", {{"model", name}});
+      log_event(log_, log_level::info, "breaker_closed", {{"model", role_.empty() ? name : role_}});
     }
     outages_ = failures_ = 0;
     resting_until_ = {};
@@ -124,7 +124,7 @@ void circuit_breaker::guard(std::string_view name, deadline until,
       open_until_ = resting_until_;
       // A provider's error may quote the prompt, so it is not logged.
       log_event(log_, log_level::warning, "breaker_opened",
-                {{"model", name}, {"seconds", settings_.breaker_seconds}});
+                {{"model", role_.empty() ? name : role_}, {"seconds", settings_.breaker_seconds}});
     }
   }
   fail(problem->code, "{}: {}", name, problem->message);

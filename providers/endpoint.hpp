@@ -21,8 +21,9 @@ public:
 /// Thread-safe.
 class circuit_breaker {
 public:
-  explicit circuit_breaker(const config& settings)
-      : settings_(settings.models), log_(settings.log) {}
+  /// The log calls it `role`, or else by the name that `guard` is given.
+  explicit circuit_breaker(const config& settings, std::string_view role = "")
+      : settings_(settings.models), log_(settings.log), role_(role) {}
 
   bool open() const;
   /// False for a while after enough failures in a row of any kind, so that optional work waits.
@@ -38,6 +39,7 @@ public:
 private:
   const models_config& settings_;
   const log_sink& log_;
+  const std::string_view role_;
   mutable std::mutex mutex_;
   std::uint64_t outages_ = 0;
   std::uint64_t failures_ = 0;

@@ -38,7 +38,7 @@ run_limits limits_for(const models_config& settings, deadline until,
 } // namespace
 
 search_models::search_models(const config& settings)
-    : settings_(settings), embedding_(settings), reranking_(settings) {
+    : settings_(settings), embedding_(settings, "embedder"), reranking_(settings, "reranker") {
   const auto& models = settings.models;
   if (settings.embed) {
     embedder_name_ = models.embedder.value_or("callback");

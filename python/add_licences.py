@@ -11,7 +11,7 @@ from pathlib import Path
 from auditwheel.wheeltools import InWheel
 
 # Their headers are compiled in, so no library stands for them.
-HEADER_PACKAGES = ("libboost1.81-dev", "libcli11-dev")
+HEADER_PACKAGES = ("libboost1.81-dev", "libcli11-dev", "libprotozero-dev")
 COMMON_LICENCES = Path("/usr/share/common-licenses")
 
 

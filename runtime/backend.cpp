@@ -35,6 +35,8 @@ public:
   /// Guards all that follows.
   std::mutex mutex;
   std::deque<waiting_call> calls;
+  /// How many of them each agent has. The owner is the one without a name.
+  std::map<std::string, std::size_t> counts;
   std::size_t bytes = 0;
   /// Has `admit_from_backlog` run soon. Null once the runtime is closed.
   std::function<void()> wake;
@@ -125,7 +127,8 @@ void backend::submit(operation_call call, completion<untyped> done) {
   const auto pass = attempt([&]() -> std::optional<admitted> {
     const auto bytes = check(call);
     std::unique_lock lock(backlog_->mutex);
-    if (backlog_->calls.empty()) {
+    // One agent's queue keeps no other from the room that is left for it.
+    if (!backlog_->counts.contains(call.options.agent.value_or(""))) {
       lock.unlock();
       auto at_once = attempt([&] { return admit(call, bytes, until, when_full::refuse); });
       if (at_once || at_once.error().code != error_code::overloaded) {
@@ -147,6 +150,7 @@ void backend::submit(operation_call call, completion<untyped> done) {
     });
     backlog_->calls.push_back({call, bytes, until, ticket, std::move(owned)});
     backlog_->bytes += bytes;
+    ++backlog_->counts[call.options.agent.value_or("")];
     // The room may have come meanwhile.
     backlog_->wake_once();
     return std::nullopt;
@@ -175,6 +179,9 @@ void backend::admit_from_backlog() {
     auto next = std::move(first);
     backlog_->calls.pop_front();
     backlog_->bytes -= next.bytes;
+    if (const auto agent = next.call.options.agent.value_or(""); --backlog_->counts[agent] == 0) {
+      backlog_->counts.erase(agent);
+    }
     lock.unlock();
     if (pass) {
       prompt_completions_.settle(next.ticket, [] {});

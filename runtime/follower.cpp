@@ -5,6 +5,7 @@ namespace memactor::detail {
 namespace {
 
 constexpr std::uint64_t follower_wait_ms = 30'000;
+constexpr std::uint64_t shortest_wait_ms = 100;
 constexpr double seconds_between_tries = 0.25;
 
 class bank_follower : public std::enable_shared_from_this<bank_follower> {
@@ -35,7 +36,13 @@ private:
   void take(const result<untyped>& outcome) {
     if (!outcome) {
       const auto source = source_.lock();
-      if (source && !source->gate()->closed() && may_pass(outcome.error().code)) {
+      // A server may allow a shorter wait than this process does.
+      const bool may_wait_too_long =
+          outcome.error().code == error_code::too_large && request_.wait_ms > shortest_wait_ms;
+      if (source && may_wait_too_long) {
+        request_.wait_ms /= 2;
+        source->run_at(deadline::clock::now(), [self = shared_from_this()] { self->ask(); });
+      } else if (source && !source->gate()->closed() && may_pass(outcome.error().code)) {
         source->run_at(after_seconds(seconds_between_tries),
                        [self = shared_from_this()] { self->ask(); });
       } else {

@@ -79,11 +79,11 @@ void update_bank_files(services& shared, const reader& bank) {
   }
   touched.erase(0);
   std::map<seq_t, std::vector<seq_t>> shown;
-  // A session's records start at its number.
-  for (auto seq = touched.empty() ? state.head() + 1 : *touched.begin(); seq <= state.head();
-       ++seq) {
-    if (touched.contains(state.at(seq).session) && bank.shows(seq)) {
-      shown[state.at(seq).session].push_back(seq);
+  for (const auto session : touched) {
+    for (const auto seq : records_of(bank.view().histories[session])) {
+      if (bank.shows(seq)) {
+        shown[session].push_back(seq);
+      }
     }
   }
   std::erase_if(shown, [&](const auto& each) {

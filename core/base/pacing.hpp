@@ -30,4 +30,9 @@ inline void pace_work() {
   }
 }
 
+/// For a stretch of work that holds a lock.
+class unpaced final : public work_pacer {
+  void pause() override {}
+};
+
 } // namespace memactor::detail

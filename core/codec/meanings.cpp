@@ -77,6 +77,7 @@ std::string_view meaning_of(std::string_view field_name) {
       {"valid_from", "When the value began to hold"},
       {"value", "The fact's value: any JSON but null"},
       {"vector", "An embedding of your own"},
+      {"truncated", "Whether ids were left out at limits.reply_bytes"},
       {"wait_ms", "How long to wait if there is nothing yet"},
   };
   const auto found = meanings.find(field_name);

@@ -16,6 +16,10 @@ std::string_view origin_of_block(message_format format, const json::value& block
                          type.starts_with("tool-approval") ||
                          (type == "image" && value_at(block, "image") != nullptr) ||
                          (type == "file" && value_at(block, "mediaType") != nullptr);
+  if (type.starts_with("tool-") &&
+      (value_at(block, "args") != nullptr || value_at(block, "result") != nullptr)) {
+    return "a message of the AI SDK before its version 5";
+  }
   if (is_ai_sdk && format != message_format::ai_sdk) {
     return "the Vercel AI SDK's messages, whose format is ai_sdk";
   }
@@ -47,7 +51,9 @@ std::string_view origin_of_message(const message& parsed) {
     return "the openai format";
   }
   if (parsed.format != message_format::gemini && value_at(given, "parts") != nullptr) {
-    return "the gemini format";
+    return parsed.format == message_format::ai_sdk
+               ? "the gemini format, or a UIMessage, which needs convertToModelMessages"
+               : "the gemini format";
   }
   if (const auto* content = value_at(given, "content"); content != nullptr && content->is_array()) {
     for (const auto& block : content->get_array()) {

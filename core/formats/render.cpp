@@ -21,6 +21,11 @@ json::object as_arguments(const std::string& text, std::string_view key_for_text
                                                  : json::object{{key_for_text, text}};
 }
 
+bool is_failure(const part& result) {
+  const auto* flag = value_at(result.raw, "is_error");
+  return flag != nullptr && *flag == true;
+}
+
 std::string url_of(const part& media) {
   return media.text.empty() ? media.url
                             : fmt::format("data:{};base64,{}", media.media_type, media.text);
@@ -197,10 +202,12 @@ private:
           {"type", "function_call_output"}, {"call_id", result.call_id}, {"output", result.text}};
     case anthropic: return anthropic_result(result);
     case ai_sdk:
-      return json::object{{"type", "tool-result"},
-                          {"toolCallId", result.call_id},
-                          {"toolName", result.name},
-                          {"output", json::object{{"type", "text"}, {"value", result.text}}}};
+      return json::object{
+          {"type", "tool-result"},
+          {"toolCallId", result.call_id},
+          {"toolName", result.name},
+          {"output", json::object{{"type", is_failure(result) ? "error-text" : "text"},
+                                  {"value", result.text}}}};
     case gemini: break;
     }
     json::object answer{{"name", result.name}, {"response", as_arguments(result.text, "output")}};

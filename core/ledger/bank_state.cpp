@@ -81,8 +81,7 @@ public:
       control();
     }
     for (const auto line : unsettled_facts_) {
-      auto timeline = timeline_of(state_, state_.facts[line], head_.seq);
-      state_.facts.edit(line).timeline = std::move(timeline);
+      state_.facts.edit(line).deferred = std::make_shared<deferred_timeline>();
     }
   }
 
@@ -123,9 +122,13 @@ private:
     if (known_.identity != 0 && line.named_by++ == 0) {
       line.name = known_.identity;
       state_.fact_numbers.edit(known_.identity) = head_.anchor;
+      state_.subject_lines.edit(known_.subject).push_back(head_.anchor);
     }
     line.versions.push_back(head_.seq);
-    if (!extend_timeline(state_, line.timeline, head_.seq)) {
+    if (line.deferred && line.deferred->is_known) {
+      line.timeline = std::exchange(line.deferred, nullptr)->timeline;
+    }
+    if (line.deferred || !extend_timeline(state_, line.timeline, head_.seq)) {
       unsettled_facts_.insert(head_.anchor);
     }
   }

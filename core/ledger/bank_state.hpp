@@ -5,6 +5,7 @@
 #include "core/ledger/outline.hpp"
 
 #include <memactor/rights.hpp>
+#include <mutex>
 
 namespace memactor::detail {
 
@@ -106,13 +107,22 @@ struct session_state {
   seq_t cleared_at = 0;
 };
 
+/// A timeline that is worked out when it is first read, so that a run of backdated versions costs
+/// one sort. The states that share it agree on all that it depends on.
+struct deferred_timeline {
+  std::once_flag once;
+  std::atomic<bool> is_known = false;
+  shared_vector<seq_t> timeline;
+};
+
 /// Every version of one subject and name.
 struct fact_line {
   name_hash name = 0;
   std::uint32_t named_by = 0;
   shared_vector<seq_t> versions{};
-  /// The versions that hold, one after the other.
+  /// The versions that hold, one after the other, unless `deferred` is set. Use `current_timeline`.
   shared_vector<seq_t> timeline{};
+  std::shared_ptr<deferred_timeline> deferred{};
 };
 
 /// What claims have made of one item, through all its versions.
@@ -148,6 +158,8 @@ struct bank_state {
   shared_map<name_hash, seq_t> session_numbers{};
   shared_map<seq_t, fact_line> facts{};
   shared_map<name_hash, seq_t> fact_numbers{};
+  /// The lines that each subject has had, in no order and perhaps twice.
+  shared_map<name_hash, shared_vector<seq_t>> subject_lines{};
   shared_map<request_key, seq_t, request_key_hash> keys{};
   grant_table grants{};
   /// For each `external_id`, the unerased notes that have it, ascending.

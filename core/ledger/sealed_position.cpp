@@ -26,14 +26,16 @@ std::uint64_t hex_at(std::string_view text, std::size_t start) {
 
 std::string seal_position(std::uint64_t position, std::string_view salt) {
   const auto proof = keyed_hash("proof", position, salt);
-  return fmt::format("c{:016x}{:016x}", proof, position ^ keyed_hash("mask", proof, salt));
+  return fmt::format("{}{:016x}{:016x}", sealed_mark, proof,
+                     position ^ keyed_hash("mask", proof, salt));
 }
 
 std::optional<std::uint64_t> unseal_position(std::string_view text, std::string_view salt) {
-  if (text.size() != 1 + 2 * sealed_digits) {
+  if (text.size() != sealed_mark.size() + 2 * sealed_digits) {
     return std::nullopt;
   }
-  const auto position = hex_at(text, 1 + sealed_digits) ^ keyed_hash("mask", hex_at(text, 1), salt);
+  const auto position = hex_at(text, sealed_mark.size() + sealed_digits) ^
+                        keyed_hash("mask", hex_at(text, sealed_mark.size()), salt);
   return seal_position(position, salt) == text ? std::optional(position) : std::nullopt;
 }
 

@@ -35,6 +35,19 @@ fact_timeline timeline_of(const bank_state& state, const fact_line& line, seq_t 
   return timeline;
 }
 
+const fact_timeline& current_timeline(const bank_state& state, seq_t line) {
+  const auto& facts = state.facts[line];
+  if (!facts.deferred) {
+    return facts.timeline;
+  }
+  auto& deferred = *facts.deferred;
+  std::call_once(deferred.once, [&] {
+    deferred.timeline = timeline_of(state, facts, state.head());
+    deferred.is_known = true;
+  });
+  return deferred.timeline;
+}
+
 bool extend_timeline(const bank_state& state, fact_timeline& timeline, seq_t version) {
   if (!timeline.empty() && earlier(state)(version, timeline.back())) {
     return false;

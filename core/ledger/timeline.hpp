@@ -15,6 +15,9 @@ using fact_timeline = shared_vector<seq_t>;
 /// The timeline as it stood when the bank's head was `at`.
 fact_timeline timeline_of(const bank_state& state, const fact_line& line, seq_t at);
 
+/// The timeline at the head. It lives as long as the state.
+const fact_timeline& current_timeline(const bank_state& state, seq_t line);
+
 /// Takes in the line's newest version. False if that is backdated, and needs `timeline_of`.
 bool extend_timeline(const bank_state& state, fact_timeline& timeline, seq_t version);
 

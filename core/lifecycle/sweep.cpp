@@ -210,13 +210,18 @@ conflicts_reply find_conflicts(const reader& bank, const conflicts_request& requ
 
   conflicts_reply reply;
   const auto start = page_position(request.page).value_or(0);
+  page_meter meter(request.page, bank.settings());
   double penalty = 0;
   for (std::size_t index = 0; index < found.size(); ++index) {
     const auto& [type, seqs] = found[index];
     const std::array costs{0.5 * static_cast<double>(seqs.size() - 1), 1.0, 0.25};
     penalty += costs.at(static_cast<std::size_t>(type));
-    if (index >= start && reply.conflicts.size() < request.page.limit) {
-      reply.conflicts.push_back({type, item_ids(state.id, seqs)});
+    if (index >= start && !meter.full()) {
+      auto ids = item_ids(state.id, seqs);
+      id_meter room(bank.settings());
+      room.cut(ids);
+      meter.add(bytes_of_ids(ids));
+      reply.conflicts.push_back({type, std::move(ids), room.truncated()});
     } else if (index >= start && !reply.cursor) {
       reply.cursor = std::to_string(index);
     }

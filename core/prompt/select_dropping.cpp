@@ -9,13 +9,21 @@
 namespace memactor::detail {
 namespace {
 
+/// No budget holds more turns than this window has, so the older ones are only counted.
+unit_window window_for(std::uint64_t budget, context_policy policy) {
+  constexpr std::uint64_t least_turn_tokens = 2;
+  return policy == context_policy::none
+             ? unit_window{}
+             : unit_window{.max_turns = budget / least_turn_tokens + 1, .surveys_older = true};
+}
+
 class dropping_selector {
 public:
   dropping_selector(const selection_input& input, prompt_cut& cut)
       : input_(input), cut_(cut),
         policy_(policy_of(input.request.prompt, input.session.settings())),
-        listed_(list_units(input.session, {})), limits_(limits_beside_pinned(input, listed_, cut)) {
-  }
+        listed_(list_units(input.session, window_for(input.request.budget, policy_))),
+        limits_(limits_beside_pinned(input, listed_, cut)) {}
 
   selection select() && {
     if (policy_ == context_policy::none) {
@@ -23,7 +31,8 @@ public:
     } else {
       take_newest();
     }
-    selection chosen{.blocks = {}, .summaries = {}, .room = limits_.room};
+    selection chosen{
+        .blocks = {}, .summaries = {}, .omitted = listed_.unlisted, .room = limits_.room};
     for (std::size_t index = 0; index < listed_.units.size(); ++index) {
       const auto& unit = listed_.units[index];
       if (unit.pinned) {

@@ -65,6 +65,17 @@ unit_list list_units(const reader& session, const unit_window& window) {
     }
     seqs.push_back(turns[index]);
   }
+  auto visible = seqs.size();
+  for (std::size_t index = 0;
+       window.surveys_older && index < turns.size() && turns[index] < listed.whole_from; ++index) {
+    if (const auto seq = turns[index]; session.see(seq) != sight::hidden) {
+      ++visible;
+      if (state.at(seq).trust == trust_level::verified) {
+        add_with_its_unit(session, seq, seqs);
+      }
+    }
+  }
+  listed.unlisted = window.surveys_older ? visible : 0;
   add_with_its_unit(session, anchor_of(session), seqs);
   add_with_its_unit(session, window.spared_turn, seqs);
   for (const auto seq : session.view().windows[session.session()].pinned) {
@@ -85,6 +96,7 @@ unit_list list_units(const reader& session, const unit_window& window) {
     }
     auto& unit = listed.units.back();
     unit.turns.push_back(seq);
+    listed.unlisted -= listed.unlisted > 0 ? 1 : 0;
     if (seen == sight::shown) {
       unit.pinned = unit.pinned || turn.marks.pinned;
       unit.verified = unit.verified || turn.trust == trust_level::verified;

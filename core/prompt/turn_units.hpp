@@ -21,12 +21,16 @@ struct unit_window {
   std::size_t max_turns = max_seq;
   /// Included wherever it is, as pinned turns and the anchor are.
   seq_t spared_turn = 0;
+  /// Also lists the verified turns before the window, and counts the others there.
+  bool surveys_older = false;
 };
 
 struct unit_list {
   std::vector<turn_unit> units;
   /// The units from this turn on have no gaps. 0 if that is all of them.
   seq_t whole_from = 0;
+  /// With `surveys_older`: how many turns are in no unit.
+  std::size_t unlisted = 0;
 };
 
 unit_list list_units(const reader& session, const unit_window& window);

@@ -125,7 +125,12 @@ audit_reply replay_audit(const reader& bank, const audit_request& request) {
         std::min(reply.totals.tokens_out + event.tokens_out, max_whole_number);
     reply.totals.elapsed_ms += event.elapsed_ms;
     if (on_page) {
-      meter.add(event.output ? write_json(*event.output).size() : 0);
+      id_meter ids(bank.settings());
+      ids.cut(event.ids);
+      ids.cut(event.derived_from);
+      event.truncated = ids.truncated();
+      meter.add(bytes_of_ids(event.ids) + bytes_of_ids(event.derived_from) +
+                (event.output ? write_json(*event.output).size() : 0));
       reply.events.push_back(std::move(event));
     }
   }

@@ -5,6 +5,7 @@
 #include "core/ledger/ids.hpp"
 #include "core/write/items.hpp"
 
+#include "core/base/sort_unique.hpp"
 #include <unordered_set>
 
 namespace memactor::detail {
@@ -14,6 +15,12 @@ namespace {
 std::vector<seq_t> candidate_lines(const bank_state& state, const facts_request& request) {
   if (request.subject && request.name) {
     return {state.fact_numbers[hash_fact_key(state.id, *request.subject, *request.name)]};
+  }
+  if (!request.subject.value_or("").empty()) {
+    const auto& own = state.subject_lines[hash_name(state.id, *request.subject)];
+    std::vector<seq_t> lines(own.begin(), own.end());
+    sort_unique(lines);
+    return lines;
   }
   std::vector<seq_t> lines;
   state.fact_numbers.for_each([&](name_hash, seq_t line) { lines.push_back(line); });

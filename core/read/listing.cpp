@@ -9,6 +9,36 @@
 
 namespace memactor::detail {
 
+namespace {
+
+/// Nothing if the reader sees none of its items.
+std::optional<session_info> describe_session(const reader& bank, seq_t session) {
+  session_info info;
+  seq_t last = 0;
+  seq_t last_turn = 0;
+  for (const auto seq : records_of(bank.view().histories[session])) {
+    if (!bank.shows(seq)) {
+      continue;
+    }
+    const auto& each = bank.state().at(seq);
+    info.since = info.items == 0 ? each.time : std::min(info.since, each.time);
+    info.until = info.items == 0 ? each.time : std::max(info.until, each.time);
+    info.items += 1;
+    info.tokens += each.tokens;
+    last = seq;
+    last_turn = is_turn(each.type) ? seq : last_turn;
+  }
+  const auto named = last != 0 ? bank.load(last) : nullptr;
+  if (!named) {
+    return std::nullopt;
+  }
+  info.name = named->body.value().session;
+  info.closed = bank.state().sessions[session].closed_at > last_turn;
+  return info;
+}
+
+} // namespace
+
 std::optional<std::string> walk_page(const reader& bank, const page_options& page, list_order order,
                                      const std::function<bool(seq_t)>& wanted,
                                      const std::function<std::optional<std::size_t>(seq_t)>& take) {
@@ -69,35 +99,18 @@ list_reply list_items(const reader& bank, const list_request& request) {
 
 sessions_reply list_sessions(const reader& bank, const sessions_request& request) {
   const auto start = page_position(request.page).value_or(1);
-  struct tally {
-    session_info info;
-    seq_t last = 0;
-    seq_t last_turn = 0;
-  };
-  std::map<seq_t, tally> tallies;
-  for_each_entry(bank.state(), [&](seq_t seq, const entry& each) {
-    if (each.session == 0 || each.session < start || !bank.shows(seq)) {
-      return;
-    }
-    auto& [info, last, last_turn] = tallies[each.session];
-    info.since = info.items == 0 ? each.time : std::min(info.since, each.time);
-    info.until = info.items == 0 ? each.time : std::max(info.until, each.time);
-    info.items += 1;
-    info.tokens += each.tokens;
-    last = seq;
-    last_turn = is_turn(each.type) ? seq : last_turn;
-  });
+  const auto& state = bank.state();
   sessions_reply reply;
-  for (auto& [number, found] : tallies) {
-    if (reply.sessions.size() == request.page.limit) {
+  // A session's number is its first record.
+  for (auto number = std::max<std::uint64_t>(start, 1); number <= state.head() && !reply.cursor;
+       ++number) {
+    const auto session = static_cast<seq_t>(number);
+    auto info =
+        state.at(session).session == session ? describe_session(bank, session) : std::nullopt;
+    if (info && reply.sessions.size() == request.page.limit) {
       reply.cursor = std::to_string(number);
-      break;
-    }
-    if (const auto named = bank.load(found.last)) {
-      const auto& session = bank.state().sessions[number];
-      found.info.name = named->body.value().session;
-      found.info.closed = session.closed_at > found.last_turn;
-      reply.sessions.push_back(std::move(found.info));
+    } else if (info) {
+      reply.sessions.push_back(*std::move(info));
     }
   }
   return reply;
@@ -123,8 +136,13 @@ lineage_reply trace_lineage(const reader& bank, const lineage_request& request) 
   std::ranges::remove_copy_if(later_versions(state, seq), std::back_inserter(descendants), gone);
   sort_unique(ancestors);
   sort_unique(descendants);
-  return {cleared_ids(state, bank.rights(), ancestors),
-          cleared_ids(state, bank.rights(), descendants)};
+  lineage_reply reply{cleared_ids(state, bank.rights(), ancestors),
+                      cleared_ids(state, bank.rights(), descendants)};
+  id_meter meter(bank.settings());
+  meter.cut(reply.ancestors);
+  meter.cut(reply.descendants);
+  reply.truncated = meter.truncated();
+  return reply;
 }
 
 void add_status(const reader& bank, status_reply& status) {

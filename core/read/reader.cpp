@@ -129,6 +129,17 @@ bool reader::matches_inside(seq_t seq, const entry& subject) const {
          (fields_.is_empty() || fields_.passes(seq, [&] { return load(seq); }));
 }
 
+std::optional<std::vector<seq_t>> reader::few_candidates() const {
+  constexpr std::size_t most_candidates = 2000;
+  const auto& history = view().histories[session_];
+  const auto in_session = session_ != 0 ? history.turns.size() + history.others.size() : max_seq;
+  const auto& indexed = fields_.candidates();
+  if (indexed && indexed->size() <= std::min(in_session, most_candidates)) {
+    return indexed;
+  }
+  return in_session <= most_candidates ? std::optional(records_of(history)) : std::nullopt;
+}
+
 void reader::walk(seq_t start, list_order order, const std::function<bool(seq_t)>& visit) const {
   const bool goes_up = order == list_order::oldest;
   // A session's records start at its number.
@@ -144,7 +155,8 @@ void reader::walk(seq_t start, list_order order, const std::function<bool(seq_t)
     }
     return (session_ != 0 && state().at(seq).session != session_) || visit(seq);
   };
-  if (const auto& candidates = fields_.candidates()) {
+  const auto few = session_ != 0 ? few_candidates() : std::nullopt;
+  if (const auto& candidates = few ? few : fields_.candidates()) {
     const std::span within(std::ranges::lower_bound(*candidates, first),
                            std::ranges::upper_bound(*candidates, last));
     for (std::size_t step = 0; step < within.size(); ++step) {
@@ -285,7 +297,7 @@ double reader::current_confidence(const entry& subject) const {
 
 const fact_timeline& reader::timeline(seq_t line) const {
   if (head_ == state().head()) {
-    return state().facts[line].timeline;
+    return current_timeline(state(), line);
   }
   auto [known, fresh] = past_timelines_.try_emplace(line);
   if (fresh) {

@@ -8,6 +8,7 @@
 #include <memactor/config.hpp>
 #include <memactor/ledger.hpp>
 
+#include "core/read/reply_limits.hpp"
 #include <unordered_map>
 
 namespace memactor::detail {
@@ -68,6 +69,10 @@ public:
   /// from `start` on, until it returns false.
   void walk(seq_t start, list_order order, const std::function<bool(seq_t)>& visit) const;
 
+  /// Ascending, and with every item that it shows, if its session or the index of fields narrows
+  /// them to a small part of the bank.
+  std::optional<std::vector<seq_t>> few_candidates() const;
+
   /// Null if it is erased.
   record_ptr load(seq_t seq) const;
   /// Never null, but it has no payload if it is erased. If the view does not know that, the
@@ -104,29 +109,6 @@ private:
   sensitivity_level ceiling_;
   std::uint32_t counter_;
   mutable std::unordered_map<seq_t, fact_timeline> past_timelines_;
-};
-
-/// A reply is also no larger than a request may be, so that what was read can be written.
-inline std::uint64_t max_reply_bytes(const config& settings) {
-  return std::min(settings.limits.reply_bytes, settings.limits.request_bytes);
-}
-
-/// Ends a page by count, or by bytes.
-class page_meter {
-public:
-  page_meter(const page_options& page, const config& settings)
-      : room_(page.limit), max_bytes_(max_reply_bytes(settings)) {}
-
-  bool full() const { return room_ == 0 || bytes_ >= max_bytes_; }
-  void add(std::size_t bytes) {
-    --room_;
-    bytes_ += bytes;
-  }
-
-private:
-  std::uint64_t room_;
-  std::uint64_t max_bytes_;
-  std::uint64_t bytes_ = 0;
 };
 
 } // namespace memactor::detail

@@ -5,6 +5,8 @@
 #include "core/search/document.hpp"
 #include "core/write/messages.hpp"
 
+#include "core/base/pacing.hpp"
+#include <chrono>
 #include <re2/re2.h>
 
 namespace memactor::detail {
@@ -14,9 +16,51 @@ constexpr std::size_t max_pattern_bytes = 16U << 10U;
 constexpr std::size_t snippet_margin_bytes = 60;
 constexpr std::size_t max_shown_match_bytes = 200;
 
+/// RE2 cannot be interrupted, and at worst takes a step for each instruction at each byte.
+constexpr std::size_t max_steps_between_pauses = 16U << 20U;
+constexpr std::chrono::milliseconds max_time_between_pauses(250);
+
+bool may_match_any_length(const RE2& pattern) {
+  const auto& source = pattern.pattern();
+  return !pattern.options().literal() && (source.find_first_of("*+") != std::string::npos ||
+                                          source.find(",}") != std::string::npos);
+}
+
+/// Searches a long text in overlapping windows, with a pause between them. Only a match that is
+/// longer than the pattern's program can cross them, and only that needs a pass over the whole.
+bool find_paced(const RE2& pattern, std::string_view text, re2::StringPiece& found) {
+  const auto matches = [&](std::size_t from, std::size_t to) {
+    return pattern.Match(text, from, std::min(to, text.size()), RE2::UNANCHORED, &found, 1);
+  };
+  const auto overlap = static_cast<std::size_t>(pattern.ProgramSize());
+  const auto stride = std::max(max_steps_between_pauses / overlap, overlap);
+  if (text.size() <= stride) {
+    return matches(0, text.size());
+  }
+  std::chrono::steady_clock::duration taken{};
+  for (std::size_t start = 0; start < text.size(); start += stride) {
+    pace_work();
+    const auto began = std::chrono::steady_clock::now();
+    if (matches(start, start + stride + overlap)) {
+      return true;
+    }
+    taken += std::chrono::steady_clock::now() - began;
+  }
+  if (!may_match_any_length(pattern)) {
+    return false;
+  }
+  if (taken > max_time_between_pauses) {
+    fail(error_code::too_large,
+         "{} is too slow for an item of {} bytes; shorten it, or put a bound such as {{0,80}} in "
+         "place of each * and +",
+         field_name{"pattern"}, text.size());
+  }
+  return matches(0, text.size());
+}
+
 std::optional<std::string> find_snippet(const RE2& pattern, std::string_view text) {
   re2::StringPiece found;
-  if (!pattern.Match({text.data(), text.size()}, 0, text.size(), RE2::UNANCHORED, &found, 1)) {
+  if (!find_paced(pattern, text, found)) {
     return std::nullopt;
   }
   const auto at = static_cast<std::size_t>(found.data() - text.data());

@@ -2,9 +2,50 @@
 
 #include "core/base/text.hpp"
 
+#include "core/write/items.hpp"
 #include <numeric>
 
 namespace memactor::detail {
+
+namespace {
+
+/// A source's words are indexed with its items, so a rare one shows where they can be.
+std::optional<std::vector<seq_t>> candidates_by_source(const reader& bank, std::size_t most) {
+  const auto& source = bank.filter().source;
+  if (!source || *source == unknown_source || !is_all_ascii(*source)) {
+    return std::nullopt;
+  }
+  for (const auto& word : analyser::of(bank.settings().search.language).analyse(*source)) {
+    std::vector<seq_t> seqs;
+    for (const auto& part : *bank.view().index) {
+      const auto postings = part->find(word.id).postings;
+      for (std::size_t index = 0; index < postings.size() && seqs.size() <= most; ++index) {
+        seqs.push_back(part->first() + static_cast<seq_t>(postings[index].document()));
+      }
+    }
+    if (seqs.size() <= most) {
+      return seqs;
+    }
+  }
+  return std::nullopt;
+}
+
+} // namespace
+
+std::vector<match> best_matches_in(const reader& bank, const weighted_query& query,
+                                   std::size_t limit, const prior_function& prior,
+                                   const prior_bound& bound) {
+  // Looking one record up costs about as much as passing so many in a scan.
+  constexpr std::size_t records_per_lookup = 50;
+  const auto most = bank.state().head() / records_per_lookup;
+  const auto& index = *bank.view().index;
+  auto few = bank.few_candidates();
+  if (!few) {
+    few = candidates_by_source(bank, most);
+  }
+  return few && few->size() <= most ? top_matches_among(*few, index, query, limit, prior)
+                                    : top_matches(index, query, limit, prior, bound);
+}
 
 double candidate::relevance() const { return std::accumulate(signals.begin(), signals.end(), 0.0); }
 

@@ -42,6 +42,12 @@ struct named_sources {
   std::set<name_hash> sources;
 };
 
+/// The best matches of the words among what the reader may show. A narrow filter leaves few
+/// records, which are scored one by one instead of through every posting.
+std::vector<match> best_matches_in(const reader& bank, const weighted_query& query,
+                                   std::size_t limit, const prior_function& prior,
+                                   const prior_bound& bound = {});
+
 /// The candidates of one recall. References to them stay good as more are added.
 class candidate_pool {
 public:

@@ -141,8 +141,7 @@ private:
                 : (1 + asked_.time.nearness_within(within.earliest, within.latest)) / 2;
         return static_cast<float>(prior_of(best, bank) * timely);
       };
-      for (const auto& each :
-           top_matches(*bank.view().index, asked_.words, pool_size(), prior, bound)) {
+      for (const auto& each : best_matches_in(bank, asked_.words, pool_size(), prior, bound)) {
         pool_.add(bank, each.seq);
       }
     }

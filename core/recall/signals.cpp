@@ -237,8 +237,9 @@ void score_feedback(candidate_pool& pool) {
   std::ranges::sort(related.terms, std::greater(), &query_term::weight);
   related.terms.resize(std::min(related.terms.size(), feedback_terms));
   for (const auto& bank : asked.banks) {
-    const auto found = top_matches(*bank.view().index, related, read_leaders,
-                                   [&](seq_t seq) { return pool.admits(bank, seq) ? 1.0F : 0.0F; });
+    const auto found = best_matches_in(bank, related, read_leaders, [&](seq_t seq) {
+      return pool.admits(bank, seq) ? 1.0F : 0.0F;
+    });
     for (const auto& each : found) {
       // It only reorders what has some relevance already.
       if (auto* known = pool.add(bank, each.seq); known->relevance() > 0) {

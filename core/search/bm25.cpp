@@ -207,4 +207,24 @@ std::vector<match> top_matches(const search_index& index, const weighted_query& 
   return std::move(best).sorted();
 }
 
+std::vector<match> top_matches_among(std::span<const seq_t> seqs, const search_index& index,
+                                     const weighted_query& query, std::size_t limit,
+                                     const prior_function& prior) {
+  best_matches best(std::max<std::size_t>(limit, 1));
+  for (auto seq = seqs.rbegin(); seq != seqs.rend(); ++seq) {
+    const auto& part = segment_holding(index, *seq);
+    const auto length = part.lengths()[*seq - part.first()];
+    float score = 0;
+    for (const auto& each : query.terms) {
+      if (const auto frequency = part.frequency(each.id, *seq); frequency != 0) {
+        score += each.weight * saturation(frequency, length, query.average_length);
+      }
+    }
+    if (score > 0) {
+      best.offer({*seq, score, prior(*seq)});
+    }
+  }
+  return std::move(best).sorted();
+}
+
 } // namespace memactor::detail

@@ -62,4 +62,9 @@ std::vector<match> top_matches(const search_index& index, const weighted_query& 
                                std::size_t limit, const prior_function& prior,
                                const prior_bound& bound = nullptr);
 
+/// The same among these records alone, which are ascending.
+std::vector<match> top_matches_among(std::span<const seq_t> seqs, const search_index& index,
+                                     const weighted_query& query, std::size_t limit,
+                                     const prior_function& prior);
+
 } // namespace memactor::detail

@@ -16,6 +16,14 @@ bool is_root(const entry& each) {
 
 } // namespace
 
+std::vector<seq_t> records_of(const session_history& history) {
+  std::vector<seq_t> seqs;
+  seqs.reserve(history.turns.size() + history.others.size());
+  std::merge(history.turns.begin(), history.turns.end(), history.others.begin(),
+             history.others.end(), std::back_inserter(seqs));
+  return seqs;
+}
+
 void session_tier::advance(const bank_state& state, seq_t first) {
   // The sessions whose older roots changed, each with the older records that became roots.
   std::map<seq_t, std::vector<seq_t>> reshaped;
@@ -36,6 +44,9 @@ void session_tier::advance(const bank_state& state, seq_t first) {
       edited = {touched.session, &histories_.edit(touched.session)};
     }
     auto& history = *edited.second;
+    if (!is_turn(touched.type) || message_traits::of(touched).preamble) {
+      history.others.push_back(seq);
+    }
     if (is_turn(touched.type)) {
       (message_traits::of(touched).preamble ? history.preambles : history.turns).push_back(seq);
     } else if (touched.type == record_type::prompt) {

@@ -7,6 +7,8 @@ namespace memactor::detail {
 /// A session's records in order, whatever has become of them since.
 struct session_history {
   shared_vector<seq_t> turns;
+  /// Its records that are no turns. With `turns`, these are all.
+  shared_vector<seq_t> others;
   /// The system prompts that it has had.
   shared_vector<seq_t> preambles;
   shared_vector<seq_t> prompts;
@@ -17,6 +19,10 @@ struct session_history {
   /// The standing turns and summaries that no summary covers: the top of the graph.
   shared_vector<seq_t> roots;
 };
+
+/// All of them, ascending.
+std::vector<seq_t> records_of(const session_history& history);
+
 using history_table = shared_map<seq_t, session_history>;
 
 /// Keeps each session's ordered history.

@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 
+#include "core/base/pacing.hpp"
 #include <mutex>
 
 namespace memactor::detail {
@@ -45,6 +46,7 @@ std::optional<embedded_batch> read_batch(std::string_view bytes) {
 void bank_vectors::catch_up(const reader& bank, const std::string& model,
                             const std::function<std::optional<embedded_batch>()>& next_stored) {
   const auto& state = bank.state();
+  const unpaced while_locked;
   const std::unique_lock lock(mutex_);
   for (auto batch = seen_ == 0 && !model.empty() ? next_stored() : std::nullopt; batch;
        batch = next_stored()) {
@@ -149,6 +151,7 @@ std::optional<std::vector<vector_match>> bank_vectors::nearest(const reader& ban
                                                                bool from_model,
                                                                std::size_t count) const {
   const std::shared_lock lock(mutex_);
+  const unpaced while_locked;
   const auto own = from_model ? own_.end() : own_.find(query.size());
   const auto* index = own != own_.end()                                               ? &own->second
                       : embedded_ && !mismatch_ && embedded_->width() == query.size() ? &*embedded_

@@ -51,7 +51,9 @@ bool is_guarded_at(const transaction& writing, const fact_timeline& timeline, ti
 void place_fact(header& head, const transaction& writing, const payload& body) {
   const auto& state = writing.state();
   const auto line = state.fact_numbers[hash_fact_key(state.id, body.subject, body.name)];
-  if (!writing.is_trial() && is_guarded_at(writing, state.facts[line].timeline, head.valid_from)) {
+  const bool sees_all = writing.rights().terms.clearance == sensitivity_level::restricted;
+  if (!writing.is_trial() && !sees_all &&
+      is_guarded_at(writing, current_timeline(state, line), head.valid_from)) {
     fail(error_code::denied, "this agent is not cleared to change that fact");
   }
   head.anchor = line != 0 ? line : writing.next_seq();
@@ -284,7 +286,7 @@ void check_fact_version(const transaction& writing, const set_fact_request& requ
   const auto& state = writing.state();
   const auto line = state.fact_numbers[hash_fact_key(state.id, request.subject, request.name)];
   const auto stands = [&](seq_t seq) { return seq != 0 && state.at(seq).stands_at(writing.now()); };
-  auto holder = holder_at(state, state.facts[line].timeline, writing.now());
+  auto holder = holder_at(state, current_timeline(state, line), writing.now());
   // A checked write wins its race even if it does not become current, or both writers would win.
   const auto& versions = state.facts[line].versions;
   for (auto later = std::upper_bound(versions.begin(), versions.end(), holder);

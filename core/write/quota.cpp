@@ -29,9 +29,10 @@ std::optional<error> quota_refusal(const bank_state& after, std::span<const reco
   const auto quota = quota_of(limits, bank);
   const auto erases = [](const record_ptr& each) { return is_erasure(each->head.type); };
   const auto is_exempt = [](const auto& each) {
-    const auto type = each->head.type;
-    return is_authority(type) || type == record_type::expire || type == record_type::supersede ||
-           type == record_type::lapse;
+    using enum record_type;
+    constexpr std::array endings{expire,        supersede,    stale,         lapse,
+                                 release_claim, finish_claim, close_session, clear_working};
+    return is_authority(each->head.type) || std::ranges::count(endings, each->head.type) != 0;
   };
   if (!quota || after.stored_bytes <= *quota || std::ranges::all_of(records, is_exempt) ||
       std::ranges::any_of(records, erases)) {

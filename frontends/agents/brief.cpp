@@ -14,6 +14,7 @@ constexpr std::size_t max_brief_facts = 10;
 constexpr std::size_t max_recent_sessions = 3;
 constexpr std::size_t max_edited_files = 8;
 constexpr std::size_t max_open_steps = 5;
+constexpr std::uint64_t replies_looked_at = 4;
 constexpr std::size_t max_brief_line_bytes = 240;
 
 class brief_writer {
@@ -98,7 +99,7 @@ private:
     if (first.empty() || last.empty()) {
       return;
     }
-    const auto reply = find({.session = name, .role = message_role::assistant}, 1);
+    const auto reply = find({.session = name, .role = message_role::assistant}, replies_looked_at);
     const bool is_answered = !reply.empty() && reply.front().seq > last.front().seq;
     const bool is_current = name == event_.session;
     const auto label = is_current ? "this session" : origin_of(last.front());
@@ -107,6 +108,11 @@ private:
       work_ += fmt::format("  Last asked: {}\n", words_of(last.front()));
     }
     add_edits(name);
+    // A session often ends in a word of thanks, and its finding comes a turn or two before.
+    const auto fullest = std::ranges::max_element(reply, {}, &item::tokens);
+    if (fullest != reply.begin() && fullest->tokens > 2 * reply.front().tokens) {
+      work_ += fmt::format("  Earlier reply: {}\n", words_of(*fullest));
+    }
     if (is_answered) {
       work_ += fmt::format("  Last reply: {}\n", words_of(reply.front()));
     } else if (!is_current) {

@@ -19,7 +19,7 @@ std::string excerpt_of(std::string_view text, std::size_t max_bytes) {
 std::string origin_of(const item& said) {
   constexpr std::size_t max_name_bytes = 60;
   auto speaker = said.message ? text_in(*said.message, "role") : said.source;
-  speaker = speaker.empty() ? to_string(said.kind) : speaker;
+  speaker = speaker.empty() || speaker == "unknown" ? to_string(said.kind) : speaker;
   if (said.author) {
     speaker += " via " + *said.author;
   }

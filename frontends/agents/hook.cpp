@@ -13,7 +13,6 @@
 #include <csignal>
 #include <memactor/secrets.hpp>
 #include <mutex>
-#include <re2/re2.h>
 #include <set>
 #include <thread>
 
@@ -27,13 +26,6 @@ constexpr std::size_t max_event_bytes = 16U << 20U;
 
 std::filesystem::path hook_failure_file() {
   return detail::user_folder("XDG_STATE_HOME", ".local/state") + "/memactor/hook-failure.json";
-}
-
-/// JavaScript writes half of a surrogate pair where it cuts a string, and that is no Unicode.
-std::string without_half_pairs(std::string json) {
-  static const RE2 escape(R"((?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w)", RE2::Latin1);
-  RE2::GlobalReplace(&json, escape, R"(\1)");
-  return json;
 }
 
 /// Ends the process if it is still there at the deadline, be it waiting for input, a lock or a
@@ -53,7 +45,9 @@ std::jthread start_watchdog(const std::string& client) {
 
 void give_context(const hook_event& event, const std::string& text) {
   if (!text.empty()) {
-    const boost::json::object output{{"hookEventName", event.name}, {"additionalContext", text}};
+    const boost::json::object output{
+        {"hookEventName", event.name},
+        {"additionalContext", unwrap(mask_secrets(boost::json::value(text)))}};
     print(write_json(boost::json::object{{"hookSpecificOutput", output}}) + '\n');
   }
 }

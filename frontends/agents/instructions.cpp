@@ -15,7 +15,8 @@ std::vector<std::string> standing_instructions(const std::string& prompt) {
       R"((?i)^(?:[-*] )?(?:(?:please|and|also|but|oh),? )*)"
       R"((?:(?:we |you (?:should |must )?)?(?:always|never) |(?:do not|don't) ever |remember(?: that|[:,]| to always) ))"
       R"(|\b(?:from now on|going forward|in (?:the )?future,))");
-  static const RE2 idiom(R"((?i)\bnever mind\b|\?\s*$)");
+  static const RE2 idiom(
+      R"((?i)\b(?:never mind|(?:always|never) (?:\w{3,}ing|\w{4,}ed|used|seen|been|had|heard|saw|got|gets|fails|knew))\b|\?\s*$)");
   std::vector<std::string> found;
   if (prompt.size() > max_prompt_bytes) {
     return found;

@@ -24,8 +24,11 @@ std::vector<imported_item> items_of_prompt(const hook_event& event, const std::s
     items.front().with.metadata["recalled"] = boost::json::array(recalled.begin(), recalled.end());
   }
   if (!is_typed) {
-    items.front().with.trust = trust_level::external;
-    return items;
+    // A program or a model wrote it, so it is no turn of the user's.
+    return {{.content = prompt,
+             .with = {.source = "automatic prompt",
+                      .trust = trust_level::external,
+                      .metadata = items.front().with.metadata}}};
   }
   items.front().id = "prompt";
   for (const auto& sentence : standing_instructions(prompt)) {

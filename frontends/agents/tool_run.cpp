@@ -13,16 +13,12 @@ namespace {
 constexpr std::size_t max_tool_input_bytes = 4000;
 constexpr std::size_t max_tool_output_bytes = 12'000;
 
-/// `.memactorignore` adds to these.
-constexpr const char* usual_ignored = ".env\n.env.*\n*.pem\n*.key\n*.p12\nid_rsa*\nid_ed25519*\n"
-                                      "id_ecdsa*\n.netrc\n.npmrc\n.pgpass\n.ssh/\n.aws/\n.gnupg/\n";
-
 class ignored_files {
 public:
   explicit ignored_files(const hook_event& event)
       : root_(event.place.root), folder_(std::filesystem::weakly_canonical(event.folder)) {
 
-    rules_.add(usual_ignored);
+    rules_.add(std::string(files_with_keys));
     rules_.add_file(root_ / ".memactorignore");
   }
 
@@ -130,9 +126,9 @@ std::optional<boost::json::array> open_steps(const boost::json::value& input) {
 } // namespace
 
 std::optional<imported_item> note_of_tool_run(const hook_event& event) {
-  static const RE2 own_command(R"((?:^|[\s/;&|(])memactor\s+[a-z-])");
+  static const RE2 own_command(R"((?m)(?:^|[;&|(])\s*(?:\w+=\S*\s+)*(?:\S*/)?memactor\s+[a-z-])");
   static const RE2 patched(R"((?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\s*$)");
-  static const RE2 word(R"(([^\s"'`;&|<>()=,]{1,300}))");
+  static const RE2 word(R"(([^\s"'`;&|<>()=,*]{1,300}))");
   static const RE2 editing(R"((?i)edit|write|patch)");
   const auto tool = text_in(event.fields, "tool_name");
   const auto& input = member(event.fields, "tool_input");

@@ -13,18 +13,20 @@ void sort_into_groups(std::vector<command>& commands) {
       {"Coding agents", {"install", "uninstall", "project", "hook", "mcp"}},
       {"Facts", {"set_fact", "facts", "subjects", "extract_facts", "conflicts"}},
       {"Conversations",
-       {"sync", "context", "history", "sessions", "compact", "pressure", "describe", "expand",
-        "ask", "run_tool", "shorten", "pin", "unpin", "promote", "close_session", "clear_working"}},
+       {"sync", "add_messages", "context", "history", "sessions", "compact", "pressure", "describe",
+        "expand", "ask", "tools", "run_tool", "shorten", "pin", "unpin", "promote", "close_session",
+        "clear_working"}},
       {"Correcting and auditing",
        {"revise", "retract", "rollback", "forget_status", "lineage", "verify", "checkpoint",
-        "audit", "log_step", "diff"}},
+        "audit", "log_event", "diff"}},
       {"Teams and debugging",
        {"transact", "watch", "claim", "renew_claim", "release_claim", "tasks", "copy", "fork",
         "prompts", "replay_prompt", "trace", "changes"}},
-      {"Rights", {"grant", "revoke", "grants", "create_token", "revoke_token", "tokens"}},
+      {"Rights",
+       {"grant", "revoke", "grants", "create_token", "revoke_token", "list_tokens", "identify"}},
       {"Running a store",
-       {"status", "banks", "serve", "backup", "migrate", "vacuum", "sweep", "reindex", "models",
-        "certificates"}}};
+       {"status", "load", "cluster", "banks", "serve", "backup", "migrate", "vacuum", "sweep",
+        "reindex", "models", "certificates"}}};
   std::vector<command> sorted;
   for (const auto& [title, names] : groups) {
     for (const auto name : names) {

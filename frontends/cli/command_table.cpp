@@ -10,6 +10,7 @@
 #include "frontends/cli/trace.hpp"
 #include "frontends/support.hpp"
 
+#include "frontends/agents/hook.hpp"
 #include "frontends/agents/project.hpp"
 #include "frontends/cli/agent_commands.hpp"
 #include "frontends/cli/command_groups.hpp"
@@ -109,12 +110,34 @@ json::object with_content(json::object item, const std::optional<std::string>& f
     invalid("give either --file or the note's text");
   }
   if (file) {
-    item["content"] = text_of_file(*file, limits_config{}.request_bytes);
+    const auto text = text_of_file(*file, limits_config{}.request_bytes);
+    if (trimmed(text).empty() || !is_utf8(text)) {
+      invalid("--file: {} is {}", *file,
+              trimmed(text).empty() ? "empty"
+                                    : "not UTF-8; 'memactor import' reads other encodings");
+    }
+    item["content"] = text;
   } else if (typed == "-" || (typed.starts_with('@') && typed.find(' ') == std::string::npos)) {
     fmt::print(stderr, "memactor: the note is this very text; to store a file's, use --file FILE, "
                        "or --file - for standard input\n");
   }
   return item;
+}
+
+command_form doctor_command(const invocation& invoked, const operation& op) {
+  auto form = operation_command(invoked, op);
+  form.run = [run = std::move(form.run)] {
+    try {
+      return run();
+    } catch (const failure&) {
+      // A hook fails most often when the store cannot be examined either.
+      if (const auto failed = last_hook_failure(); !failed.is_null()) {
+        fmt::print(stderr, "memactor: last_hook_failure: {}\n", write_json(failed));
+      }
+      throw;
+    }
+  };
+  return form;
 }
 
 /// It also takes the fields of one item, in place of `--items`.
@@ -237,10 +260,10 @@ command_form serve_command(invocation& invoked) {
        count_option("requests-per-minute", "For each agent's token that has no limit of its own",
                     routes.requests_per_minute, most_requests_per_minute),
        list_option("metrics-agent", "Agents who may read all of /metrics", routes.metrics_agents),
-       one_of({"debug", "info", "warning", "off"}, {.name = "log-level",
-                                                    .help = "The least that is logged",
-                                                    .take = into(given->log.level),
-                                                    .usual = given->log.level}),
+       one_of({"info", "warning", "off"}, {.name = "log-level",
+                                           .help = "The least that is logged",
+                                           .take = into(given->log.level),
+                                           .usual = given->log.level}),
        {"log-file", "In place of standard error; SIGHUP opens it again", into(given->log.file)},
        seconds_option("slow-call", "Seconds after which a call is logged", given->log.slow_seconds,
                       0),
@@ -351,7 +374,8 @@ command_form export_command(invocation& invoked) {
                into(*format)})},
       json_schema<list_request>(), {},
       {"order", "limit", "cursor", "key", "redact", "redaction_text", "include_superseded"},
-      [&invoked, path, format](const json::object& fields) {
+      [&invoked, path, format](json::object fields) {
+        fields.emplace("bank", mcp_options().bank);
         return run_export(invoked.open(), fields,
                           *format == "json" ? export_format::json : export_format::jsonl, *path);
       });
@@ -393,6 +417,8 @@ program_syntax command_table(invocation& invoked) {
     auto* declare = operation_command;
     if (op.name == "append") {
       declare = append_command;
+    } else if (op.name == "doctor") {
+      declare = doctor_command;
     } else if (op.name == "watch") {
       declare = watch_command;
     }

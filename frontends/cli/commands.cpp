@@ -38,9 +38,29 @@ int answer_lines(std::size_t limit, const json::value& if_too_long,
   return 0;
 }
 
+/// An import goes to a bank of its own, where a first search is easily not made.
+void name_other_banks(const runtime& memory, const std::string& searched,
+                      const std::string& agent) {
+  constexpr std::uint64_t most_named = 8;
+  const auto page =
+      memory.banks({.page = {.limit = most_named},
+                    .call = {.agent = agent.empty() ? std::nullopt : std::optional(agent)}});
+  std::string others;
+  for (const auto& each : page ? page->banks : std::vector<bank_info>()) {
+    others += each.name == searched ? "" : (others.empty() ? "" : ", ") + harmless(each.name);
+  }
+  if (searched == mcp_options().bank && !others.empty()) {
+    fmt::print(stderr, "memactor: this searched the bank {}; --bank names another, such as {}\n",
+               searched, others);
+  }
+}
+
 int answer_operation(const runtime& memory, const operation& op, const json::object& fields,
                      output_style style) {
   auto reply = unwrap(op.run(memory, fields));
+  if (op.name == "recall" && style != output_style::json && list_in(reply, "hits").empty()) {
+    name_other_banks(memory, text_in(fields, "bank"), text_in(fields, "agent"));
+  }
   if (const auto failed = op.name == "doctor" ? last_hook_failure() : nullptr; !failed.is_null()) {
     reply.as_object()["last_hook_failure"] = failed;
   }

@@ -103,7 +103,7 @@ row columns_for(std::string_view list, const json::object& first) {
 
 std::string speaker_of(const json::object& item) {
   for (const auto& name : {text_in(item, "source"), text_in(member(item, "message"), "role")}) {
-    if (!name.empty()) {
+    if (!name.empty() && name != "unknown") {
       return name;
     }
   }

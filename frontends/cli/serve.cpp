@@ -12,11 +12,13 @@
 #include "frontends/cli/housekeeping.hpp"
 #include <csignal>
 #include <filesystem>
+#include <malloc.h>
 #include <thread>
 
 namespace memactor::frontend {
 namespace {
 
+constexpr int large_block_bytes = 1 << 20;
 constexpr std::uint64_t reply_threads = 6;
 constexpr std::uint64_t usual_reserve_bytes = 16U << 20U;
 
@@ -85,6 +87,9 @@ int run_serve(config settings, serve_options options, output_style style) {
   if (!options.is_for_one_person) {
     settings.limits.reserve_bytes = settings.limits.reserve_bytes.value_or(usual_reserve_bytes);
   }
+  // Left to itself, glibc raises both after one large reply, and then keeps what is freed.
+  ::mallopt(M_MMAP_THRESHOLD, large_block_bytes);
+  ::mallopt(M_TRIM_THRESHOLD, 2 * large_block_bytes);
   std::signal(SIGHUP, SIG_IGN);
   stop_gently_on_signals();
   const auto memory = open_when_ready(settings, options.store_wait_seconds, monitor);

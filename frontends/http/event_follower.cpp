@@ -80,7 +80,7 @@ event_follower::event_follower(const runtime& memory, const web_request& head, c
 }
 
 void event_follower::resume_after(const std::string& id) {
-  static const RE2 form(R"(((?:\d{1,19}|c[0-9a-f]{32})(?:_\w{10})?)(?:\.(\w+)\.(\d{1,18}))?)");
+  static const RE2 form(R"(((?:0c[0-9a-f]{32}|\d{1,19})(?:_\w{10})?)(?:\.(\w+)\.(\d{1,18}))?)");
   std::string position;
   std::string instance;
   std::string next;

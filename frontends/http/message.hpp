@@ -22,6 +22,8 @@ struct web_request {
   std::string body;
   /// Stops when the client has left.
   std::stop_token abandoned{};
+  /// For a call that goes on to wait for news: lets its token's next call begin.
+  std::function<void()> end_turn = [] {};
 
   std::optional<std::string> header(std::string_view name) const {
     const auto found = headers.find(name);

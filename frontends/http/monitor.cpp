@@ -26,8 +26,8 @@ struct server_monitor::state {
       std::make_shared<spdlog::details::thread_pool>(max_waiting_lines, 1);
   std::mutex mutex;
   std::shared_ptr<spdlog::logger> logger;
-  /// The warnings since `minute_began`.
-  std::set<std::string> recent;
+  /// Each event's lines since `minute_began`.
+  std::map<std::string, std::set<std::string>> recent;
   detail::deadline minute_began{};
 };
 
@@ -70,13 +70,15 @@ void server_monitor::log(const log_entry& entry) {
   const auto line = write_json(fields).substr(1);
   const auto now = detail::deadline::clock::now();
   const std::scoped_lock lock(state_->mutex);
-  auto& recent = state_->recent;
+
   if (now - state_->minute_began > std::chrono::minutes(1)) {
-    recent.clear();
+    state_->recent.clear();
     state_->minute_began = now;
   }
-  const bool may_flood = entry.event == "slow_call" || entry.event.ends_with("_refused") ||
-                         entry.event.ends_with("_failed");
+  auto& recent = state_->recent[entry.event];
+  const bool may_flood = entry.event != "reload_failed" &&
+                         (entry.event == "slow_call" || entry.event.ends_with("_refused") ||
+                          entry.event.ends_with("_failed"));
   if (!may_flood || (recent.size() < max_lines_a_minute && recent.insert(line).second)) {
     state_->logger->log(level_of(entry.level), spdlog::string_view_t(line));
   }

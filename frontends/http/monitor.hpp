@@ -6,7 +6,7 @@
 namespace memactor::frontend {
 
 struct log_options {
-  /// `debug`, `info`, `warning` or `off`.
+  /// `info`, `warning` or `off`.
   std::string level = "info";
   /// Absent: standard error.
   std::optional<std::string> file{};

@@ -43,9 +43,12 @@ public:
       // A later version may add fields.
       schema.erase("additionalProperties");
     }
+    const bool may_be_null = std::ranges::count(list_in(schema, "type"), json::value("null")) != 0;
+    schema["type"] = "object";
     const std::string name(schema.at("title").as_string());
     schemas.emplace(name, std::move(schema));
-    return {{"$ref", "#/components/schemas/" + name}};
+    json::object reference{{"$ref", "#/components/schemas/" + name}};
+    return way == direction::reply && may_be_null ? or_null(std::move(reference)) : reference;
   }
 
   json::object schemas;

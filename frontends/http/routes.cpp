@@ -415,9 +415,20 @@ void web_routes::run(const operation& op, json::object fields, const web_request
 
 void web_routes::run_waiting(const operation& op, json::object fields, const web_request& request,
                              const completion<json::value>& done) const {
+  request.end_turn();
   const auto stop = std::make_shared<joint_stop>(request.abandoned, site_.stopping.get_token());
   const auto authorization = request.header("authorization").value_or("");
-  const auto answer = [this, stop, authorization, done](const result<json::value>& outcome) {
+  json::object holder{{"bank", member(fields, "bank")}, {"agent", member(fields, "agent")}};
+  // A caller who is not told of its claim cannot release it.
+  const auto give_task_back = [this, holder = std::move(holder)](const json::value& reply) {
+    if (const auto& claim = member(reply.as_object(), "claim"); claim.is_string()) {
+      auto release = holder;
+      release["claim"] = claim;
+      find_operation("release_claim").start(memory_, std::move(release), {}, [](const auto&) {});
+    }
+  };
+  const auto answer = [this, stop, authorization, done,
+                       give_task_back](const result<json::value>& outcome) {
     if (!outcome) {
       const bool is_cut_short = outcome.error().code == error_code::cancelled;
       done(is_cut_short ? error{error_code::unavailable, "the server is stopping"}
@@ -425,10 +436,11 @@ void web_routes::run_waiting(const operation& op, json::object fields, const web
       return;
     }
     // The token may have been revoked during the wait.
-    guard_.identify(authorization, [outcome, done](const result<std::optional<caller>>& who) {
+    guard_.identify(authorization, [=](const result<std::optional<caller>>& who) {
       if (who && who->has_value()) {
         done(outcome);
       } else {
+        give_task_back(*outcome);
         done(who ? revoked_token() : who.error());
       }
     });

@@ -4,6 +4,7 @@
 #include "net/tls.hpp"
 
 #include <atomic>
+#include <thread>
 
 namespace memactor::frontend {
 
@@ -16,7 +17,7 @@ struct web_limits {
   /// KiB.
   double client_seconds = 10;
   /// How many calls of one token are worked on at once, while another token is active.
-  std::size_t calls_per_token = 4;
+  std::size_t calls_per_token = std::size_t{2} * std::max(std::thread::hardware_concurrency(), 2U);
 };
 
 /// What all of a server's connections share.

@@ -117,9 +117,16 @@ void difference_filter::add_note(file_item next) {
   if (!notes_met_.insert(name).second ||
       (stored && stored.mapped().content == next.fields.content)) {
     ++unchanged_;
-  } else {
-    send_(std::move(next));
+    return;
   }
+  if (stored) {
+    // What someone has said of the old version holds for the new one.
+    auto& with = next.fields.with;
+    with.sensitivity = stored.mapped().sensitivity;
+    with.pinned = stored.mapped().pinned;
+    with.tags = stored.mapped().tags;
+  }
+  send_(std::move(next));
 }
 
 void difference_filter::finish(notice_counts& notices) {
@@ -131,6 +138,9 @@ void difference_filter::finish(notice_counts& notices) {
   load_notes();
   // A retraction would bring back the version before, so the note expires instead.
   for (const auto& [name, stored] : notes_.value_or(std::map<std::string, item>())) {
+    if (!file_.speaks_for(text_in(stored.metadata, "import_file"))) {
+      continue;
+    }
     imported_item ended{.content = stored.content,
                         .with = {.source = stored.source,
                                  .trust = stored.trust,

@@ -45,8 +45,14 @@ void export_items(const runtime& memory, list_request request,
     write(format == export_format::json ? before + write_indented_json(each, 1)
                                         : write_json(each) + '\n');
   };
+  // Each page is read while the one before is written.
+  auto ahead = memory.list_async(request);
   do {
-    auto page = unwrap(memory.list(request));
+    auto page = unwrap(ahead.get());
+    request.page.cursor = page.cursor;
+    if (page.cursor) {
+      ahead = memory.list_async(request);
+    }
     std::unordered_set<std::string> on_page;
     for (auto& each : page.items) {
       if (!each.redaction_text && !would_revive(each)) {
@@ -58,7 +64,6 @@ void export_items(const runtime& memory, list_request request,
         write_item(to_json(each));
       }
     }
-    request.page.cursor = page.cursor;
   } while (request.page.cursor);
   if (format == export_format::json) {
     write(first ? "[]\n" : "\n]\n");

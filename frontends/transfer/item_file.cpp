@@ -21,6 +21,15 @@ struct stat status_of(std::FILE* file) {
   return status;
 }
 
+/// A lone word such as "Content" heads a table only on the first line, with a row right below it.
+bool has_prose_heading(const std::string& start) {
+  static const RE2 apart(
+      R"((?i)\S\s*[\r\n](?:content|text|value)[\r\n]|^(?:content|text|value)\r?\n\r?\n)",
+      RE2::Latin1);
+  static const RE2 on_top(R"((?i)^(?:content|text|value)\r?\n[^\r\n])", RE2::Latin1);
+  return RE2::PartialMatch(start, apart) && !RE2::PartialMatch(start, on_top);
+}
+
 /// Such a file is rather a table with wrong headings than a document.
 bool begins_as_table(const std::string& start) {
   static const RE2 headings(R"re(^"?\w+"?(?:([,;\t|])"?\w[\w ]*"?)+[\r\n]+([^\r\n]*))re",
@@ -71,11 +80,13 @@ void item_file::choose_syntax() {
   const auto start = std::string(input.buffered().substr(0, 4096));
   const auto extension = ascii_lower(std::filesystem::path(path_).extension().string());
   const bool is_named_table = extension == ".csv" || extension == ".tsv";
-  const bool json = start.starts_with('{') || extension.starts_with(".json") ||
+  static const RE2 begins_object(R"(^\{(?:[^{%\\]|$))", RE2::Latin1);
+  const bool json = RE2::PartialMatch(start, begins_object) || extension.starts_with(".json") ||
                     (!is_named_table && RE2::PartialMatch(start, begins_array));
   syntax_ = json ? row_syntax::json : row_syntax::csv;
-  has_rows_ =
-      json || is_named_table || begins_as_table(start) || has_csv_header(input, is_main_heading);
+  has_rows_ = json || is_named_table || begins_as_table(start) ||
+              (has_csv_header(input, is_main_heading) &&
+               !(extension == ".txt" && has_prose_heading(start)));
 }
 
 std::string item_file::stem() const {

@@ -62,6 +62,9 @@ public:
   /// The absolute path of the file or folder whose notes are kept in step with it. Else empty.
   virtual std::string mirrored_path() const { return ""; }
 
+  /// After `read`: false for a file below that path which is still there, and was only passed over.
+  virtual bool speaks_for(const std::string& /*file*/) const { return true; }
+
   /// Streams the items. Throws `failure`, naming the file and the place, at a bad one.
   virtual notice_counts read(const item_taker& take) = 0;
 

@@ -13,6 +13,9 @@ public:
     while (skip_to_object()) {
       const auto text = read_object();
       auto parsed = parse_json(text);
+      if (!parsed && skips_broken_) {
+        parsed = parse_json(without_half_pairs(text));
+      }
       if (parsed || !skips_broken_) {
         return raw_row{std::move(unwrap(std::move(parsed)).as_object()), text.size()};
       }
@@ -61,6 +64,9 @@ private:
     bool escaped = false;
     for (int c = input_.get(); c != text_input::end; c = input_.get()) {
       text += static_cast<char>(c);
+      if (in_string && !escaped && c != '"' && c != '\\' && c != '\n' && c != '\r') {
+        text += input_.take_before("\"\\\n\r");
+      }
       if (text.size() > max_row_bytes_) {
         throw failure(too_long("the row", max_row_bytes_));
       }

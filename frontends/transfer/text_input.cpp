@@ -5,6 +5,7 @@
 #include <iconv.h>
 #include <unistd.h>
 
+#include <re2/re2.h>
 #include <utf8proc.h>
 #include <utility>
 
@@ -194,6 +195,12 @@ std::string text_of_file(const std::string& path, std::size_t max_bytes) {
 bool is_utf8(std::string_view text) {
   return utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                             std::ssize(text), nullptr, 0, UTF8PROC_STABLE) >= 0;
+}
+
+std::string without_half_pairs(std::string json) {
+  static const RE2 escape(R"((?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w)", RE2::Latin1);
+  RE2::GlobalReplace(&json, escape, R"(\1)");
+  return json;
 }
 
 } // namespace memactor::frontend

@@ -4,6 +4,7 @@
 // libraries misread small files that import today. ICU takes short UTF-8 for Latin-1, and uchardet
 // does not know UTF-16 without a byte order mark.
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <memory>
@@ -37,6 +38,16 @@ public:
 
   /// The text that is already decoded and not yet read. Empty only at the end.
   std::string_view buffered() { return peek() == end ? "" : std::string_view(text_).substr(at_); }
+
+  /// Reads on within what is decoded, up to the first of `stops`, which must include both line
+  /// ends.
+  std::string_view take_before(std::string_view stops) {
+    const auto rest = buffered();
+    const auto taken = rest.substr(
+        0, static_cast<std::size_t>(std::ranges::find_first_of(rest, stops) - rest.begin()));
+    at_ += taken.size();
+    return taken;
+  }
 
   /// False at the end. Keeps at most `max_bytes + 1` of the line, so a longer one can be told.
   bool read_line(std::string& line, std::size_t max_bytes);
@@ -74,5 +85,8 @@ std::string read_text(text_input& input, const std::string& name, std::size_t ma
 std::string text_of_file(const std::string& path, std::size_t max_bytes);
 
 bool is_utf8(std::string_view text);
+
+/// JavaScript writes half of a surrogate pair where it cuts a string, and that is no Unicode.
+std::string without_half_pairs(std::string json);
 
 } // namespace memactor::frontend

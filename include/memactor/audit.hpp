@@ -102,6 +102,8 @@ struct audit_event {
   std::optional<std::string> reason;
   std::vector<std::string> derived_from;
   bool retracted = false;
+  /// Set if ids were left out at `limits.reply_bytes`.
+  std::optional<bool> truncated{};
 };
 struct audit_totals {
   std::uint64_t events = 0;

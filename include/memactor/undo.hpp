@@ -21,6 +21,8 @@ struct lineage_request {
 struct lineage_reply {
   std::vector<std::string> ancestors;
   std::vector<std::string> descendants;
+  /// Set if ids were left out at `limits.reply_bytes`.
+  std::optional<bool> truncated{};
 };
 
 /// Copies items from `bank` to the bank `to`, all or none. The reply has the ids of the copies. A
@@ -105,6 +107,8 @@ struct retract_reply {
   /// The earlier versions of revised items, which stand again.
   std::vector<std::string> restored;
   write_receipt receipt;
+  /// Set if ids were left out at `limits.reply_bytes`.
+  std::optional<bool> truncated{};
 };
 
 /// Retracts a transaction and everything derived from it. The bytes stay, and a read with an
@@ -126,6 +130,8 @@ struct rollback_reply {
   /// Leaves out the ids that are above the caller's clearance.
   std::vector<std::string> retracted;
   write_receipt receipt;
+  /// Set if ids were left out at `limits.reply_bytes`.
+  std::optional<bool> truncated{};
 };
 
 /// `hidden`: no read of the bank returns the items, but their bytes may remain. `purged`: the
@@ -187,6 +193,8 @@ struct forget_reply {
   std::vector<bank_erasure> by_bank{};
   /// It says so here if nothing matched.
   std::vector<std::string> warnings{};
+  /// Set if ids were left out at `limits.reply_bytes`.
+  std::optional<bool> truncated{};
 };
 
 /// Reports how far a forget has got, and who asked for it, when and why.

@@ -13,6 +13,8 @@ struct conflict_info {
   conflict_type type = conflict_type::duplicate;
   /// For a duplicate or a contradiction, the item that stands comes first.
   std::vector<std::string> ids;
+  /// Set if ids were left out at `limits.reply_bytes`.
+  std::optional<bool> truncated{};
 };
 
 /// Returns a page of the bank's duplicate notes, contradicted facts and stale items, with a score

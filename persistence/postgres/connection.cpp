@@ -26,6 +26,7 @@ constexpr auto session_settings = R"(
 )";
 
 /// The same for one transaction, since behind a pooler the session is shared with other clients.
+constexpr auto transaction_isolation = "SET transaction_isolation = 'read committed'";
 constexpr auto transaction_settings = R"(
   SELECT set_config('lock_timeout', '5s', true), set_config('client_min_messages', 'warning', true),
     CASE WHEN current_setting('synchronous_commit') IN ('off', 'local')
@@ -138,7 +139,10 @@ pg_connection::pg_connection(const std::string& url) {
       // A server that answers and refuses the login will not change its mind by itself.
       const bool has_answered =
           PQconnectionNeedsPassword(handle_) != 0 || cause.find("FATAL") != std::string::npos;
-      if (has_answered && PQpingParams(names.data(), values.data(), 1) == PQPING_OK) {
+      const bool is_crowded = cause.find("too many") != std::string::npos ||
+                              cause.find("connection slots") != std::string::npos;
+      if (has_answered && !is_crowded &&
+          PQpingParams(names.data(), values.data(), 1) == PQPING_OK) {
         throw failure({error_code::unavailable, "cannot reach the database: " + cause, "store"});
       }
       lose(cause);
@@ -182,6 +186,8 @@ pg_rows pg_connection::run(const char* sql, const std::vector<pg_value>& values,
   if (is_pooled_) {
     // Statements without names, up to one sync, reach one server process as one transaction.
     const bool is_sent = PQenterPipelineMode(handle_) == 1 &&
+                         PQsendQueryParams(handle_, transaction_isolation, 0, nullptr, nullptr,
+                                           nullptr, nullptr, 0) == 1 &&
                          PQsendQueryParams(handle_, transaction_settings, 0, nullptr, nullptr,
                                            nullptr, nullptr, 0) == 1 &&
                          PQsendQueryParams(handle_, sql, count, types.data(), starts.data(),

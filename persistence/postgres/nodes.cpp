@@ -82,11 +82,11 @@ const node_row* postgres_store::owner_among(std::span<const node_row> nodes,
                                             std::string_view bank) const {
   const auto lookup = lookup_of(bank);
   const node_row* owner = nullptr;
-  digest best{};
+  std::string best;
   for (const auto& each : nodes) {
     const auto rank = ownership_rank(lookup, each.address);
-    if (each.takes_banks() && (owner == nullptr || std::pair(bytes_of(rank), each.id) >
-                                                       std::pair(bytes_of(best), owner->id))) {
+    if (each.takes_banks() &&
+        (owner == nullptr || std::tie(rank, each.id) > std::tie(best, owner->id))) {
       owner = &each;
       best = rank;
     }

@@ -213,7 +213,10 @@ void upgrade_pg_schema(pg_connection& db, std::uint64_t from) {
     require_no_older_nodes(db, from);
   }
   // Of several processes that start at once, all but the first fail here, and find the work done.
-  std::string script = "SELECT pg_advisory_xact_lock(1835363681);";
+  // Behind a pooler, the session has no settings of memactor's.
+  std::string script =
+      "SET transaction_isolation = 'read committed'; SET LOCAL lock_timeout = '5s';"
+      "SELECT pg_advisory_xact_lock(1835363681);";
   script += from == 0
                 ? "DO $$ BEGIN IF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = 'memactor') "
                   "THEN CREATE SCHEMA memactor; END IF; END $$;"

@@ -4,6 +4,7 @@
 
 #include <sqlite3.h>
 
+#include "core/base/pacing.hpp"
 #include <memory>
 
 namespace memactor::detail {
@@ -59,6 +60,30 @@ connection::~connection() {
 
 void connection::script(const std::string& sql) {
   check(sqlite3_exec(handle_, sql.c_str(), nullptr, nullptr, nullptr));
+}
+
+std::string connection::paced_text(const char* sql) {
+  constexpr int steps_between_pauses = 10'000;
+  std::optional<error> stopped;
+  const auto pause = [](void* reason) {
+    try {
+      pace_work();
+      return 0;
+    } catch (const failure& stop) {
+      *static_cast<std::optional<error>*>(reason) = stop.problem();
+      return 1;
+    }
+  };
+  sqlite3_progress_handler(handle_, steps_between_pauses, pause, &stopped);
+  auto text = attempt([&] {
+    auto found = query(sql);
+    return found.next() ? std::string(found.bytes(0)) : std::string();
+  });
+  sqlite3_progress_handler(handle_, 0, nullptr, nullptr);
+  if (stopped) {
+    throw failure(*stopped);
+  }
+  return unwrap(std::move(text));
 }
 
 std::uint64_t connection::last_row() const {

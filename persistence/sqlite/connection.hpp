@@ -73,6 +73,8 @@ public:
   }
 
   void script(const std::string& sql);
+  /// The first value that a long statement gives. It pauses and stops as `pace_work` says.
+  std::string paced_text(const char* sql);
   std::uint64_t last_row() const;
   bool in_transaction() const;
   /// How long a statement waits for another connection's lock.

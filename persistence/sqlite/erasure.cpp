@@ -3,6 +3,11 @@
 namespace memactor::detail {
 namespace {
 
+/// In `purges`, in place of a seq: the bank's payloads are still to be zeroed.
+constexpr seq_t unfinished_bank = 0;
+constexpr std::uint64_t bytes_in_a_step = 1U << 20U;
+constexpr std::uint64_t page_bytes = 4096;
+
 /// Gives the size of the payload.
 std::uint64_t destroy_record(connection& db, bank_id bank, seq_t seq) {
   std::uint64_t bytes = 0;
@@ -68,7 +73,7 @@ void free_blob(connection& db, std::uint64_t blob) {
   }
 }
 
-void destroy(connection& db, bank_id bank, const header& erasure) {
+void destroy(connection& db, bank_id bank, const header& erasure, bool in_steps) {
   std::uint64_t bytes = 0;
   for (const auto seq : erasure.refs) {
     bytes += destroy_record(db, bank, seq);
@@ -77,17 +82,59 @@ void destroy(connection& db, bank_id bank, const header& erasure) {
     db.run("DELETE FROM copies WHERE from_bank = ? AND NOT due", bank);
   }
   if (erasure.type == record_type::erase_bank) {
-    for (seq_t seq = 1; seq < erasure.seq; ++seq) {
+    for (seq_t seq = 1; seq < erasure.seq && !in_steps; ++seq) {
       bytes += destroy_record(db, bank, seq);
     }
     db.overwrite("blobs", "bytes",
                  db.number("SELECT name_blob FROM banks WHERE id = ?", bank).value());
     db.run("UPDATE banks SET lookup = NULL WHERE id = ?", bank);
   }
-  destroy_derived(db, bank, erasure);
+  if (in_steps) {
+    db.run("DELETE FROM copies WHERE bank = ?", bank);
+    db.run("UPDATE copies SET due = 1 WHERE from_bank = ?", bank);
+    db.run("INSERT INTO purges VALUES (?, ?)", bank, unfinished_bank);
+  } else {
+    destroy_derived(db, bank, erasure);
+  }
   db.run("UPDATE store SET erased_bytes = erased_bytes + ?", bytes);
   db.run("UPDATE banks SET erased_at = ? WHERE id = ?", erasure.seq, bank);
   db.run("INSERT INTO purges VALUES (?, ?)", bank, erasure.seq);
+}
+
+bool finish_destroying(connection& db) {
+  while (const auto bank = db.number("SELECT bank FROM purges WHERE seq = ?", unfinished_bank)) {
+    const auto last = db.number("SELECT seq FROM banks WHERE id = ?", *bank).value();
+    for (seq_t seq = 1; seq < last;) {
+      if (!empty_log(db)) {
+        return false;
+      }
+      write_transaction step(db);
+      std::uint64_t bytes = 0;
+      // A record counts for at least the page that it dirties.
+      for (std::uint64_t dirtied = 0; seq < last && dirtied < bytes_in_a_step; ++seq) {
+        if (db.number("SELECT 1 FROM records WHERE bank = ? AND seq = ? AND payload != "
+                      "zeroblob(length(payload))",
+                      *bank, seq)) {
+          const auto size = destroy_record(db, *bank, seq);
+          bytes += size;
+          dirtied += size + page_bytes;
+        }
+      }
+      db.run("UPDATE store SET erased_bytes = erased_bytes + ?", bytes);
+      step.commit();
+    }
+    while (const auto blob = db.number("SELECT blob FROM derived WHERE bank = ?", *bank)) {
+      if (!empty_log(db)) {
+        return false;
+      }
+      write_transaction step(db);
+      free_blob(db, *blob);
+      db.run("DELETE FROM derived WHERE bank = ? AND blob = ?", *bank, *blob);
+      step.commit();
+    }
+    db.run("DELETE FROM purges WHERE bank = ? AND seq = ?", *bank, unfinished_bank);
+  }
+  return true;
 }
 
 void reclaim_space(connection& db) {

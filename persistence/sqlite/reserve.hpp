@@ -10,7 +10,7 @@ namespace memactor::detail {
 /// gets this. Use it under the store's write lock.
 class disk_reserve {
 public:
-  explicit disk_reserve(const std::string& store) : path_(store + "-reserve") {}
+  explicit disk_reserve(const std::string& store) : store_(store), path_(store + "-reserve") {}
 
   void keep(std::uint64_t bytes) { wanted_bytes_ = bytes; }
 
@@ -20,7 +20,15 @@ public:
   /// Takes the room back if it was given up. False if the disk has not that much.
   bool restore() const;
 
+  /// Whether an ordinary write of this size leaves the reserve whole, and room for the database
+  /// file to take in its log. True if no reserve is kept.
+  bool allows(std::uint64_t bytes) const;
+
+  /// Whether the disk may lack the room to overwrite the whole store in one transaction.
+  bool is_tight() const;
+
 private:
+  std::string store_;
   std::string path_;
   std::atomic<std::uint64_t> wanted_bytes_ = 0;
 };

@@ -23,6 +23,15 @@ stored_record record_from(const rows& found) {
           found.hash(3)};
 }
 
+/// It erases or only revokes, which is how an owner stops a disk from filling.
+bool may_use_reserve(const append_batch* batch) {
+  const auto revokes = [](const stored_record& each) {
+    byte_reader in(each.header);
+    return read_header(in).type == record_type::revoke;
+  };
+  return !batch->erasures.empty() || std::ranges::all_of(batch->records, revokes);
+}
+
 bool is_erased(connection& db, const record_address& address) {
   auto found =
       db.query("SELECT payload FROM records WHERE bank = ? AND seq = ?", address.bank, address.seq);
@@ -46,15 +55,19 @@ std::vector<append_outcome> sqlite_store::append(std::span<const append_batch* c
   auto fate = append_status::failed;
   try {
     const auto db = database_.write(until);
-    const auto erases = [](const append_batch* batch) { return !batch->erasures.empty(); };
-    const bool is_full = !reserve_.restore();
-    if (std::ranges::any_of(batches, erases)) {
+
+    std::uint64_t bytes = 0;
+    for (const auto* batch : batches) {
+      bytes += batch->bytes();
+    }
+    const bool is_full = !reserve_.allows(bytes);
+    if (std::ranges::any_of(batches, may_use_reserve)) {
       reserve_.release_if_short();
     }
     write_transaction writing(*db);
     std::vector<append_outcome> outcomes;
     for (const auto* batch : batches) {
-      if (is_full && !erases(batch)) {
+      if (is_full && !may_use_reserve(batch)) {
         outcomes.push_back({append_status::failed,
                             {error_code::unavailable,
                              "the store's disk is full; what is left is kept for erasing"}});
@@ -100,7 +113,8 @@ append_outcome sqlite_store::append_one(connection& db, const append_batch& batc
            original.seq);
   }
   for (const auto& erasure : batch.erasures) {
-    destroy(db, bank, erasure);
+    const bool is_whole_bank = erasure.type == record_type::erase_bank;
+    destroy(db, bank, erasure, is_whole_bank && !database_.in_memory() && reserve_.is_tight());
   }
   return {append_status::committed};
 }
@@ -228,7 +242,9 @@ void sqlite_store::save_token(const stored_token& token, deadline until) {
 }
 
 void sqlite_store::drop_token(const digest& hash, deadline until) {
-  database_.write(until)->run("DELETE FROM tokens WHERE hash = ?", hash);
+  const auto db = database_.write(until);
+  reserve_.release_if_short();
+  db->run("DELETE FROM tokens WHERE hash = ?", hash);
 }
 
 std::vector<stored_token> sqlite_store::tokens(const std::optional<digest>& hash) {
@@ -247,8 +263,8 @@ std::vector<stored_token> sqlite_store::tokens(const std::optional<digest>& hash
 purge_backlog sqlite_store::backlog() {
   const auto db = database_.read();
   purge_backlog owed;
-  for (auto found = db->query(
-           "SELECT 0, bank, seq FROM purges UNION ALL SELECT 1, bank, seq FROM copies WHERE due");
+  for (auto found = db->query("SELECT 0, bank, seq FROM purges WHERE seq > 0 UNION ALL SELECT 1, "
+                              "bank, seq FROM copies WHERE due");
        found.next();) {
     (found.number(0) == 0 ? owed.erasures : owed.copies)
         .push_back({found.number(1), seq_in(found, 2)});

@@ -54,11 +54,14 @@ bool sqlite_store::purge(deadline until) {
     return true;
   }
   reserve_.release_if_short();
+  db->wait_until(std::min(until, deadline::clock::now() + purge_patience));
+  if (!finish_destroying(*db)) {
+    return false;
+  }
   if (is_worth_reclaiming(*db)) {
     // It needs room on the disk, and the purge must not wait for that.
     static_cast<void>(attempt([&] { reclaim_space(*db); }));
   }
-  db->wait_until(std::min(until, deadline::clock::now() + purge_patience));
   if (!empty_log(*db) || db->number("SELECT 1 FROM copies WHERE due")) {
     return false;
   }
@@ -98,9 +101,8 @@ std::vector<health_check> sqlite_store::examine() {
       {"store", true,
        fmt::format("{}: format {}, {} bytes, SQLite {}", database_.path(), schema_steps().size(),
                    size_of(*db), sqlite3_libversion())}};
-  auto integrity = db->query("PRAGMA integrity_check(1)");
-  integrity.next();
-  checks.push_back({"integrity", integrity.bytes(0) == "ok", std::string(integrity.bytes(0))});
+  const auto integrity = db->paced_text("PRAGMA integrity_check(1)");
+  checks.push_back({"integrity", integrity == "ok", integrity});
   if (db->number("SELECT 1 FROM records WHERE seq = 1 AND bank NOT IN (SELECT id FROM banks)")) {
     checks.push_back({"banks", false, "there are records whose bank's row is missing"});
   }

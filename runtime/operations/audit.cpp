@@ -36,7 +36,7 @@ FIELDS(audit_event, NEED(id, "The event's id"), NEED(type), MAY(cycle), MAY(pare
        MAY(ids, "What a read returned, or what a write made or changed"),
        MAY(count, "How many records it concerns"), RARE(model), MAY(tokens_in), MAY(tokens_out),
        MAY(elapsed_ms), RARE(output), RARE(reason), RARE(derived_from),
-       MAY(retracted, "Whether it was rolled back"))
+       MAY(retracted, "Whether it was rolled back"), RARE(truncated))
 FIELDS(audit_totals, NEED(events, "How many events there are"), NEED(tokens_in), NEED(tokens_out),
        NEED(elapsed_ms))
 FIELDS(audit_reply, NEED(events, "The events, in order"), NEED(totals, "Sums over all pages"),

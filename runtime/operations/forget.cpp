@@ -10,6 +10,7 @@
 #include "runtime/operations/bank_choice.hpp"
 #include "runtime/operations/reads.hpp"
 
+#include "core/read/reply_limits.hpp"
 #include <set>
 
 namespace memactor::detail {
@@ -54,6 +55,7 @@ public:
     if (reply_.erased.empty()) {
       reply_.warnings.emplace_back("nothing matched, so nothing was erased");
     }
+    cut_reply();
     co_return std::move(reply_);
   }
 
@@ -261,6 +263,22 @@ private:
     }
   }
 
+  void cut_reply() {
+    const auto count = reply_.erased.size();
+    id_meter meter(context_.settings());
+    meter.cut(reply_.erased);
+    for (auto* banks : {&reply_.other_banks, &reply_.by_bank}) {
+      for (auto& each : *banks) {
+        meter.cut(each.erased);
+      }
+    }
+    reply_.truncated = meter.truncated();
+    if (reply_.truncated) {
+      reply_.warnings.push_back(fmt::format(
+          "{} records matched; the lists of ids were cut at 'limits.reply_bytes'", count));
+    }
+  }
+
   call_context& context_;
   forget_request request_;
   std::vector<planned_bank> planned_;
@@ -285,7 +303,8 @@ FIELDS(forget_reply, NEED(erased, "The ids of what was erased"),
        MAY(waiting_for, "What is left to do before the forget is purged"),
        MAY(other_banks, "The copies that go too, in the banks that the caller may read"),
        RARE(by_bank, "With banks or bank_prefix: each bank in which something matched"),
-       RARE(warnings, "That nothing matched, or that a bank was passed over"), FLAT(receipt))
+       RARE(warnings, "That nothing matched, or that a bank was passed over"), RARE(truncated),
+       FLAT(receipt))
 OPERATION(forget, "Erase items for good, with all that was derived from them", admin, with_key,
           RARE(bank), RARE(banks, "In place of bank: several banks"), RARE(bank_prefix),
           RARE(ids, "Erase these items or audit events"),

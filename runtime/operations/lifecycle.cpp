@@ -33,7 +33,7 @@ task<conflicts_reply> perform(call_context& context, conflicts_request request) 
 }
 
 FIELDS(conflict_info, NEED(type, "The kind of conflict"),
-       NEED(ids, "The items. If one prevails, it comes first"))
+       NEED(ids, "The items. If one prevails, it comes first"), RARE(truncated))
 FIELDS(conflicts_reply, NEED(conflicts, "What was found"), NEED(health, "From 0 to 100"),
        MAY(cursor))
 OPERATION(conflicts, "Find duplicates, contradictions and stale items", read, always, NEED(bank),

@@ -45,7 +45,7 @@ task<lineage_reply> perform(call_context& context, lineage_request request) {
 }
 
 FIELDS(lineage_reply, NEED(ancestors, "The ids of its sources, through all generations"),
-       NEED(descendants, "The ids of all that was derived from it"))
+       NEED(descendants, "The ids of all that was derived from it"), RARE(truncated))
 OPERATION(lineage, "Show what an item came from and what came of it", read, always, NEED(bank),
           NEED(id), FLAT(call))
 

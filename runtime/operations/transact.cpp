@@ -208,7 +208,9 @@ private:
       invalid("a transaction takes no {}", field_name{"dry_run"});
     }
     corrects_ = true;
-    return {std::move(request), [](const commit& done) { return to_json(reply_to_retract(done)); }};
+    return {std::move(request), [&settings = context_.settings()](const commit& done) {
+              return to_json(reply_to_retract(done, settings));
+            }};
   }
 
   static prepared_step step_for(const pin_request& request) {

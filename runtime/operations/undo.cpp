@@ -5,24 +5,47 @@
 #include "core/base/json.hpp"
 #include "runtime/operations/operation.hpp"
 
+#include "core/read/reply_limits.hpp"
 #include "runtime/operations/writes.hpp"
 
 namespace memactor::detail {
+
+namespace {
+
+rollback_reply within_limit(rollback_reply reply, const config& settings) {
+  id_meter meter(settings);
+  meter.cut(reply.retracted);
+  reply.truncated = meter.truncated();
+  return reply;
+}
+
+retract_reply within_limit(retract_reply reply, const config& settings) {
+  id_meter meter(settings);
+  meter.cut(reply.restored);
+  meter.cut(reply.retracted);
+  reply.truncated = meter.truncated();
+  return reply;
+}
+
+} // namespace
 
 task<rollback_reply> perform(call_context& context, rollback_request request) {
   if (request.dry_run) {
     const auto snapshot = co_await context.view(request.bank);
     rollback_trial trial{std::move(request)};
     auto retracted = co_await context.retrieve(std::move(trial), snapshot);
-    co_return rollback_reply{std::move(retracted), head_receipt(*snapshot.view->state)};
+    rollback_reply reply{std::move(retracted), head_receipt(*snapshot.view->state)};
+    co_return within_limit(std::move(reply), context.settings());
   }
   const auto done = co_await context.write(request.bank, request);
   // The rollback stands even if a file cannot be written now.
   co_await outcome_of(context.ask(session_files_request()));
-  co_return rollback_reply{ids_named(done, record_type::rollback), receipt_of(done)};
+  rollback_reply reply{ids_named(done, record_type::rollback), receipt_of(done)};
+  co_return within_limit(std::move(reply), context.settings());
 }
 
-FIELDS(rollback_reply, NEED(retracted, "The ids of what was retracted"), FLAT(receipt))
+FIELDS(rollback_reply, NEED(retracted, "The ids of what was retracted"), RARE(truncated),
+       FLAT(receipt))
 OPERATION(rollback, "Undo a transaction and all that was derived from it", write, with_key,
           NEED(bank), NEED(transaction), MAY(dry_run), FLAT(call))
 
@@ -76,25 +99,26 @@ task<retract_reply> perform(call_context& context, retract_request request) {
     retract_trial trial{std::move(request)};
     auto reply = co_await context.retrieve(std::move(trial), snapshot);
     reply.receipt = head_receipt(*snapshot.view->state);
-    co_return reply;
+    co_return within_limit(std::move(reply), context.settings());
   }
   const auto done = co_await context.write(request.bank, request);
   co_await outcome_of(context.ask(session_files_request()));
-  co_return reply_to_retract(done);
+  co_return reply_to_retract(done, context.settings());
 }
 
-retract_reply reply_to_retract(const commit& done) {
+retract_reply reply_to_retract(const commit& done, const config& settings) {
   retract_reply reply{ids_named(done, record_type::rollback), {}, receipt_of(done)};
   if (done.first != 0) {
     const auto& state = *done.state;
     reply.restored =
         cleared_ids(state, done.rights, restored_by(state, state.at(done.first).extra().refs));
   }
-  return reply;
+  return within_limit(std::move(reply), settings);
 }
 
 FIELDS(retract_reply, NEED(retracted, "The ids of what was retracted"),
-       NEED(restored, "The ids of the earlier versions that stand again"), FLAT(receipt))
+       NEED(restored, "The ids of the earlier versions that stand again"), RARE(truncated),
+       FLAT(receipt))
 OPERATION(retract, "Undo single items and all that was derived from them", write, with_key,
           NEED(bank), NEED(ids), MAY(dry_run), RARE(max_trust, "Act with no more trust than this"),
           FLAT(call))

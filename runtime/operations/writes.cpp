@@ -77,7 +77,7 @@ task<add_fact> prepare_fact(call_context& context, set_fact_request request) {
 set_fact_reply reply_to_set_fact(const commit& done, timestamp now) {
   const auto& state = *done.state;
   const auto& version = state.at(done.first);
-  const auto& timeline = state.facts[version.first_fact_version()].timeline;
+  const auto& timeline = current_timeline(state, version.first_fact_version());
   // A clock that has been set back must not make a new value look like a future one.
   now = std::max(now, version.extra().committed_at);
   return {item_id(state.id, done.first), version.fact_version(), receipt_of(done),

@@ -21,7 +21,7 @@ void prepare_event(log_event_request& request, const config& settings);
 
 set_fact_reply reply_to_set_fact(const commit& done, timestamp now);
 revise_reply reply_to_revise(const commit& done, const std::string& id);
-retract_reply reply_to_retract(const commit& done);
+retract_reply reply_to_retract(const commit& done, const config& settings);
 renew_claim_reply reply_to_renew(const commit& done, const std::string& claim, timestamp now);
 
 /// Starts what follows the closing of a session.

@@ -148,12 +148,15 @@ private:
     if (bytes <= reserved_) {
       return true;
     }
-    site_.buffered_bytes += bytes - reserved_;
-    reserved_ = bytes;
-    const std::size_t all = site_.buffered_bytes;
+    const std::size_t all = site_.buffered_bytes + bytes - reserved_;
     const bool has_room =
-        all <= site_.limits.buffered_bytes || all == reserved_ || bytes <= max_inline_bytes;
-    return (!visit_ || visit_->hold_bytes(bytes, all)) && has_room;
+        all <= site_.limits.buffered_bytes || all == bytes || bytes <= max_inline_bytes;
+    if (!has_room || (visit_ && !visit_->hold_bytes(bytes, all))) {
+      return false;
+    }
+    site_.buffered_bytes = all;
+    reserved_ = bytes;
+    return true;
   }
 
   awaitable<void> read_body() {
@@ -194,8 +197,18 @@ private:
     }
   }
 
-  void start(const web_work& work, const reply_handler& done) const {
-    const auto too_late = after_seconds(site_.limits.client_seconds);
+  /// Any thread may call what it gives, at any time.
+  std::function<void()> turn_ender() const {
+    return [turn = std::weak_ptr(visit_), loop = stream_.get_executor()] {
+      asio::post(loop, [turn] {
+        if (const auto visit = turn.lock()) {
+          visit->end_turn();
+        }
+      });
+    };
+  }
+
+  void start(const web_work& work, const reply_handler& done, net::deadline too_late) const {
     const auto guarded = [this, &work, done, too_late] {
       if (owner_.closed_ || net::deadline::clock::now() > too_late) {
         done(error_reply({error_code::overloaded, "no worker was free; try again later"}));
@@ -210,16 +223,7 @@ private:
       }
     };
     if (work.blocks == blocking::for_a_call) {
-      // A call that goes on to wait for news has given its thread back, and so its turn.
-      asio::post(owner_.workers_.calls, [guarded, turn = std::weak_ptr(visit_),
-                                         loop = asio::make_work_guard(stream_.get_executor())] {
-        guarded();
-        asio::post(loop.get_executor(), [turn] {
-          if (const auto visit = turn.lock()) {
-            visit->end_turn();
-          }
-        });
-      });
+      asio::post(owner_.workers_.calls, guarded);
     } else if (work.blocks == blocking::briefly || request_.body.size() > max_inline_bytes) {
       asio::post(owner_.workers_.brief, guarded);
     } else {
@@ -230,7 +234,16 @@ private:
   awaitable<web_reply> answer() {
     const auto find_route = [this](const action_handler& done) { route(done); };
     auto action = co_await await_callback<web_action>(find_route);
+    if (const auto* work = std::get_if<web_work>(&action); work != nullptr && work->tenant) {
+      try {
+        visit_ = std::make_shared<tenant_table::visit>(owner_.tenants_, *work->tenant);
+      } catch (const failure& refused) {
+        action = error_reply(refused.problem());
+      }
+    }
     if (auto* refused = std::get_if<web_reply>(&action)) {
+      // It counts against no token, so a newcomer may take its place.
+      owner_.idle_since_ = net::deadline::clock::now();
       const bool small = parser_.content_length().value_or(max_skipped_bytes) < max_skipped_bytes;
       if (small && !expects_continue()) {
         co_await read_body();
@@ -238,19 +251,15 @@ private:
       co_return std::move(*refused);
     }
     const auto& wanted = std::get<web_work>(action);
-    if (wanted.tenant) {
-      try {
-        visit_ = std::make_shared<tenant_table::visit>(owner_.tenants_, *wanted.tenant);
-      } catch (const failure& refused) {
-        throw cut_short{error_reply(refused.problem())};
-      }
-    }
     co_await read_body();
+    request_.end_turn = turn_ender();
     const auto work = [&](const reply_handler& done) {
+      const auto too_late = after_seconds(site_.limits.client_seconds);
       if (visit_) {
-        visit_->await_turn(wanted.blocks, [this, &wanted, done] { start(wanted, done); });
+        visit_->await_turn(wanted.blocks,
+                           [this, &wanted, done, too_late] { start(wanted, done, too_late); });
       } else {
-        start(wanted, done);
+        start(wanted, done, too_late);
       }
     };
     owner_.abandoned_ = std::stop_source();

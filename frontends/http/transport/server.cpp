@@ -18,6 +18,7 @@ constexpr std::size_t max_surplus_connections = 64;
 /// A connection that has been idle for less may be about to send its request.
 constexpr auto min_idle_time = 250ms;
 constexpr auto stop_poll_interval = 100ms;
+constexpr auto turn_poll_interval = 5ms;
 constexpr auto drain_poll_interval = 10ms;
 
 /// Shells start programs with room for 1,024 descriptors, and let them ask for more.
@@ -103,12 +104,14 @@ private:
 
   awaitable<void> stop_when(std::function<bool()> should_stop, double drain_seconds) {
     asio::steady_timer pause(loop_);
-    while (!should_stop()) {
-      for (const auto& each : connections_) {
-        each->look_for_hang_up();
+    for (net::deadline next_look{}; !should_stop();) {
+      if (const auto now = net::deadline::clock::now(); now >= next_look) {
+        next_look = now + stop_poll_interval;
+        for (const auto& each : connections_) {
+          each->look_for_hang_up();
+        }
       }
-      tenants_.advance();
-      pause.expires_after(stop_poll_interval);
+      pause.expires_after(tenants_.advance() ? turn_poll_interval : stop_poll_interval);
       co_await pause.async_wait(asio::use_awaitable);
     }
     stop_listening();

@@ -13,8 +13,10 @@ constexpr auto active_time = 1s;
 /// A call that lasts longer is waiting for news or a model, or is a scan, which the runtime paces.
 constexpr auto counted_time = 50ms;
 constexpr auto burst_time = 10s;
-constexpr std::size_t heavy_call_bytes = 256U << 10U;
-constexpr std::size_t heavy_calls_at_once = 4;
+constexpr std::size_t small_call_bytes = 64U << 10U;
+constexpr std::size_t heavy_call_bytes = 1U << 20U;
+/// With company, a token gets a quarter as many large calls at once.
+constexpr std::size_t heavy_share = 4;
 /// After a large call, a token with company rests so many times as long as the call took.
 constexpr int rest_factor = 2;
 constexpr auto longest_rest = 1s;
@@ -58,10 +60,14 @@ tenant_table::visit::~visit() {
 }
 
 bool tenant_table::visit::hold_bytes(std::size_t bytes, std::size_t all) {
-  const bool is_its_only = account_.bytes == bytes_;
-  account_.bytes += bytes - std::exchange(bytes_, bytes);
-  return !account_.is_agent || is_its_only || bytes < heavy_call_bytes ||
-         detail::is_fair_share(account_.bytes, all, table_.limits_.buffered_bytes);
+  const auto own = account_.bytes + bytes - bytes_;
+  const bool is_allowed = !account_.is_agent || own == bytes || bytes <= small_call_bytes ||
+                          detail::is_fair_share(own, all, table_.limits_.buffered_bytes);
+  if (is_allowed) {
+    account_.bytes = own;
+    bytes_ = bytes;
+  }
+  return is_allowed;
 }
 
 void tenant_table::visit::await_turn(blocking blocks, std::function<void()> start) {
@@ -110,9 +116,11 @@ bool tenant_table::may_start(const account& own, clock::time_point now) const {
   const auto counted_since = now - (is_heavy ? active_time : counted_time);
   const auto working = count([&](const visit* each) { return each->began_ > counted_since; });
   if (!shares) {
-    return working < heavy_calls_at_once;
+    return working < limits_.calls_per_token;
   }
-  return is_heavy ? working == 0 && now >= own.resting_until : working < limits_.calls_per_token;
+  return is_heavy
+             ? working <= (limits_.calls_per_token - 1) / heavy_share && now >= own.resting_until
+             : working < limits_.calls_per_token;
 }
 
 void tenant_table::advance(account& own) {
@@ -125,16 +133,19 @@ void tenant_table::advance(account& own) {
   }
 }
 
-void tenant_table::advance() {
+bool tenant_table::advance() {
   const auto now = clock::now();
   std::erase_if(accounts_, [&](const auto& each) {
     const auto& own = each.second;
     return own.visits == 0 && now > std::max(own.paid_until, own.heavy_until) && &own != latest_ &&
            &own != before_latest_;
   });
+  bool any_waits = false;
   for (auto& [token, own] : accounts_) {
     advance(own);
+    any_waits = any_waits || !own.waiting.empty();
   }
+  return any_waits;
 }
 
 } // namespace memactor::frontend

@@ -43,8 +43,9 @@ public:
     std::optional<clock::time_point> began_;
   };
 
-  /// Starts the work that only time was keeping back. Call it now and then.
-  void advance();
+  /// Starts the work that only time was keeping back. Call it now and then, and soon again if
+  /// it says that some still waits.
+  bool advance();
 
 private:
   struct account {

@@ -17,7 +17,7 @@ std::string_view role_of_speaker(std::string_view speaker) {
       {"gpt", "assistant"},   {"bot", "assistant"}, {"chatgpt", "assistant"},
       {"model", "assistant"}, {"ai", "assistant"},  {"bard", "assistant"},
       {"bing", "assistant"},  {"system", "system"}};
-  const auto found = roles.find(ascii_lower(speaker));
+  const auto found = roles.find(ascii_lower(trimmed(speaker)));
   return found != roles.end() ? found->second : "";
 }
 
@@ -43,6 +43,7 @@ void app_reader::add_message(app_message given) {
   imported_item made{.kind = item_kind::message, .format = given.format};
   made.with.session = file_.session.value_or(given.session.empty() ? file_.stem : given.session);
   made.with.tags = {app_};
+  made.with.trust = given.trust;
   made.with.metadata = std::move(given.metadata);
   if (!given.id.empty()) {
     made.with.metadata["import_id"] = short_hash(given.session + '/' + given.id);

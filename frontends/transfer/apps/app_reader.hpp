@@ -29,6 +29,8 @@ struct app_message {
   boost::json::value message;
   message_format format = message_format::openai;
   boost::json::object metadata{};
+  /// Absent: its role's.
+  std::optional<trust_level> trust{};
 };
 
 /// Turns the rows of one file into items. What it cannot use, it counts in a notice.

@@ -2,6 +2,7 @@
 #include "frontends/short_hash.hpp"
 #include "frontends/support.hpp"
 #include "frontends/transfer/apps/app_reader.hpp"
+#include <re2/re2.h>
 #include <set>
 
 namespace memactor::frontend {
@@ -89,12 +90,18 @@ private:
       notice("hidden messages and reasoning were left out");
       return;
     }
+    if (const auto to = text_in(message, "recipient"); !to.empty() && to != "all") {
+      notice("calls of tools were left out");
+      return;
+    }
     auto text = text_in(content, "text");
     for (const auto& part : list_in(content, "parts")) {
       const auto words = part.is_string() ? std::string(part.get_string()) : text_in(part, "text");
       notice("images, sounds and files were left out", part.is_object() && words.empty() ? 1 : 0);
       text += text.empty() || words.empty() ? words : "\n\n" + words;
     }
+    static const RE2 citation(R"( ?\x{E200}(?:file)?cite\x{E202}[^\x{E201}]*\x{E201})");
+    RE2::GlobalReplace(&text, citation, "");
     add_text(std::move(place), text_in(member(message, "author"), "role"), text);
   }
 };

@@ -29,7 +29,8 @@ public:
                              member(row, "isApiErrorMessage") == true;
     const auto content = is_inserted ? nullptr : kept_content(member(message, "content"), role);
     if (content.is_null()) {
-      notice("messages that are empty, or that the client or a hook inserted, were left out");
+      notice("messages that are empty or only thinking, or that the client or a hook inserted, "
+             "were left out");
       return;
     }
     const auto parent = text_in(row, "parentUuid");
@@ -38,19 +39,25 @@ public:
       notice("prompts were typed after a rewind; both branches are kept, in the order of time");
     }
     auto session = session_;
+
     if (member(row, "isSidechain") == true) {
       session +=
           "/subagent" + (member(row, "agentId").is_null() ? "" : '-' + text_in(row, "agentId"));
     }
-    add_message({session, text_in(row, "uuid"), member(row, "timestamp"),
-                 boost::json::object{{"role", role}, {"content", content}},
-                 message_format::anthropic});
+    app_message made{session, text_in(row, "uuid"), member(row, "timestamp"),
+                     boost::json::object{{"role", role}, {"content", content}},
+                     message_format::anthropic};
+    if (session != session_ && role == "user") {
+      // A model wrote what a subagent is asked.
+      made.trust = trust_level::external;
+    }
+    add_message(std::move(made));
   }
 
 private:
   static std::string said_in(const std::string& given, const std::string& role) {
     static const RE2 inserted(
-        R"((?s)<system-reminder>.*?</system-reminder>|<local-command-\w+>.*?</local-command-\w+>)");
+        R"((?s)<system-reminder>.*?</system-reminder>|<(?:local-)?command-\w+>.*?</(?:local-)?command-\w+>|^\[Request interrupted by user[^\]]*\])");
     auto text = without_own_text(given);
     if (role == "user") {
       RE2::GlobalReplace(&text, inserted, "");
@@ -79,7 +86,11 @@ private:
         kept.push_back(std::move(block));
       }
     }
-    return kept.empty() ? boost::json::value() : boost::json::value(std::move(kept));
+    const auto is_thinking = [](const boost::json::value& block) {
+      return text_in(block, "type").ends_with("thinking");
+    };
+    return std::ranges::all_of(kept, is_thinking) ? boost::json::value()
+                                                  : boost::json::value(std::move(kept));
   }
 
   std::string session_;

@@ -13,6 +13,11 @@ bool has_all(const boost::json::value& row, std::initializer_list<const char*> k
   return std::ranges::all_of(keys, [&](const char* key) { return row.as_object().contains(key); });
 }
 
+/// Claude Code has lines with a `content` too, but those name their session.
+bool is_note_row(const boost::json::value& row) {
+  return has_all(row, {"content"}) && !has_all(row, {"sessionId"});
+}
+
 bool is_claude_code_row(const boost::json::value& row) {
   static const std::set<std::string> own_types{"file-history-snapshot", "queue-operation",
                                                "ai-title", "custom-title", "last-prompt"};
@@ -48,7 +53,7 @@ std::string_view unsupported_app_of(const boost::json::value& row) {
 } // namespace
 
 std::unique_ptr<app_reader> reader_for_app(const boost::json::value& first, app_file file) {
-  if (has_all(first, {"kind"}) || has_all(first, {"role"})) {
+  if (has_all(first, {"kind"}) || has_all(first, {"role"}) || is_note_row(first)) {
     return nullptr;
   }
   const auto type = text_in(first, "type");

@@ -17,12 +17,11 @@ public:
       notice("conversations without messages were left out");
       return;
     }
-    // Its ids are often plain numbers, which other files have too.
-    auto name = first_text_in(row, {"id"});
-    if (name.empty()) {
-      name = short_hash(write_json(turns.front()) + write_json(turns.at(turns.size() > 1 ? 1 : 0)));
-    }
-    const auto session = file().stem + ':' + name;
+    // Its ids are often plain numbers, which other files have too, or are missing.
+    const auto id = first_text_in(row, {"id"});
+    const auto second = id.empty() && turns.size() > 1 ? write_json(turns[1]) : "";
+    const auto session =
+        "sharegpt-" + short_hash(write_json(turns.front()) + second) + (id.empty() ? "" : ':' + id);
     if (const auto system = text_in(row, "system"); !system.empty()) {
       add_text({session, "", nullptr, {}}, "system", system);
     }

@@ -77,8 +77,14 @@ public:
 private:
   /// A chunk is read alone, so it says where it stands unless its own heading says it all.
   static std::string text_for(const text_chunk& chunk) {
-    const bool says_it = trimmed(chunk.text, "# ").starts_with(chunk.headings);
-    return says_it ? chunk.text : chunk.headings + "\n\n" + chunk.text;
+    const auto last = chunk.headings.rfind(" > ");
+    const auto own = last == std::string::npos ? chunk.headings : chunk.headings.substr(last + 3);
+    const auto start = trimmed(chunk.text, "# ");
+    if (start.starts_with(chunk.headings)) {
+      return chunk.text;
+    }
+    return (start.starts_with(own) ? chunk.headings.substr(0, last) : chunk.headings) + "\n\n" +
+           chunk.text;
   }
 
   std::string shown_name_;

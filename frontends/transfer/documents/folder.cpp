@@ -4,6 +4,7 @@
 #include "frontends/support.hpp"
 #include "frontends/transfer/documents/document_file.hpp"
 #include "frontends/transfer/item_file.hpp"
+#include <set>
 
 namespace memactor::frontend {
 
@@ -29,6 +30,7 @@ public:
   folder_source(const std::string& path, file_options options)
       : item_source(path), options_(std::move(options)), root_(fs::canonical(path)),
         top_(top_of_patterns(root_)), rules_(top_) {
+    rules_.add(std::string(files_with_keys) + "node_modules/\n__pycache__/\n");
     rules_.add_file(top_ / ".memactorignore");
     find_files(root_);
     std::ranges::sort(files_);
@@ -38,11 +40,17 @@ public:
   bool fits(std::uint64_t /*bytes*/) const override { return false; }
   std::string mirrored_path() const override { return root_; }
 
+  bool speaks_for(const std::string& file) const override {
+    return read_.contains(file) || !fs::exists(file) ||
+           rules_.ignores(fs::path(file).lexically_relative(top_));
+  }
+
   notice_counts read(const item_taker& take) override {
     auto notices = passed_over_;
     std::uint64_t bytes_before = 0;
     for (const auto& [relative, bytes] : files_) {
       if (const auto file = open(relative, bytes, notices)) {
+        read_.insert(root_ / relative);
         const auto found = file->read([&](file_item next, std::uint64_t) {
           next.place = file->name() + ':' + next.place;
           take(std::move(next), bytes_before);
@@ -80,7 +88,8 @@ private:
       } else if (!is_utf8(path.string())) {
         ++passed_over_["files whose names are not UTF-8 were left out"];
       } else if (rules_.ignores(path.lexically_relative(top_).string() + (is_folder ? "/" : ""))) {
-        ++passed_over_["files and folders that .gitignore or .memactorignore names were left out"];
+        ++passed_over_["files and folders that hold keys or packages, or that .gitignore or "
+                       ".memactorignore names, were left out"];
       } else if (is_folder) {
         find_files(path);
       } else {
@@ -118,6 +127,7 @@ private:
   ignore_rules rules_;
   /// Each with its size.
   std::vector<std::pair<fs::path, std::uint64_t>> files_;
+  std::set<std::string> read_;
   std::uint64_t size_ = 0;
   notice_counts passed_over_;
 };

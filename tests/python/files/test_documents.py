@@ -47,7 +47,7 @@ def test_markdown_is_split_by_heading(shell, saved):
     assert "title: Boats" in front["content"]
     assert kayaks["metadata"]["headings"] == "Boats > Kayaks"
     assert kayaks["content"].endswith("# this is no heading\npaddle\n```")
-    assert storing["content"] == "Boats > Storing\n\nStoring\n-------\n\nOn its side."
+    assert storing["content"] == "Boats\n\nStoring\n-------\n\nOn its side."
     assert storing["source"] == "guide.md"
 
 

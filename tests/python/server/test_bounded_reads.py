@@ -99,3 +99,37 @@ def test_a_grep_stops_when_its_client_hangs_up(slow_to_search):
     eventually(lambda: is_idle(server))
     assert server.call("load")["waiting_reads"] == 0
     assert metrics(server)["memactor_requests_total", "grep", "cancelled"] == 1
+
+
+def test_lists_of_ids_are_cut_and_a_write_still_does_all_its_work(serve):
+    server = serve("--set", "limits.reply_bytes=4096")
+    [root] = server.call("append", bank="b", items=[{"content": "root"}])["ids"]
+    children = [{"content": "the same words again", "derived_from": [root]}] * 1000
+    written = server.call("append", bank="b", items=children)
+    assert "truncated" not in server.call("lineage", bank="b", id=written["ids"][0])
+    undo = {"bank": "b", "dry_run": True}
+    replies = [
+        server.call("lineage", bank="b", id=root),
+        server.call("retract", ids=[root], **undo),
+        server.call("rollback", transaction=written["transaction"], **undo),
+        server.call("conflicts", bank="b")["conflicts"][0],
+        server.call("audit", bank="b")["events"][1],
+        server.call("forget", bank="b", ids=[root]),
+    ]
+    for reply in replies:
+        assert reply["truncated"] is True
+        assert len(json.dumps(reply)) < 2 * 4096
+    assert "1001 records matched" in replies[-1]["warnings"][0]
+    assert server.call("list", bank="b")["items"] == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "found"),
+    [("x{900}needle", True), ("^start.*x{900}needle$", True), ("x{900}$", False), ("^x{900}", False)],
+)
+def test_a_long_item_is_searched_as_one_text(serve, pattern, found):
+    server = serve()
+    texts = [f"start {'-' * gap}{'x' * 900}needle" for gap in range(17_000, 38_000, 700)]
+    server.call("append", bank="b", items=[{"content": text} for text in texts])
+    reply = server.call("grep", bank="b", pattern=pattern, regex=True, limit=100)
+    assert len(reply["hits"]) == (len(texts) if found else 0)
