@@ -3,6 +3,8 @@
 namespace memactor::detail {
 namespace {
 
+/// Fewer misses in a row than this are no sign of a scan.
+constexpr seq_t shortest_run = 8;
 constexpr seq_t longest_run = 256;
 /// What is read ahead takes no more than this share of the cache.
 constexpr std::size_t run_share = 16;
@@ -43,16 +45,17 @@ record_ptr record_cache::load(bank_id bank, seq_t seq) {
     }
   }
   if (const auto found = std::ranges::find(runs_, address, &run::next); found != runs_.end()) {
-    *found = {{bank, stored[loaded.size() - 1].seq + 1}, static_cast<seq_t>(loaded.size())};
+    *found = {{bank, stored[loaded.size() - 1].seq + 1},
+              std::min(found->length + static_cast<seq_t>(loaded.size()), longest_run)};
   }
   return loaded.front();
 }
 
 seq_t record_cache::run_length(const record_address& missed) {
   if (const auto found = std::ranges::find(runs_, missed, &run::next); found != runs_.end()) {
-    return std::min(2 * found->length, longest_run);
+    return found->length < shortest_run ? 1 : found->length;
   }
-  runs_.at(runs_begun_++ % runs_.size()) = {missed, 1};
+  runs_.at(runs_begun_++ % runs_.size()) = {missed, 0};
   return 1;
 }
 

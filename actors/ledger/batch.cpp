@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t max_batch_bytes = 4U << 20U;
 constexpr std::size_t max_batch_commands = 1024;
+constexpr std::size_t max_records_read_next = 64;
 
 } // namespace
 
@@ -89,6 +90,10 @@ result<commit> command_batch::decide(const write_request& request,
   tentative_ = std::move(after);
   for (const auto& added : std::span(records_).subspan(before)) {
     bytes_ += added->head.payload_size;
+    if (request.wants_snapshot && added->head.type == record_type::message &&
+        records_.size() - before <= max_records_read_next) {
+      read_next_.push_back(added);
+    }
     for (const auto& original : added->head.originals()) {
       append_->copies.emplace_back(added->head.seq, original);
     }

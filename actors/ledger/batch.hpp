@@ -31,6 +31,8 @@ public:
   /// The state after all of it.
   const state_ptr& state() const { return state_; }
   const std::vector<record_ptr>& records() const { return records_; }
+  /// Those that a caller reads as soon as they are committed, as a prompt does its new turns.
+  const std::vector<record_ptr>& records_read_next() const { return read_next_; }
   const grant_table& wildcard() const { return wildcard_; }
 
   /// For when it is committed: traces each command, and gives it up with its outcome. Even a
@@ -51,6 +53,7 @@ private:
   std::shared_ptr<append_batch> append_ = std::make_shared<append_batch>();
   std::vector<decided_write> commands_;
   std::vector<record_ptr> records_;
+  std::vector<record_ptr> read_next_;
   std::size_t bytes_ = 0;
   deadline until_ = deadline::max();
 };

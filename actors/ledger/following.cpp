@@ -3,7 +3,7 @@
 #include "actors/ledger/commands.hpp"
 #include "actors/ledger/ledger.hpp"
 #include "actors/supervisor.hpp"
-#include "core/write/quota.hpp"
+#include "core/codec/settings.hpp"
 
 namespace memactor::detail {
 namespace {

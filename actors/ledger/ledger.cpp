@@ -177,6 +177,9 @@ void ledger::on_committed(append_outcome outcome) {
     phase_ = phase::asleep;
   } else {
     phase_ = phase::current;
+    for (const auto& each : batch.records_read_next()) {
+      shared_.records.keep(batch.state()->id, each);
+    }
     adopt(batch.state(), batch.records());
     if (state_->erased) {
       fall_asleep();
@@ -251,14 +254,10 @@ void ledger::put_back(std::deque<queued_write> writes) {
 }
 
 void ledger::adopt(state_ptr state, std::span<const record_ptr> records) {
-  constexpr std::size_t max_kept_records = 64;
   state_ = std::move(state);
   for (const auto& each : records) {
     if (is_erasure(each->head.type)) {
       drop_cached(each->head);
-    } else if (each->head.type == record_type::message && records.size() <= max_kept_records) {
-      // The prompt that follows reads it at once.
-      shared_.records.keep(state_->id, each);
     }
   }
   publisher_->add(state_, records);

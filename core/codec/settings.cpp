@@ -1,10 +1,9 @@
 #include "core/codec/settings.hpp"
 
-#include "core/base/text.hpp"
 #include "core/codec/shape.hpp"
+#include "core/ledger/ids.hpp"
 #include "core/search/analyser.hpp"
 #include "core/secrets/scanner.hpp"
-#include "core/write/quota.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -106,6 +105,25 @@ void check_client_settings(const config& settings) {
     invalid("a server applies its own 'redaction' settings; give 'max_sensitivity' in each request "
             "instead");
   }
+}
+
+std::optional<std::uint64_t> quota_of(const limits_config& limits, std::string_view bank) {
+  auto quota = limits.bank_quota_bytes;
+  std::size_t longest = 0;
+  for (const std::string_view rule : limits.bank_quotas) {
+    const auto equals = rule.rfind('=');
+    const auto bytes = equals == std::string_view::npos
+                           ? std::nullopt
+                           : whole_number<std::uint64_t>(rule.substr(equals + 1));
+    if (!bytes) {
+      invalid("'limits.bank_quotas' must be a list of PREFIX=BYTES");
+    }
+    if (equals >= longest && bank.starts_with(rule.substr(0, equals))) {
+      quota = bytes;
+      longest = equals;
+    }
+  }
+  return quota;
 }
 
 } // namespace memactor::detail

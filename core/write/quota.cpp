@@ -1,28 +1,10 @@
 #include "core/write/quota.hpp"
 
 #include "core/base/text.hpp"
+#include "core/codec/settings.hpp"
 #include "core/ledger/ids.hpp"
 
 namespace memactor::detail {
-
-std::optional<std::uint64_t> quota_of(const limits_config& limits, std::string_view bank) {
-  auto quota = limits.bank_quota_bytes;
-  std::size_t longest = 0;
-  for (const std::string_view rule : limits.bank_quotas) {
-    const auto equals = rule.rfind('=');
-    const auto bytes = equals == std::string_view::npos
-                           ? std::nullopt
-                           : whole_number<std::uint64_t>(rule.substr(equals + 1));
-    if (!bytes) {
-      invalid("'limits.bank_quotas' must be a list of PREFIX=BYTES");
-    }
-    if (equals >= longest && bank.starts_with(rule.substr(0, equals))) {
-      quota = bytes;
-      longest = equals;
-    }
-  }
-  return quota;
-}
 
 std::optional<error> quota_refusal(const bank_state& after, std::span<const record_ptr> records,
                                    const limits_config& limits, std::string_view bank) {

@@ -5,9 +5,6 @@
 
 namespace memactor::detail {
 
-/// Nothing if the bank has none. Fails with `invalid_argument` on a malformed setting.
-std::optional<std::uint64_t> quota_of(const limits_config& limits, std::string_view bank);
-
 /// The refusal for a transaction whose records leave the bank past its quota. Erasing, undoing,
 /// changing rights, and ending a claim or a session always pass.
 std::optional<error> quota_refusal(const bank_state& after, std::span<const record_ptr> records,

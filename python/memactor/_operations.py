@@ -441,13 +441,15 @@ class Doctor(_Call, total=False):
 
 
 class Load(_Call, total=False):
-    pass
+    check_store: bool | None
 
 
 class CreateToken(_Call, total=False):
     grantee: str | None
     owner: bool | None
     label: str | None
+    expires_at: _Time | None
+    requests_per_minute: int | None
 
 
 class ListTokens(_Call, total=False):

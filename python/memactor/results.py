@@ -190,6 +190,7 @@ class RecallHit(Result):
 class RecallReply(Result):
     hits: list[RecallHit]
     warnings: list[str]
+    truncated: bool | None
 
 
 class GrepHit(Result):
@@ -375,6 +376,7 @@ class SubjectsReply(Result):
 class LineageReply(Result):
     ancestors: list[str]
     descendants: list[str]
+    truncated: bool | None
 
 
 class CopyReply(Result):
@@ -387,6 +389,7 @@ class CopyReply(Result):
 
 class RollbackReply(Result):
     retracted: list[str]
+    truncated: bool | None
     transaction: str | None
     seq: int
     hash: str
@@ -405,6 +408,7 @@ class ForgetReply(Result):
     other_banks: list[BankErasure]
     by_bank: list[BankErasure]
     warnings: list[str]
+    truncated: bool | None
     transaction: str | None
     seq: int
     hash: str
@@ -431,6 +435,7 @@ class ReviseReply(Result):
 class RetractReply(Result):
     retracted: list[str]
     restored: list[str]
+    truncated: bool | None
     transaction: str | None
     seq: int
     hash: str
@@ -493,6 +498,7 @@ class AuditEvent(Result):
     reason: str | None
     derived_from: list[str]
     retracted: bool
+    truncated: bool | None
 
 
 class AuditTotals(Result):
@@ -567,6 +573,7 @@ class GrantsReply(Result):
 class ConflictInfo(Result):
     type: str
     ids: list[str]
+    truncated: bool | None
 
 
 class ConflictsReply(Result):
@@ -617,6 +624,11 @@ class LoadReply(Result):
     waiting_compactions: int
     waiting_events: int
     watchers: int
+    peers: int | None
+    links: int | None
+    lease_seconds_left: float | None
+    certificate_seconds_left: float | None
+    warnings: list[str]
 
 
 class CreateTokenReply(Result):
@@ -629,6 +641,8 @@ class TokenInfo(Result):
     grantee: str | None
     label: str | None
     created_at: str
+    expires_at: str | None
+    requests_per_minute: int | None
 
 
 class ListTokensReply(Result):
@@ -640,6 +654,8 @@ class RevokeTokenReply(Result):
     grantee: str | None
     label: str | None
     created_at: str
+    expires_at: str | None
+    requests_per_minute: int | None
 
 
 class IdentifyReply(Result):
@@ -647,6 +663,8 @@ class IdentifyReply(Result):
     grantee: str | None
     label: str | None
     created_at: str
+    expires_at: str | None
+    requests_per_minute: int | None
 
 
 class NodeInfo(Result):

@@ -88,7 +88,7 @@ CAF_TEST(an image counts as one in the forms of both versions) {
     const json::array list(1, with(R"({"role":"user","content":[
         {"type":"file","mediaType":"image/png","data":$}]})",
                                    held));
-    CAF_CHECK(sync(list, 2000, as_ai_sdk).at("messages") == list);
+    CAF_CHECK(sync(list, 2000, as_ai_sdk).at("messages").as_array().back() == list.front());
     CHECK_HAS(write_json(prompt(2000).at("messages")).substr(0, 200),
               "data:image/png;base64,iVBOR");
   }

@@ -44,7 +44,7 @@ public:
   std::string reply_to(const std::string& op, const std::string& pattern) {
     static const std::regex bank_part(R"([g-z][0-9a-z]{9}(?=-[tpq]?\d))");
     static const std::regex random_part(
-        R"re("(hash|signature|public_key|bank_id|call_id)":"[^"]*"|_[g-z][0-9a-z]{9}"|"(tokens_after|duration_ms)":[\d.e-]+)re");
+        R"re("(hash|signature|public_key|bank_id|call_id)":"[^"]*"|_[g-z][0-9a-z]{9}"|"0c[0-9a-f]{32}|"(tokens_after|duration_ms)":[\d.e-]+)re");
     auto text = std::regex_replace(pattern, std::regex("NOTE"), note_id_);
     text = std::regex_replace(text, std::regex("HIDDEN"), hidden_id_);
     text = std::regex_replace(text, std::regex("FORGET"), forgotten_);

@@ -118,7 +118,8 @@ CAF_TEST(the feed goes on after a restore into a younger server) {
 
 CAF_TEST(an upgrade waits until the older nodes have stopped) {
   note("kept");
-  sql("DROP INDEX authorities; UPDATE store SET format = 1;"
+  sql("DROP INDEX authorities; ALTER TABLE tokens DROP expires_at, DROP requests_per_minute;"
+      "ALTER TABLE store DROP CONSTRAINT store_pkey; UPDATE store SET format = 1;"
       "INSERT INTO nodes VALUES (1, 'a:1', 1, false, 0, now() + interval '1 hour')");
   CHECK_HAS(runtime::open(settings).error().message, "nodes of an older version still run");
   sql("UPDATE nodes SET lease_ends = now()");

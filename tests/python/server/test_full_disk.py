@@ -85,9 +85,10 @@ def test_erasing_the_bank_that_filled_the_disk_lets_others_write(serve):
 def test_a_full_disk_can_be_emptied_piece_by_piece(serve, flags):
     server = serve(*flags)
     fill_by_writing(server, admit(server, "greedy", "write")["token"])
-    for _ in range(3):
-        oldest = server.call("list", bank="b", order="oldest", limit=2)["items"]
+    while oldest := server.call("list", bank="b", order="oldest", limit=4)["items"]:
         forget_and_await_purge(server, "b", ids=[item["id"] for item in oldest])
+    # Erased text is overwritten where it lies, so only this gives its room back.
+    server.call("vacuum")
     assert append(server, 500_000)[0] == 200
 
 

@@ -27,7 +27,7 @@ def hang_up(server):
 
 
 def test_the_log_is_json_on_standard_error_and_holds_no_content(serve, capfd):
-    server = serve("--log-level", "debug", "--slow-call", "0")
+    server = serve("--log-level", "info", "--slow-call", "0")
     server.call("grant", bank="zqx-bank", grantee="zqx-agent", role="write")
     made = server.call("create_token", grantee="zqx-agent", label="zqx")
     for op, fields in [

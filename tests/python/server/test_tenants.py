@@ -135,7 +135,7 @@ def test_an_agents_cursor_does_not_count_the_writes_of_others(serve):
         seen += [event["ids"] for event in page["events"]]
         cursors += [event["cursor"] for event in page["events"]] + [page["cursor"]]
     assert seen == written
-    assert all(re.fullmatch("c[0-9a-f]{32}", cursor) for cursor in cursors)
+    assert all(re.fullmatch("0c[0-9a-f]{32}", cursor) for cursor in cursors)
     # Counters that were only written another way would share their start or their end.
     distinct = set(cursors)
     assert len({each[:9] for each in distinct}) == len({each[-8:] for each in distinct}) >= 4
@@ -154,13 +154,13 @@ def test_an_agents_stream_resumes_from_an_id_that_counts_nothing(serve):
         note(server, "other")
         note(server, "own")
         last, event = next(events)
-    assert re.match("c[0-9a-f]{32}", last) and re.match("c[0-9a-f]{32}", event["cursor"])
+    assert re.match("0c[0-9a-f]{32}", last) and re.match("0c[0-9a-f]{32}", event["cursor"])
     written = [note(server, bank) for bank in ["own", "other", "own"]]
     server.stop()
     again = serve()
     with following(again, "?type=write", ann, after=last) as events:
         assert [next(events)[1]["ids"] for _ in range(2)] == written[::2]
-    with following(again, "?type=write", ann, after="c" + "0" * 32) as events:
+    with following(again, "?type=write", ann, after="0c" + "0" * 32) as events:
         assert next(events)[1]["type"] == "missed"
         added = note(again, "own")
         assert next(events)[1]["ids"] == added

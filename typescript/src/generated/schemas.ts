@@ -898,6 +898,8 @@ export interface components {
             hits: components["schemas"]["recall_hit"][];
             /** @description What was not understood, and why a model played less of a part than it might have */
             warnings?: string[];
+            /** @description Whether the reply was cut at limits.reply_bytes */
+            truncated?: boolean;
             /** @constant */
             ok: true;
         };
@@ -2197,6 +2199,8 @@ export interface components {
             ancestors: string[];
             /** @description The ids of all that was derived from it */
             descendants: string[];
+            /** @description Whether ids were left out at limits.reply_bytes */
+            truncated?: boolean;
             /** @constant */
             ok: true;
         };
@@ -2242,6 +2246,8 @@ export interface components {
         rollback_reply: {
             /** @description The ids of what was retracted */
             retracted: string[];
+            /** @description Whether ids were left out at limits.reply_bytes */
+            truncated?: boolean;
             /** @description The transaction in a write's receipt */
             transaction?: string | null;
             /** @description The number of the bank's last record */
@@ -2367,6 +2373,8 @@ export interface components {
             by_bank?: components["schemas"]["bank_erasure"][];
             /** @description That nothing matched, or that a bank was passed over */
             warnings?: string[];
+            /** @description Whether ids were left out at limits.reply_bytes */
+            truncated?: boolean;
             /** @description The transaction in a write's receipt */
             transaction?: string | null;
             /** @description The number of the bank's last record */
@@ -2513,6 +2521,8 @@ export interface components {
             retracted: string[];
             /** @description The ids of the earlier versions that stand again */
             restored: string[];
+            /** @description Whether ids were left out at limits.reply_bytes */
+            truncated?: boolean;
             /** @description The transaction in a write's receipt */
             transaction?: string | null;
             /** @description The number of the bank's last record */
@@ -2737,6 +2747,8 @@ export interface components {
             derived_from?: string[];
             /** @description Whether it was rolled back */
             retracted?: boolean;
+            /** @description Whether ids were left out at limits.reply_bytes */
+            truncated?: boolean;
         };
         /**
          * audit_totals
@@ -2989,6 +3001,8 @@ export interface components {
             type: "duplicate" | "contradiction" | "stale";
             /** @description The items. If one prevails, it comes first */
             ids: string[];
+            /** @description Whether ids were left out at limits.reply_bytes */
+            truncated?: boolean;
         };
         /** conflicts_reply */
         conflicts_reply: {
@@ -3112,6 +3126,8 @@ export interface components {
         };
         /** load_request */
         load_request: {
+            /** @description Also fail if the store does not answer */
+            check_store?: boolean | null;
             /** @description Whose rights apply; absent means the store's owner */
             agent?: string | null;
             /** @description The audit trail's name */
@@ -3149,6 +3165,16 @@ export interface components {
             waiting_events: number;
             /** @description The calls of watch and claim that are waiting */
             watchers?: number;
+            /** @description On a node: the other nodes whose lease is live */
+            peers?: number;
+            /** @description How many of those it can call */
+            links?: number;
+            /** @description What is left of its lease */
+            lease_seconds_left?: number;
+            /** @description Until the certificate of its links expires */
+            certificate_seconds_left?: number;
+            /** @description What an operator should look into */
+            warnings?: string[];
             /** @constant */
             ok: true;
         };
@@ -3160,6 +3186,10 @@ export interface components {
             owner?: boolean | null;
             /** @description What the token is for */
             label?: string | null;
+            /** @description When the token stops working */
+            expires_at?: (string | number) | null;
+            /** @description The most requests that each server answers for it */
+            requests_per_minute?: number | null;
             /** @description Whose rights apply; absent means the store's owner */
             agent?: string | null;
             /** @description The audit trail's name */
@@ -3206,6 +3236,13 @@ export interface components {
              * @description When it was made
              */
             created_at: string;
+            /**
+             * Format: date-time
+             * @description When it stops working
+             */
+            expires_at?: string;
+            /** @description The most requests that each server answers for it */
+            requests_per_minute?: number;
         };
         /** list_tokens_reply */
         list_tokens_reply: {
@@ -3494,7 +3531,7 @@ export interface components {
         };
         /** claim_reply */
         claim_reply: {
-            item?: components["schemas"]["item"];
+            item?: components["schemas"]["item"] | null;
             /** @description For renew_claim, release_claim and transact; null if there is no task */
             claim?: string | null;
             /**
