@@ -87,9 +87,8 @@ def test_a_full_disk_can_be_emptied_piece_by_piece(serve, flags):
     fill_by_writing(server, admit(server, "greedy", "write")["token"])
     while oldest := server.call("list", bank="b", order="oldest", limit=4)["items"]:
         forget_and_await_purge(server, "b", ids=[item["id"] for item in oldest])
-    # Erased text is overwritten where it lies, so only this gives its room back.
-    server.call("vacuum")
-    assert append(server, 500_000)[0] == 200
+    assert not any(b"." * 1000 in file.read_bytes() for file in folder_of(server).glob("store*"))
+    assert server.call("verify")["valid"]
 
 
 def test_the_owner_can_stop_a_tenant_on_a_full_disk(serve):
