@@ -6,6 +6,8 @@
 #include "core/ledger/ownership.hpp"
 #include "trace/port.hpp"
 
+#include <set>
+
 namespace memactor::detail {
 namespace {
 

@@ -15,6 +15,7 @@ constexpr double dial_seconds = 3;
 constexpr std::chrono::milliseconds late_replies_pause(20);
 
 constexpr std::chrono::milliseconds silence_that_counts(700);
+constexpr std::chrono::milliseconds stop_check_interval(10);
 
 struct dialled_tunnel {
   std::shared_ptr<tunnel> carrier;
@@ -77,7 +78,7 @@ struct peer_link::calls {
 
 peer_link::peer_link(net::loop_thread& loop, dialling_system& system, const std::string& address,
                      const tunnel_options& options, const std::string& own_id,
-                     std::function<void(const std::string&)> on_event)
+                     std::function<void(const std::string&)> on_event, const std::stop_token& stop)
     : address_(address), calls_(std::make_shared<calls>()), loop_(loop) {
   auto& context = loop.context();
   const auto target = unwrap(net::address::parse(address));
@@ -85,6 +86,11 @@ peer_link::peer_link(net::loop_thread& loop, dialling_system& system, const std:
   try {
     auto dialling = boost::asio::co_spawn(context, dial_tunnel(target, found, options, own_id),
                                           boost::asio::use_future);
+    while (dialling.wait_for(stop_check_interval) != std::future_status::ready) {
+      if (stop.stop_requested()) {
+        fail(error_code::cancelled, "this process is closing");
+      }
+    }
     const auto dialled = dialling.get();
     tunnel_ = dialled.carrier;
     boost::asio::co_spawn(context, relay_to_the_end(tunnel_),

@@ -28,11 +28,11 @@ inline constexpr std::string_view routed_prefix = "routed.";
 /// A link that this process made to a node. Once broken, it stays so. Thread-safe.
 class peer_link : public std::enable_shared_from_this<peer_link> {
 public:
-  /// Waits for the handshakes. Fails with an error that names the address. The loop and the system
-  /// must outlive it.
+  /// Waits for the handshakes, or for `stop`. Fails with an error that names the address. The loop
+  /// and the system must outlive it.
   peer_link(net::loop_thread& loop, dialling_system& system, const std::string& address,
             const tunnel_options& options, const std::string& own_id,
-            std::function<void(const std::string&)> on_event);
+            std::function<void(const std::string&)> on_event, const std::stop_token& stop);
   peer_link(const peer_link&) = delete;
   peer_link& operator=(const peer_link&) = delete;
   ~peer_link();

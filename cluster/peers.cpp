@@ -27,7 +27,7 @@ void peer_set::keep(const std::vector<std::string>& addresses) {
   std::ranges::move(done, std::back_inserter(dropped));
   parting_.erase(done.begin(), done.end());
   for (const auto& address : addresses) {
-    if (!links_.contains(address) && dialling_.insert(address).second) {
+    if (!links_.contains(address) && dialling_.emplace(address, deadline::clock::now()).second) {
       diallers_.run([this, address] { dial(address); });
     }
   }
@@ -35,14 +35,15 @@ void peer_set::keep(const std::vector<std::string>& addresses) {
 
 void peer_set::dial(const std::string& address) {
   auto made = attempt([&] {
-    return std::make_shared<peer_link>(*loop_, system_, address, options_, id_, on_event_);
+    return std::make_shared<peer_link>(*loop_, system_, address, options_, id_, on_event_,
+                                       closing_.get_token());
   });
   const std::scoped_lock lock(mutex_);
   if (made) {
     links_[address] = *std::move(made);
     failures_.erase(address);
     log_event(options_.log, log_level::info, "link_opened", {{"address", address}});
-  } else {
+  } else if (!closing_.stop_requested()) {
     last_failure_ = made.error();
     if (std::exchange(failures_[address], made.error().message) != made.error().message) {
       log_event(options_.log, log_level::warning, "link_failed",
@@ -54,8 +55,14 @@ void peer_set::dial(const std::string& address) {
 }
 
 std::optional<error> peer_set::settle(deadline until) {
+  constexpr std::chrono::milliseconds slow_dial(250);
   std::unique_lock lock(mutex_);
-  dialled_.wait_until(lock, until, [&] { return dialling_.empty(); });
+  dialled_.wait_until(lock, until, [&] { return dialling_.empty() || !links_.empty(); });
+  deadline all_are_slow{};
+  for (const auto& [address, began] : dialling_) {
+    all_are_slow = std::max(all_are_slow, began + slow_dial);
+  }
+  dialled_.wait_until(lock, std::min(until, all_are_slow), [&] { return dialling_.empty(); });
   return last_failure_;
 }
 

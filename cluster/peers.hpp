@@ -3,7 +3,7 @@
 #include "cluster/peer_link.hpp"
 #include "cluster/thread_pool.hpp"
 
-#include <set>
+#include <map>
 
 namespace memactor::detail {
 
@@ -16,10 +16,13 @@ public:
       tunnel_options options,
       std::function<void(const std::string&)> on_event = [](const std::string&) {});
 
+  ~peer_set() { closing_.request_stop(); }
+
   /// Drops the links that are broken or no longer wanted, and dials the missing ones in the
   /// background.
   void keep(const std::vector<std::string>& addresses);
-  /// Waits for those dials to end, and gives the last one's failure.
+  /// Waits for those dials to end, and gives the last one's failure. Once any link is open, it
+  /// does not wait for a slow one.
   std::optional<error> settle(deadline until);
 
   /// Null unless it has an open link there, to a node that is not silent.
@@ -42,7 +45,9 @@ private:
   std::map<std::string, link_ptr> links_;
   /// Those no longer wanted, until their last replies have come.
   std::vector<link_ptr> parting_;
-  std::set<std::string> dialling_;
+  /// When each dial in flight began.
+  std::map<std::string, deadline> dialling_;
+  std::stop_source closing_;
   std::optional<error> last_failure_;
   std::map<std::string, std::string> failures_;
   thread_pool diallers_;

@@ -28,6 +28,10 @@ public:
     if (branch.empty() || !text_in(member(nodes, branch.front()), "parent").empty()) {
       notice("conversations lack their beginning");
     }
+    if (const auto last = text_in(row, "current_node");
+        !last.empty() && !member(nodes, last).is_object()) {
+      notice("conversations lack their last message");
+    }
     const std::set<std::string> shown(branch.begin(), branch.end());
     for (const auto& node : nodes.get_object()) {
       if (!shown.contains(node.key()) && member(node.value(), "message").is_object()) {
