@@ -40,6 +40,13 @@ public:
     }));
   }
 
+  void consume(const glance_request& request, reply_promise<state_ptr> reply) {
+    reply.deliver(attempt([&]() -> state_ptr {
+      auto state = glance_at_bank(*shared_.store, request.head, shared_.settings, request.needs);
+      return state ? std::make_shared<bank_state>(*std::move(state)) : nullptr;
+    }));
+  }
+
   void consume(retire) { self_->quit(); }
 
 private:

@@ -82,7 +82,7 @@ void server_client::serve(operation_call call, admitted pass, answer done) {
 result<untyped> server_client::post(const operation_call& call, deadline until) const {
   auto request = base_;
   request.url += call.operation->info.name;
-  request.body = write_json(call.request_json());
+  request.body = write_json(call.request_to_send());
   request.repeatable = call.is_repeatable();
   const auto reply = send_once(request, until, [&] { return call.options.stop.stop_requested(); });
   if (reply.status == 0 && call.options.stop.stop_requested()) {

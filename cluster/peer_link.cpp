@@ -176,7 +176,7 @@ void peer_link::forward(const operation_call& call, deadline until,
   const auto whole = std::chrono::floor<std::chrono::milliseconds>(until - deadline::clock::now());
   const auto beyond_wait = whole - std::chrono::milliseconds(call.wait_ms);
   const auto left = whole - (beyond_wait.count() > 0 ? beyond_wait : whole) / 10;
-  auto request = call.request_json();
+  auto request = call.request_to_send();
   request.as_object()["timeout_ms"] = std::max<std::int64_t>(left.count(), 0);
   send(
       fmt::format("{}{}", call.routed ? routed_prefix : "", call.operation->info.name),

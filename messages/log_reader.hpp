@@ -4,6 +4,7 @@
 // themselves. Each request fails with the store's own error.
 
 #include "messages/common.hpp"
+#include "persistence/glance.hpp"
 #include "persistence/replay.hpp"
 
 namespace memactor::detail {
@@ -36,6 +37,14 @@ struct wake_request {
   using reply = std::shared_ptr<woken_bank>;
 
   bank_head head;
+};
+
+/// Answered with enough of a state to decide some appends, or null if the bank must be woken.
+struct glance_request {
+  using reply = state_ptr;
+
+  bank_head head;
+  past_needs needs;
 };
 
 } // namespace memactor::detail

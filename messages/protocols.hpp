@@ -25,7 +25,8 @@ using ledger_actor = protocol<write_request, view_request, process_queue, poll_s
 using working_actor = protocol<working_request>;
 using session_actor = protocol<session_request>;
 using semantic_actor = protocol<semantic_request>;
-using log_reader_actor = protocol<head_request, replay_request, wake_request, retire>;
+using log_reader_actor =
+    protocol<head_request, replay_request, wake_request, glance_request, retire>;
 using writer_actor = protocol<commit_request, upkeep_request, process_queue, retire>;
 using retriever_actor = protocol<query_request, retire>;
 using conversation_actor =

@@ -168,6 +168,9 @@ public:
   /// The first that starts within the range.
   virtual std::optional<derived_blob> first_derived(bank_id bank, derived_kind kind, seq_t from,
                                                     seq_t to) = 0;
+  /// All of them in order, each with its first `bytes` or more.
+  virtual std::vector<derived_blob> starts_of_derived(bank_id bank, derived_kind kind,
+                                                      std::size_t bytes) = 0;
   virtual void drop_derived(bank_id bank, derived_kind kind, deadline until) = 0;
 };
 

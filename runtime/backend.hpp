@@ -20,6 +20,8 @@ struct operation_call {
   boost::json::value request_json() const {
     return encode(operation->request_form(), request.get());
   }
+  /// For another process, which may be of an older version.
+  boost::json::value request_to_send() const;
   boost::json::value reply_json(const untyped& reply) const {
     return encode(operation->reply_form(), reply.get());
   }

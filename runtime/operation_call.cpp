@@ -1,4 +1,5 @@
 #include "core/base/text.hpp"
+#include "core/codec/shape.hpp"
 #include "runtime/backend.hpp"
 
 namespace memactor::detail {
@@ -24,6 +25,10 @@ operation_call operation_call::decode(std::string_view op, const boost::json::va
     throw failure(*std::move(problem));
   }
   return {*called, std::move(decoded)};
+}
+
+boost::json::value operation_call::request_to_send() const {
+  return operation->request_form().write_briefly(request.get());
 }
 
 result<untyped> operation_call::reply_from(std::string_view text) const {

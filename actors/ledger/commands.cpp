@@ -130,15 +130,25 @@ bool is_for_bank_owner(const write_request& request) {
                                         std::holds_alternative<sweep_proposal>(request.what));
 }
 
-bool ignores_past(const write_request& request) {
+bool ignores_items(const write_request& request) {
   const auto* adding = std::get_if<add_items>(&request.what);
-  if (adding == nullptr || request.from.options.agent || request.from.options.key) {
-    return false;
+  return adding != nullptr && std::ranges::all_of(adding->drafts, [](const item_draft& draft) {
+           return draft.type == record_type::note && draft.body.name.empty() &&
+                  draft.derived_from.empty() && draft.copied_from.bank == 0;
+         });
+}
+
+void add_needs(const write_request& request, bank_id bank, past_needs& needs) {
+  const auto& call = request.from.options;
+  needs.grants = needs.grants || call.agent;
+  if (call.key) {
+    needs.keys.insert(make_request_key(bank, call.agent, *call.key));
   }
-  return std::ranges::all_of(adding->drafts, [](const item_draft& draft) {
-    return draft.type == record_type::note && draft.body.session.empty() &&
-           draft.body.name.empty() && draft.derived_from.empty() && draft.copied_from.bank == 0;
-  });
+  for (const auto& draft : std::get<add_items>(request.what).drafts) {
+    if (!draft.body.session.empty()) {
+      needs.sessions.insert(hash_name(bank, draft.body.session));
+    }
+  }
 }
 
 } // namespace memactor::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "messages/ledger.hpp"
+#include "persistence/glance.hpp"
 
 namespace memactor::detail {
 
@@ -14,7 +15,10 @@ bool changes_rights(const command& what);
 /// Whether it is background work, which a node leaves to the bank's owner.
 bool is_for_bank_owner(const write_request& request);
 
-/// Whether it can be decided without knowing anything that the bank holds.
-bool ignores_past(const write_request& request);
+/// Whether it can be decided without knowing any of the bank's items.
+bool ignores_items(const write_request& request);
+
+/// What else such a request must know.
+void add_needs(const write_request& request, bank_id bank, past_needs& needs);
 
 } // namespace memactor::detail

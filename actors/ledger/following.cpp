@@ -58,10 +58,7 @@ void ledger::on_head(head_check check) {
   } else if (in_flight_) {
     phase_ = phase::in_doubt;
   } else if (may_stay_asleep(head)) {
-    checked_ = std::move(check);
-    const auto& stored = checked_.found.head;
-    decide(state_without_past(stored.bank, stored.seq, stored.hash));
-    phase_ = in_flight_ ? phase::appending_asleep : phase::asleep;
+    append_asleep(check);
   } else if (state_ && head.bank == state_->id && head.seq > state_->head() &&
              head.seq - state_->head() <= max_catch_up_records) {
     catch_up(check);
@@ -91,8 +88,28 @@ bool ledger::may_stay_asleep(const bank_head& head) const {
       writes_.empty() || quota_of(shared_.settings.limits, bank_)) {
     return false;
   }
-  return std::ranges::all_of(writes_,
-                             [](const queued_write& write) { return ignores_past(write.request); });
+  return std::ranges::all_of(
+      writes_, [](const queued_write& write) { return ignores_items(write.request); });
+}
+
+void ledger::append_asleep(const head_check& check) {
+  glance_request request{check.found.head, {}};
+  for (const auto& write : writes_) {
+    add_needs(write.request, request.head.bank, request.needs);
+  }
+  phase_ = phase::waking;
+  const auto on_glance = [this, check, known = arrivals_](const result<state_ptr>& state) {
+    schedule();
+    // A request that came meanwhile may need more.
+    if (!state || *state == nullptr || arrivals_ != known || writes_.empty()) {
+      wake(check);
+      return;
+    }
+    checked_ = check;
+    decide(**state);
+    phase_ = in_flight_ ? phase::appending_asleep : phase::asleep;
+  };
+  shared_.actors->send(self_, std::move(request), on_glance);
 }
 
 void ledger::catch_up(const head_check& check) {

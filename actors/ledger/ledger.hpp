@@ -26,12 +26,12 @@ private:
   enum class phase : std::uint8_t {
     /// It has never looked at the store.
     started,
-    /// Its first batch is in flight, decided on the stored head alone. Only the first may be, so
+    /// Its first batch is in flight, decided on a glance at the store. Only the first may be, so
     /// that a bank in steady use is indexed as it grows.
     appending_asleep,
     /// It has no state.
     asleep,
-    /// A log reader is rebuilding the bank.
+    /// A log reader is rebuilding the bank, or glancing at it.
     waking,
     /// A log reader is reading what another process wrote.
     catching_up,
@@ -71,6 +71,7 @@ private:
   void on_head(head_check check);
   bool is_own_head(const head_check& check) const;
   bool may_stay_asleep(const bank_head& head) const;
+  void append_asleep(const head_check& check);
   void catch_up(const head_check& check);
   void wake(const head_check& check);
   void on_woken(const std::shared_ptr<woken_bank>& woken, const head_check& check);

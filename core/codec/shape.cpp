@@ -75,6 +75,21 @@ public:
     return out;
   }
 
+  json::value write_briefly(const void* object) const override {
+    json::object out;
+    for (const auto& each : fields_) {
+      if (!each.is_required() && each.form().is_absent(member(object, each)) &&
+          each.form().is_absent(member(defaults_, each))) {
+        continue;
+      }
+      auto value = each.form().write_briefly(member(object, each));
+      if (each.is_required() || value != each.form().write_briefly(member(defaults_, each))) {
+        out.emplace(each.name, std::move(value));
+      }
+    }
+    return out;
+  }
+
   void read(const json::value& json, void* object, const field_path& path) const override {
     const auto* given = json.if_object();
     if (given == nullptr) {
@@ -171,6 +186,9 @@ public:
   json::value write(const void* object) const override {
     return is_absent(object) ? json::value() : element_.write(access_.at(object, 0));
   }
+  json::value write_briefly(const void* object) const override {
+    return is_absent(object) ? json::value() : element_.write_briefly(access_.at(object, 0));
+  }
   void read(const json::value& json, void* object, const field_path& path) const override {
     element_.read(json, access_.add(object), path);
   }
@@ -190,13 +208,9 @@ class list_form final : public shape {
 public:
   list_form(const shape& element, container_access access) : element_(element), access_(access) {}
 
-  json::value write(const void* object) const override {
-    json::array out;
-    out.reserve(access_.size(object));
-    for (std::size_t i = 0; i < access_.size(object); ++i) {
-      out.push_back(element_.write(access_.at(object, i)));
-    }
-    return out;
+  json::value write(const void* object) const override { return write_each(object, &shape::write); }
+  json::value write_briefly(const void* object) const override {
+    return write_each(object, &shape::write_briefly);
   }
   void read(const json::value& json, void* object, const field_path& path) const override {
     if (!json.is_array()) {
@@ -221,6 +235,16 @@ public:
   std::size_t length(const void* object) const override { return access_.size(object); }
 
 private:
+  json::array write_each(const void* object,
+                         json::value (shape::*write_one)(const void*) const) const {
+    json::array out;
+    out.reserve(access_.size(object));
+    for (std::size_t i = 0; i < access_.size(object); ++i) {
+      out.push_back((element_.*write_one)(access_.at(object, i)));
+    }
+    return out;
+  }
+
   const shape& element_;
   container_access access_;
 };

@@ -50,6 +50,8 @@ class shape {
 public:
   virtual ~shape() = default;
   virtual boost::json::value write(const void* object) const = 0;
+  /// Without the fields that have their defaults, which an older version may not know.
+  virtual boost::json::value write_briefly(const void* object) const { return write(object); }
   virtual void read(const boost::json::value& json, void* object, const field_path& path) const = 0;
   virtual boost::json::object schema() const = 0;
   /// Fails on what JSON could not have carried or a limit forbids. Returns the size in bytes.

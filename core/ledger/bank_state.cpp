@@ -180,12 +180,7 @@ private:
       }
       break;
     case record_type::erase_bank: state_.erased = true; break;
-    case record_type::grant:
-      state_.grants.edit(known_.grantee) = {static_cast<agent_role>(known_.traits), head_.trust,
-                                            head_.sensitivity};
-      break;
-    case record_type::revoke: state_.grants.erase(known_.grantee); break;
-    default: break;
+    default: apply_right(state_.grants, head_, known_); break;
     }
   }
 
@@ -356,6 +351,15 @@ void apply(bank_state& state, const outline& next) {
     state.keys.edit(*head.key) = head.seq;
   }
   step(state, head, known).run();
+}
+
+void apply_right(grant_table& grants, const header& head, const labels& known) {
+  if (head.type == record_type::grant) {
+    grants.edit(known.grantee) = {static_cast<agent_role>(known.traits), head.trust,
+                                  head.sensitivity};
+  } else if (head.type == record_type::revoke) {
+    grants.erase(known.grantee);
+  }
 }
 
 void count_sealed_payload(bank_state& state, const header& sealed) {

@@ -192,14 +192,17 @@ struct bank_state {
 };
 using state_ptr = std::shared_ptr<const bank_state>;
 
-/// A bank of which only the head is known. It can take only records that refer to nothing before
-/// them: no session, source item, fact, key or grant.
+/// A bank of which only the head is known. It can take only records that refer to no item before
+/// them. Their sessions and their agents' grants must be put in first.
 inline bank_state state_without_past(bank_id id, seq_t head, const digest& hash) {
   return {.id = id, .hash = hash, .entries = shared_vector<entry>::skipping(head)};
 }
 
 /// Moves the state on by one record. The caller keeps `hash` current.
 void apply(bank_state& state, const outline& next);
+
+/// Does nothing unless the record is a grant or a revocation.
+void apply_right(grant_table& grants, const header& head, const labels& known);
 
 /// For a record that was applied before its payload had a size.
 void count_sealed_payload(bank_state& state, const header& sealed);

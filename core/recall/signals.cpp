@@ -59,6 +59,28 @@ named_sources sources_named(candidate_pool& pool) {
   return named;
 }
 
+/// Feedback only reorders candidates, so in a large bank it searches just the segments that hold
+/// the best of them.
+search_index segments_for_feedback(candidate_pool& pool, const reader& bank) {
+  constexpr std::size_t max_segments = 24;
+  const auto& index = *bank.view().index;
+  if (index.size() <= max_segments) {
+    return index;
+  }
+  std::set<std::size_t> places;
+  for (const auto* each : pool.leaders(pool.all().size())) {
+    if (each->bank == &bank && places.size() < max_segments) {
+      places.insert(static_cast<std::size_t>(
+          std::ranges::upper_bound(index, each->seq, {}, &segment::end) - index.begin()));
+    }
+  }
+  search_index near;
+  for (const auto place : places) {
+    near.push_back(index[place]);
+  }
+  return near;
+}
+
 } // namespace
 
 double score_words(candidate_pool& pool) {
@@ -233,13 +255,18 @@ void score_feedback(candidate_pool& pool) {
   for (const auto& [word, boost] : shared) {
     terms.push_back({word, boost});
   }
-  auto related = asked.weigh_terms(std::move(terms));
+  std::deque<search_index> searched;
+  std::vector<visible_index> indexes;
+  for (const auto& bank : asked.banks) {
+    indexes.push_back({&searched.emplace_back(segments_for_feedback(pool, bank)), bank.ceiling()});
+  }
+  auto related = weigh(std::move(terms), indexes);
   std::ranges::sort(related.terms, std::greater(), &query_term::weight);
   related.terms.resize(std::min(related.terms.size(), feedback_terms));
-  for (const auto& bank : asked.banks) {
-    const auto found = best_matches_in(bank, related, read_leaders, [&](seq_t seq) {
-      return pool.admits(bank, seq) ? 1.0F : 0.0F;
-    });
+  for (std::size_t place = 0; place < searched.size(); ++place) {
+    const auto& bank = asked.banks[place];
+    const auto found = top_matches(searched[place], related, read_leaders,
+                                   [&](seq_t seq) { return pool.admits(bank, seq) ? 1.0F : 0.0F; });
     for (const auto& each : found) {
       // It only reorders what has some relevance already.
       if (auto* known = pool.add(bank, each.seq); known->relevance() > 0) {

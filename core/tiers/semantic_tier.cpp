@@ -5,7 +5,7 @@
 namespace memactor::detail {
 namespace {
 
-constexpr std::uint64_t checkpoint_version = 3;
+constexpr std::uint64_t checkpoint_version = 4;
 
 segment_extremes extremes_of(const outline& brief) {
   return brief.known && is_item(brief.head.type)
@@ -61,7 +61,12 @@ void semantic_tier::cut(const digest& last_hash) {
     merge_newest();
   }
   closed_ = index_.size();
+  name_filter names;
+  for (const auto& each : open_) {
+    names.add(each);
+  }
   byte_writer out;
+  names.write(out, settings_hash());
   out.fixed(last_hash);
   index_.back()->write(out);
   for (const auto& each : open_) {
@@ -115,6 +120,7 @@ std::optional<opened_checkpoint> semantic_tier::open(derived_blob blob,
   }
   try {
     byte_reader in(blob.bytes);
+    in.raw(name_filter::stored_bytes);
     const auto hash = in.fixed<digest>();
     auto part = segment::read(in);
     const auto outlines_at = blob.bytes.size() - in.left();

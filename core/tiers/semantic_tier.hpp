@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/search/bm25.hpp"
+#include "core/tiers/name_filter.hpp"
 #include "core/tiers/publication.hpp"
 
 namespace memactor::detail {
@@ -59,6 +60,12 @@ public:
 
   /// Whether a checkpoint's checksum holds, and it was made with these settings.
   bool is_intact(std::string_view bytes) const;
+
+  /// From the first bytes of a checkpoint. Nothing if they are damaged, or made with other
+  /// settings.
+  std::optional<name_filter> names_in(std::string_view checkpoint) const {
+    return name_filter::read(checkpoint, settings_hash());
+  }
 
   /// Whether the next record starts a new checkpoint.
   bool at_cut() const { return open_.empty(); }

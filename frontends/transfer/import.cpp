@@ -8,6 +8,7 @@
 #include "frontends/transfer/difference.hpp"
 #include <atomic>
 #include <filesystem>
+#include <future>
 #include <mutex>
 #include <thread>
 #include <unordered_map>
@@ -24,6 +25,7 @@ constexpr std::size_t max_part_items = 20'000;
 enum class pass : std::uint8_t { check, write };
 
 /// Sends one file's items in parts, and gives each reference to an earlier part its new id.
+/// While the runtime works on one part, the next is read.
 class part_sender {
 public:
   part_sender(const runtime& memory, const item_source& file, std::vector<imported_bank>& banks,
@@ -39,21 +41,8 @@ public:
   void add(file_item next, const std::string& bank) {
     if (banks_.empty() || banks_.back().bank != bank) {
       send();
+      await_part();
       banks_.push_back({bank});
-    }
-    const bool has_sources = !next.fields.with.derived_from.empty();
-    for (auto* ids : {&next.fields.with.derived_from, &next.fields.links}) {
-      for (auto& id : *ids) {
-        const auto earlier = new_ids_.find(id);
-        id = earlier == new_ids_.end() ? id : earlier->second;
-      }
-      // While checking, earlier parts have no ids yet.
-      std::erase(*ids, not_stored);
-    }
-    if (next.fields.kind == item_kind::summary && has_sources &&
-        next.fields.with.derived_from.empty()) {
-      // It cannot be checked as a summary without them.
-      next.fields.kind = item_kind::note;
     }
     bytes_ += next.bytes;
     places_.push_back(std::move(next.place));
@@ -64,27 +53,43 @@ public:
     if (items_.empty()) {
       return;
     }
-    std::vector<std::optional<std::string>> old_ids;
-    old_ids.reserve(items_.size());
-    for (const auto& each : items_) {
-      old_ids.push_back(each.id);
+    await_part();
+    sent_part part{.places = std::exchange(places_, {})};
+    part.old_ids.reserve(items_.size());
+    for (auto& each : items_) {
+      renumber(each);
+      part.old_ids.push_back(each.id);
     }
-    auto call = call_;
-    if (call.key) {
-      call.key = fmt::format("{}/{}", *call.key, sent_);
+    import_items_request request{banks_.back().bank, std::exchange(items_, {}),
+                                 mode_ == pass::check, call_};
+    if (call_.key) {
+      request.call.key = fmt::format("{}/{}", *call_.key, sent_);
     }
+    sent_ += request.items.size();
+    items_.reserve(request.items.size());
+    bytes_ = 0;
+    part.reply = std::async(std::launch::async, [this, request = std::move(request)]() mutable {
+      return memory_.import_items(std::move(request));
+    });
+    in_flight_ = std::move(part);
+  }
+
+  /// Notes what became of the part in flight, and throws if it was refused.
+  void await_part() {
+    auto part = std::exchange(in_flight_, {});
+    if (!part.reply.valid()) {
+      return;
+    }
+    const auto reply = part.reply.get();
     auto& report = banks_.back();
-    sent_ += items_.size();
-    const auto reply =
-        memory_.import_items({report.bank, std::exchange(items_, {}), mode_ == pass::check, call});
     if (!reply) {
       const auto code = reply.error().code;
       report.in_doubt =
           mode_ == pass::write && (code == error_code::timeout || code == error_code::unavailable);
-      blame(reply.error());
+      blame(reply.error(), part.places);
     }
-    for (std::size_t i = 0; i < old_ids.size(); ++i) {
-      if (const auto& old_id = old_ids[i]) {
+    for (std::size_t i = 0; i < part.old_ids.size(); ++i) {
+      if (const auto& old_id = part.old_ids[i]) {
         new_ids_[*old_id] = mode_ == pass::check ? not_stored : reply->ids.at(i);
       }
     }
@@ -92,20 +97,40 @@ public:
       report.items += reply->ids.size();
       report.transactions.push_back(*reply->receipt.transaction);
     }
-    places_.clear();
-    bytes_ = 0;
   }
 
 private:
   static inline const std::string not_stored = "\xFF";
 
+  struct sent_part {
+    std::vector<std::string> places{};
+    std::vector<std::optional<std::string>> old_ids{};
+    std::future<result<import_items_reply>> reply{};
+  };
+
+  void renumber(imported_item& fields) const {
+    const bool has_sources = !fields.with.derived_from.empty();
+    for (auto* ids : {&fields.with.derived_from, &fields.links}) {
+      for (auto& id : *ids) {
+        const auto earlier = new_ids_.find(id);
+        id = earlier == new_ids_.end() ? id : earlier->second;
+      }
+      // While checking, earlier parts have no ids yet.
+      std::erase(*ids, not_stored);
+    }
+    if (fields.kind == item_kind::summary && has_sources && fields.with.derived_from.empty()) {
+      // It cannot be checked as a summary without them.
+      fields.kind = item_kind::note;
+    }
+  }
+
   /// Turns the runtime's `items[3]` into the place that the item came from.
-  [[noreturn]] void blame(error cause) const {
+  [[noreturn]] void blame(error cause, const std::vector<std::string>& places) const {
     static const RE2 place(R"(items\[(\d+)\](?:: |\.))");
     std::size_t index = 0;
-    if (RE2::PartialMatch(cause.message, place, &index) && index < places_.size()) {
+    if (RE2::PartialMatch(cause.message, place, &index) && index < places.size()) {
       RE2::Replace(&cause.message, place, "");
-      file_.refuse_at(places_[index], cause);
+      file_.refuse_at(places[index], cause);
     }
     throw failure({cause.code, file_.name() + ": " + cause.message});
   }
@@ -120,6 +145,7 @@ private:
   std::uint64_t sent_ = 0;
   std::size_t bytes_ = 0;
   std::unordered_map<std::string, std::string> new_ids_;
+  sent_part in_flight_;
 };
 
 std::string bank_named_after(const std::filesystem::path& path) {
@@ -191,10 +217,21 @@ private:
   }
 
   void send_file(std::size_t index, pass mode) {
+    reports_[index].banks.clear();
+    part_sender sender(memory_, *files_[index], reports_[index].banks, calls_[index], mode);
+    try {
+      read_file(index, sender);
+    } catch (...) {
+      // The part in flight may have to be undone, and a fault in it comes earlier in the file.
+      sender.await_part();
+      throw;
+    }
+    sender.await_part();
+  }
+
+  void read_file(std::size_t index, part_sender& sender) {
     auto& report = reports_[index];
-    report.banks.clear();
     const auto usual_bank = job_.bank ? *job_.bank : bank_named_after(job_.paths[index]);
-    part_sender sender(memory_, *files_[index], report.banks, calls_[index], mode);
     const auto send = [&](file_item next) {
       if (sender.pending_bytes() + next.bytes > part_bytes_ ||
           sender.pending_items() == max_part_items) {

@@ -27,6 +27,20 @@ std::optional<derived_blob> postgres_store::first_derived(bank_id bank, derived_
                       std::string(found.bytes(2))};
 }
 
+std::vector<derived_blob> postgres_store::starts_of_derived(bank_id bank, derived_kind kind,
+                                                            std::size_t bytes) {
+  auto found =
+      pool_.read("SELECT first, last, substr(bytes, 1, $3::bigint::int) FROM memactor.derived "
+                 "WHERE bank = $1 AND kind = $2 ORDER BY first",
+                 {bank, static_cast<int>(kind), bytes});
+  std::vector<derived_blob> starts;
+  while (found.next()) {
+    starts.push_back(
+        {stored_seq(found.number(0)), stored_seq(found.number(1)), std::string(found.bytes(2))});
+  }
+  return starts;
+}
+
 void postgres_store::drop_derived(bank_id bank, derived_kind kind, deadline) {
   pool_.write("DELETE FROM memactor.derived WHERE bank = $1 AND kind = $2",
               {bank, static_cast<int>(kind)});

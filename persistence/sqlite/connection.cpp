@@ -117,6 +117,18 @@ std::size_t connection::overwrite(const char* table, const char* column, std::ui
   return padded.size();
 }
 
+std::string connection::read_start(const char* table, const char* column, std::uint64_t row,
+                                   std::size_t bytes) {
+  sqlite3_blob* blob = nullptr;
+  check(
+      sqlite3_blob_open(handle_, "main", table, column, static_cast<sqlite3_int64>(row), 0, &blob));
+  std::string start(std::min(bytes, static_cast<std::size_t>(sqlite3_blob_bytes(blob))), '\0');
+  const int status = sqlite3_blob_read(blob, start.data(), static_cast<int>(start.size()), 0);
+  sqlite3_blob_close(blob);
+  check(status);
+  return start;
+}
+
 void connection::copy_to(connection& other) {
   auto* copying = sqlite3_backup_init(other.handle_, "main", handle_, "main");
   // One step holds one read transaction, which is what makes the copy consistent.

@@ -88,6 +88,10 @@ public:
   std::size_t overwrite(const char* table, const char* column, std::uint64_t row,
                         std::string_view bytes = {});
 
+  /// Up to so many of a blob's first bytes. A query would load all of it.
+  std::string read_start(const char* table, const char* column, std::uint64_t row,
+                         std::size_t bytes);
+
   void copy_to(connection& other);
 
   /// Fails with the connection's error unless `status` is a success.

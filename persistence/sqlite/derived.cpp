@@ -49,6 +49,20 @@ std::optional<derived_blob> sqlite_store::first_derived(bank_id bank, derived_ki
                       std::string(found.bytes(2).substr(0, found.number(3)))};
 }
 
+std::vector<derived_blob> sqlite_store::starts_of_derived(bank_id bank, derived_kind kind,
+                                                          std::size_t bytes) {
+  const auto db = database_.read();
+  std::vector<derived_blob> starts;
+  for (auto found = db->query(
+           "SELECT first, last, blob FROM derived WHERE bank = ? AND kind = ? ORDER BY first", bank,
+           static_cast<std::int64_t>(kind));
+       found.next();) {
+    starts.push_back({stored_seq(found.number(0)), stored_seq(found.number(1)),
+                      db->read_start("blobs", "bytes", found.number(2), bytes)});
+  }
+  return starts;
+}
+
 void sqlite_store::drop_derived(bank_id bank, derived_kind kind, deadline until) {
   const auto db = database_.write(until);
   write_transaction writing(*db);

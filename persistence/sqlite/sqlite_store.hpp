@@ -24,6 +24,8 @@ public:
                     deadline until) override;
   std::optional<derived_blob> first_derived(bank_id bank, derived_kind kind, seq_t from,
                                             seq_t to) override;
+  std::vector<derived_blob> starts_of_derived(bank_id bank, derived_kind kind,
+                                              std::size_t bytes) override;
   void drop_derived(bank_id bank, derived_kind kind, deadline until) override;
   bool claim(const record_address& job, std::uint64_t holder, double seconds,
              deadline until) override;

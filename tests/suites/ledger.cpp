@@ -272,6 +272,46 @@ CAF_TEST(a large bank takes a plain note without waking and loses nothing by it)
   CHECK_HAS(error_of("list", R"({"bank":"4097"})"), "corrupt");
 }
 
+CAF_TEST(a sleeping bank knows its sessions and keys and grants) {
+  const auto fill = [&] {
+    must(memory().append({"b", std::vector<new_item>(4096, {"filler"})}));
+    call("status");
+  };
+  const auto add = [&](const char* session, const char* key, const char* agent = "ann") {
+    restart();
+    return ask("append", with(R"({"agent":$,"key":$,"items":[{"content":"x","session":$}]})", agent,
+                              key, session));
+  };
+  const auto size_of = [&](const char* session) {
+    return call("list", R"({"session":$})", session).at("items").as_array().size();
+  };
+  call("grant", R"({"grantee":"ann","role":"write"})");
+  call("grant", R"({"grantee":"bob","role":"write"})");
+  const auto in_checkpoint = add("old", "first");
+  note("x", R"({"session":"erased"})");
+  fill();
+  call("revoke", R"({"grantee":"bob"})");
+  const auto in_tail = add("recent", "second");
+  CAF_CHECK(add("old", "first") == in_checkpoint);
+  CAF_CHECK(add("recent", "second") == in_tail);
+  CHECK_HAS(write_json(add("old", "third", "bob")), "denied");
+  call("forget", R"({"session":"erased"})");
+  for (const auto* session : {"erased", "old", "recent", "new"}) {
+    add(session, session);
+  }
+  CAF_CHECK_EQUAL(size_of("old"), 2U);
+  CAF_CHECK_EQUAL(size_of("recent"), 2U);
+  CAF_CHECK_EQUAL(size_of("erased"), 1U);
+  CAF_CHECK_EQUAL(call("sessions").at("sessions").as_array().size(), 4U);
+  CAF_CHECK(verifies());
+
+  // Only a bank that is not woken can be written to despite this.
+  restart();
+  sql("UPDATE records SET hash = zeroblob(32) WHERE seq = 4104");
+  CAF_CHECK(add("old", "last").at("ok") == true);
+  CHECK_HAS(error_of("list", "{}"), "corrupt");
+}
+
 CAF_TEST(a request that is never text has the same limits) {
   const auto zeros = [](std::size_t count) {
     return json::value(json::array(count, json::value(0)));

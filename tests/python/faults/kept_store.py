@@ -13,6 +13,7 @@ import sqlite3
 import sys
 import tempfile
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from batch import MIB, Batch
 from local_cluster import Postgres
 
 STORES = Path(__file__).parent / "stores"
-RECORD_TYPES = 19
+RECORD_TYPES = 25
 ERASED_TEXT = "swordfish"
 # These change with the day on which they are read.
 PASSING_FIELDS = {"current_confidence"}
@@ -217,6 +218,30 @@ def write_conversations(memory):
     ]
 
 
+def write_team_work(memory):
+    def crew(op, **fields):
+        return memory.call(op, bank="crew", **fields)
+
+    tasks = [{"content": f"Task {n}", "tags": ["task"], "external_id": f"t{n}"} for n in range(3)]
+    ids = crew("append", items=tasks)["ids"]
+    crew("revise", id=ids[2], content="The last task")
+    crew("claim", tags=["task"], lease_seconds=0.1)
+    time.sleep(0.2)
+    claim = crew("claim", tags=["task"])["claim"]
+    crew("renew_claim", claim=claim)
+    result = {"op": "append", "items": [{"content": "A result", "derived_from": ids[:1]}]}
+    crew("transact", writes=[result, {"op": "release_claim", "claim": claim, "done": True}])
+    crew("release_claim", claim=crew("claim", tags=["task"])["claim"])
+    crew("fork", to="trial")
+    asked = {"session": "s", "budget": 500, "messages": [MESSAGES["openai"]]}
+    return [
+        {"op": "replay_prompt", "bank": "crew", "prompt_id": crew("sync", **asked)["prompt_id"]},
+        {"op": "tasks", "bank": "crew"},
+        {"op": "diff", "bank": "crew", "from_seq": 3},
+        {"op": "list", "bank": "trial"},
+    ]
+
+
 def write_other_banks(memory):
     memory.call("append", bank=ERASED_TEXT, items=[{"content": ERASED_TEXT}])
     erased = memory.call("forget", bank=ERASED_TEXT, all=True)["transaction"]
@@ -245,6 +270,9 @@ def keep_store(program, stem, kind):
         store = kind(Path(cleanup.enter_context(tempfile.TemporaryDirectory())), cleanup)
         with store.open(program) as memory:
             reads = write_notes(memory) + write_conversations(memory) + write_other_banks(memory)
+            reads += write_team_work(memory)
+        with store.open(program, "audit.keep_events=true") as memory:
+            memory.call("recall", bank="crew", query="task")
         with embedder() as (settings, _), store.open(program, *settings) as memory:
             memory.call("reindex", bank="pets")
         reads += [

@@ -34,6 +34,8 @@ bool segments(std::string_view input);
 inputs segment_seeds();
 bool dates(std::string_view input);
 bool text_files(std::string_view input);
+bool documents(std::string_view input);
+bool client_settings(std::string_view input);
 bool databases(std::string_view input);
 bool mcp(std::string_view input);
 bool settings(std::string_view input);

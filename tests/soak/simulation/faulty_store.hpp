@@ -87,6 +87,10 @@ public:
                                             seq_t to) override {
     return real_->first_derived(bank, kind, from, to);
   }
+  std::vector<derived_blob> starts_of_derived(bank_id bank, derived_kind kind,
+                                              std::size_t bytes) override {
+    return real_->starts_of_derived(bank, kind, bytes);
+  }
   void drop_derived(bank_id bank, derived_kind kind, deadline until) override {
     real_->drop_derived(bank, kind, until);
   }
