@@ -1,6 +1,7 @@
 #include "actors/ledger/publisher.hpp"
 
 #include "core/ledger/ids.hpp"
+#include "core/read/census.hpp"
 #include "core/vectors/bank_vectors.hpp"
 
 namespace memactor::detail {
@@ -20,6 +21,7 @@ view_publisher::view_publisher(actor_self self, services& shared, std::string ba
       unpublished_{woken->state, {}} {
   auto first = woken->view();
   first.vectors = std::make_shared<bank_vectors>();
+  first.counts = std::make_shared<census>();
   view_ = std::make_shared<bank_view>(std::move(first));
   view_bytes_ = view_->bytes();
   tiers_ = spawn_tiers(self->system(), shared, woken);
@@ -100,7 +102,7 @@ void view_publisher::publish() {
       publication{unpublished_.state, std::exchange(unpublished_.records, {})});
   unpublished_bytes_ = 0;
   has_unpublished_erasure_ = false;
-  next_ = {news->state, {}, {}, {}, view_->vectors};
+  next_ = {news->state, {}, {}, {}, view_->vectors, view_->counts};
   parts_missing_ = tier_count;
   ask_tier(tiers_.working, news, &bank_view::windows);
   ask_tier(tiers_.session, news, &bank_view::histories);

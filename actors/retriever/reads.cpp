@@ -2,6 +2,7 @@
 
 #include "actors/retriever/queries.hpp"
 #include "core/codec/shape.hpp"
+#include "core/lifecycle/conflicts.hpp"
 #include "core/prompt/history.hpp"
 #include "core/prompt/pack.hpp"
 #include "core/prompt/pressure.hpp"

@@ -83,6 +83,15 @@ public:
     return (*static_cast<const leaf*>(node))[index % width];
   }
 
+  static constexpr std::size_t run_length = 1024;
+
+  /// Whether neither has changed the run of this number since one was copied from the other. The
+  /// last run, which is not whole, never counts as shared.
+  bool shares_run(const shared_vector& other, std::size_t number) const {
+    const auto* own = branch_of_run(number);
+    return own != nullptr && own == other.branch_of_run(number);
+  }
+
   /// The reference is good until this vector is next changed or copied.
   T& edit(std::size_t index) {
     return unshare<leaf>(in_tail(index) ? tail_ : slot_of(index))[index % width];
@@ -118,6 +127,19 @@ private:
   using leaf = std::vector<T>;
 
   bool in_tail(std::size_t index) const { return index / width == (size_ - 1) / width; }
+
+  /// Null unless the whole run is in the tree.
+  const void* branch_of_run(std::size_t number) const {
+    static_assert(run_length == width * width);
+    if ((number + 1) * run_length >= size_) {
+      return nullptr;
+    }
+    const void* node = root_.get();
+    for (auto shift = shift_; shift > bits; shift -= bits) {
+      node = (*static_cast<const branch*>(node))[(number * run_length >> shift) % width].get();
+    }
+    return node;
+  }
 
   node_ptr& slot_of(std::size_t index) {
     auto* slot = &root_;

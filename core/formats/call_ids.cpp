@@ -18,13 +18,14 @@ public:
   id_giver(message_format format, bool only_converted)
       : format_(format), rules_(rules_of(format)), only_converted_(only_converted) {}
 
-  void settle(message& parsed) {
+  void settle(shared_message& turn) {
     ++turn_;
-    for (auto& each : parsed.parts) {
-      if (each.kind == part_kind::call) {
-        name_call(parsed, each);
-      } else if (each.kind == part_kind::result) {
-        name_result(parsed, each);
+    for (std::size_t place = 0; place < turn->parsed.parts.size(); ++place) {
+      const auto kind = turn->parsed.parts[place].kind;
+      if (kind == part_kind::call) {
+        name_call(turn, place);
+      } else if (kind == part_kind::result) {
+        name_result(turn, place);
       }
     }
   }
@@ -78,18 +79,24 @@ private:
     return unused_like(id);
   }
 
-  void name_call(message& parsed, part& call) {
-    const auto key = key_of(call);
-    const auto id =
-        parsed.format == format_ ? id_for_own(call) : unused_like(well_formed(call.call_id));
-    if (id != call.call_id) {
-      set_call_id(parsed, call, id);
-    }
-    unanswered_[key].push_back(
-        {id, call.name.empty() ? std::string(string_at(call.raw, "type")) : call.name});
+  static void change_id(shared_message& turn, std::size_t place, const std::string& id) {
+    auto& parsed = turn.edit().parsed;
+    set_call_id(parsed, parsed.parts[place], id);
   }
 
-  void name_result(message& parsed, part& result) {
+  void name_call(shared_message& turn, std::size_t place) {
+    const auto& call = turn->parsed.parts[place];
+    const auto id =
+        turn->parsed.format == format_ ? id_for_own(call) : unused_like(well_formed(call.call_id));
+    unanswered_[key_of(call)].push_back(
+        {id, call.name.empty() ? std::string(string_at(call.raw, "type")) : call.name});
+    if (id != call.call_id) {
+      change_id(turn, place, id);
+    }
+  }
+
+  void name_result(shared_message& turn, std::size_t place) {
+    const auto& result = turn->parsed.parts[place];
     auto* waiting = &unanswered_[key_of(result)];
     if (waiting->empty()) {
       waiting = &unanswered_[result.name];
@@ -98,12 +105,17 @@ private:
       return;
     }
     const auto given = waiting->front();
-    if (parsed.format != format_ || string_at(result.raw, "status") != "running") {
+    const bool is_own = turn->parsed.format == format_;
+    if (!is_own || string_at(result.raw, "status") != "running") {
       waiting->pop_front();
     }
-    result.name = given.name;
-    if (given.id != result.call_id && !given.id.empty()) {
-      set_call_id(parsed, result, given.id);
+    const bool needs_id = given.id != result.call_id && !given.id.empty();
+    // A block that leaves as its provider wrote it has no use for the name.
+    if (result.name != given.name && (!is_own || result.raw.is_null())) {
+      turn.edit().parsed.parts[place].name = given.name;
+    }
+    if (needs_id) {
+      change_id(turn, place, given.id);
     }
   }
 
@@ -117,11 +129,11 @@ private:
 
 } // namespace
 
-void settle_call_ids(message_format format, std::span<sourced_message> messages,
+void settle_call_ids(message_format format, std::span<shared_message> messages,
                      bool only_converted) {
   id_giver giver(format, only_converted);
   for (auto& each : messages) {
-    giver.settle(each.parsed);
+    giver.settle(each);
   }
 }
 

@@ -75,14 +75,15 @@ sourced_message placeholder_for(message_format format, const part& call, bool is
 }
 
 /// The Responses API refuses reasoning without the item that it led to.
-void drop_dangling_reasoning(std::vector<sourced_message>& messages) {
+void drop_dangling_reasoning(std::vector<shared_message>& messages) {
   bool has_follower = false;
   for (auto each = messages.rbegin(); each != messages.rend(); ++each) {
-    auto& parsed = each->parsed;
+    const auto& parsed = (*each)->parsed;
     if (parsed.parts.size() == 1 && parsed.has(part_kind::reasoning)) {
       if (!has_follower) {
-        parsed.parts.clear();
-        parsed.edited = true;
+        auto& emptied = each->edit().parsed;
+        emptied.parts.clear();
+        emptied.edited = true;
       }
     } else {
       has_follower = parsed.role == message_role::assistant && !parsed.parts.empty();
@@ -247,9 +248,9 @@ private:
 };
 
 /// The index of the newest message in which the user speaks, or 0.
-std::size_t last_user_message(std::span<const sourced_message> messages) {
+std::size_t last_user_message(std::span<const shared_message> messages) {
   for (auto index = messages.size(); index-- > 0;) {
-    const auto& parsed = messages[index].parsed;
+    const auto& parsed = messages[index]->parsed;
     if (parsed.role == message_role::user ||
         (parsed.role == message_role::tool && parsed.has(part_kind::text))) {
       return index;
@@ -260,11 +261,11 @@ std::size_t last_user_message(std::span<const sourced_message> messages) {
 
 /// A call that the provider runs may lack its result only while the model's turn goes on. At OpenAI
 /// such a call is a request for approval, which is refused wherever it stands without its answer.
-void drop_halves_of_server_pairs(message_format format, std::vector<sourced_message>& messages) {
+void drop_halves_of_server_pairs(message_format format, std::vector<shared_message>& messages) {
   const auto is_served = [](const part& each) { return pairing_of(each) == pairing::server; };
   std::set<std::string> answered;
   for (const auto& each : messages) {
-    for (const auto& block : each.parsed.parts) {
+    for (const auto& block : each->parsed.parts) {
       if (is_served(block) && block.rule->answers) {
         answered.insert(block.call_id);
       }
@@ -272,12 +273,15 @@ void drop_halves_of_server_pairs(message_format format, std::vector<sourced_mess
   }
   const auto last_user = last_user_message(messages);
   auto last_turn = messages.size();
-  while (last_turn > 0 && messages[last_turn - 1].parsed.role == message_role::assistant) {
+  while (last_turn > 0 && messages[last_turn - 1]->parsed.role == message_role::assistant) {
     --last_turn;
   }
   std::set<std::string> called;
   for (std::size_t index = 0; index < messages.size(); ++index) {
-    auto& parsed = messages[index].parsed;
+    if (std::ranges::none_of(messages[index]->parsed.parts, is_served)) {
+      continue;
+    }
+    auto& parsed = messages[index].edit().parsed;
     const bool is_last = index >= last_turn || (index > last_user && parsed.has(part_kind::call));
     const bool goes_on = is_last && format == message_format::anthropic;
     const auto dropped = std::erase_if(parsed.parts, [&](const part& block) {
@@ -295,25 +299,25 @@ void drop_halves_of_server_pairs(message_format format, std::vector<sourced_mess
 }
 
 /// A late result stays a result if its call is in the prompt, and is still open.
-void settle_late_results(message_format format, std::vector<sourced_message>& messages) {
-  std::vector<sourced_message> settled;
+void settle_late_results(message_format format, std::vector<shared_message>& messages) {
+  std::vector<shared_message> settled;
   settled.reserve(messages.size());
   std::map<std::string, std::size_t> open;
   std::map<std::string, part> enclosing;
   bool has_nested_calls = false;
   const auto close_enclosing = [&] {
     for (const auto& [id, call] : std::exchange(enclosing, {})) {
-      settled.push_back(placeholder_for(format, call, true));
+      settled.emplace_back(placeholder_for(format, call, true));
       open.erase(id);
     }
   };
   for (auto& each : messages) {
-    auto& parsed = each.parsed;
-    if (parsed.role == message_role::user) {
+    if (each->parsed.role == message_role::user) {
       close_enclosing();
     }
-    const bool is_own = parsed.format == format;
-    for (auto& block : parsed.parts) {
+    const bool is_own = each->parsed.format == format;
+    for (std::size_t place = 0; place < each->parsed.parts.size(); ++place) {
+      const auto& block = each->parsed.parts[place];
       if (block.kind == part_kind::call) {
         ++open[block.call_id];
         has_nested_calls = value_at(block.raw, "caller") != nullptr;
@@ -327,12 +331,15 @@ void settle_late_results(message_format format, std::vector<sourced_message>& me
         }
         enclosing.erase(block.call_id);
       } else if (is_result(block)) {
-        block = {.text = block.rule != nullptr ? std::string(orphan_label) + block.text : ""};
+        part as_text{.text = block.rule != nullptr ? std::string(orphan_label) + block.text : ""};
+        auto& parsed = each.edit().parsed;
+        parsed.parts[place] = std::move(as_text);
         parsed.edited = true;
       }
     }
-    if (parsed.edited && parsed.role == message_role::tool) {
-      std::ranges::stable_partition(parsed.parts, is_result);
+    if (each->parsed.edited && each->parsed.role == message_role::tool &&
+        !std::ranges::is_partitioned(each->parsed.parts, is_result)) {
+      std::ranges::stable_partition(each.edit().parsed.parts, is_result);
     }
     settled.push_back(std::move(each));
   }
@@ -351,7 +358,7 @@ std::uint64_t pair_calls(message_format format, std::vector<sourced_message>& un
   return is_plain ? 0 : unit_pairer(format, unit).run();
 }
 
-void settle_distant_pairs(message_format format, std::vector<sourced_message>& messages) {
+void settle_distant_pairs(message_format format, std::vector<shared_message>& messages) {
   if (!takes_late_results(format)) {
     return;
   }

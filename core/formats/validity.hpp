@@ -2,20 +2,13 @@
 
 // Making a run of messages into one that its provider accepts.
 
-#include "core/formats/message.hpp"
-#include "core/ledger/record.hpp"
+#include "core/formats/shared_message.hpp"
 
 namespace memactor::detail {
 
-/// A message on its way into a prompt, and the records that it shows.
-struct sourced_message {
-  message parsed;
-  std::vector<seq_t> sources;
-};
-
 /// A message as it leaves.
 struct wire_message {
-  boost::json::value json;
+  wire_form_ptr form;
   std::vector<seq_t> sources;
   /// Whether it is its one source, exactly as that was stored.
   bool verbatim = false;
@@ -31,13 +24,13 @@ inline constexpr std::string_view missing_result_text =
 std::uint64_t pair_calls(message_format format, std::vector<sourced_message>& unit);
 
 /// Takes a whole prompt, and mends the pairs of which it holds only one half.
-void settle_distant_pairs(message_format format, std::vector<sourced_message>& messages);
+void settle_distant_pairs(message_format format, std::vector<shared_message>& messages);
 
 /// Gives each call an id that the format accepts. With `only_converted`, its own stay as they are.
-void settle_call_ids(message_format format, std::span<sourced_message> messages,
+void settle_call_ids(message_format format, std::span<shared_message> messages,
                      bool only_converted);
 
 /// Renders, and joins the neighbours that the format wants joined.
-std::vector<wire_message> to_wire(message_format format, std::vector<sourced_message> messages);
+std::vector<wire_message> to_wire(message_format format, std::span<const shared_message> messages);
 
 } // namespace memactor::detail

@@ -24,52 +24,56 @@ bool joins(message_format format, const json::value& earlier, const json::value&
     const auto role = string_at(turn, "role");
     return role.empty() ? "user" : role;
   };
-  if (role_of(earlier) != role_of(later) || role_of(later) == "system") {
+  if (!rules_of(format).joins_roles || role_of(earlier) != role_of(later) ||
+      role_of(later) == "system") {
     return false;
   }
   // Gemini counts the parts of the turn that answers its calls.
-  return rules_of(format).joins_roles &&
-         (format != message_format::gemini || has_response(earlier) == has_response(later));
+  return format != message_format::gemini || has_response(earlier) == has_response(later);
+}
+
+void join_to(message_format format, json::value& earlier, const json::value& later) {
+  const auto* field = format == message_format::gemini ? "parts" : "content";
+  auto& content = earlier.at(field);
+  if (!content.is_array()) {
+    content = blocks_of(content);
+  }
+  for (auto& block : blocks_of(later.at(field))) {
+    content.get_array().push_back(std::move(block));
+  }
 }
 
 } // namespace
 
-std::vector<wire_message> to_wire(message_format format, std::vector<sourced_message> messages) {
+std::vector<wire_message> to_wire(message_format format, std::span<const shared_message> messages) {
   std::vector<wire_message> wire;
   wire.reserve(messages.size());
-  for (auto& [parsed, sources] : messages) {
-    if (parsed.format == format) {
-      drop_empty_parts(parsed);
+  // The last message, while others are being joined to it.
+  std::optional<json::value> growing;
+  const auto end_joining = [&] {
+    if (growing) {
+      wire.back().form = std::make_shared<wire_form>(*std::move(growing));
+      growing.reset();
     }
-    // Such a message may carry only settings.
-    const bool may_be_empty = format == message_format::anthropic &&
-                              parsed.role == message_role::system && parsed.is_verbatim_in(format);
-    if (parsed.parts.empty() && !may_be_empty) {
-      continue;
-    }
-    const bool verbatim = parsed.is_verbatim_in(format);
-    std::vector<json::value> forms;
-    if (verbatim && unwrap_system(parsed.original) == nullptr) {
-      forms.push_back(std::move(parsed.original));
-    } else {
-      forms = render_message(format, parsed);
-    }
-    for (auto& rendered : forms) {
-      if (wire.empty() || !joins(format, wire.back().json, rendered)) {
-        wire.push_back({std::move(rendered), sources, verbatim});
+  };
+  for (const auto& each : messages) {
+    const auto& made = each.rendered(format);
+    for (const auto& form : made.forms) {
+      if (wire.empty() || !joins(format, wire.back().form->json(), form->json())) {
+        end_joining();
+        wire.push_back({form, each->sources, made.verbatim});
         continue;
       }
       auto& earlier = wire.back();
-      const auto* field = format == message_format::gemini ? "parts" : "content";
-      auto blocks = blocks_of(earlier.json.at(field));
-      for (const auto& block : blocks_of(rendered.at(field))) {
-        blocks.push_back(block);
+      if (!growing) {
+        growing = earlier.form->json();
       }
-      earlier.json.at(field) = std::move(blocks);
-      earlier.sources.insert(earlier.sources.end(), sources.begin(), sources.end());
+      join_to(format, *growing, form->json());
+      earlier.sources.insert(earlier.sources.end(), each->sources.begin(), each->sources.end());
       earlier.verbatim = false;
     }
   }
+  end_joining();
   return wire;
 }
 

@@ -4,26 +4,12 @@
 #include "core/base/text.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
-#include "core/search/likeness.hpp"
+#include "core/lifecycle/conflicts.hpp"
 
 #include <set>
 
 namespace memactor::detail {
 namespace {
-
-/// Word sets this alike are duplicates.
-constexpr double duplicate_threshold = 0.9;
-
-bool is_stale(const reader& bank, const entry& each) {
-  return bank.current_confidence(each) < bank.settings().lifecycle.stale_threshold;
-}
-
-/// A merge is not merged again, or a second sweep would change what the first made. A note with an
-/// `external_id` is its caller's to keep, and a merge would unmask a copied message.
-bool is_loose_note(const entry& each) {
-  return each.type == record_type::note && each.session == 0 && each.covered_by == 0 &&
-         each.extra().traits == 0 && each.extra().identity == 0;
-}
 
 /// The sessions whose working windows hold unpinned turns, none of them recent or hidden.
 std::vector<std::pair<seq_t, seq_t>> idle_sessions(const reader& bank) {
@@ -43,17 +29,6 @@ std::vector<std::pair<seq_t, seq_t>> idle_sessions(const reader& bank) {
   });
   std::ranges::sort(idle);
   return idle;
-}
-
-std::vector<note_sketch> sketch_loose_notes(const reader& bank) {
-  auto& words = analyser::of(bank.settings().search.language);
-  std::vector<note_sketch> sketches;
-  for (const auto seq : select_entries(bank.state(), is_loose_note)) {
-    if (const auto note = bank.shows(seq) ? bank.load(seq) : nullptr) {
-      sketches.push_back(sketch_note(words, *note));
-    }
-  }
-  return sketches;
 }
 
 /// The merge holds each wording that is not part of another, the longest first.
@@ -99,30 +74,6 @@ std::optional<item_draft> draft_merge(const reader& bank, std::span<const seq_t>
   draft->usual_trust = trust_level::verified;
   draft->body.traits = merged_note;
   return *std::move(draft);
-}
-
-void add_contradictions(const reader& bank,
-                        std::vector<std::pair<conflict_type, std::vector<seq_t>>>& found) {
-  const auto& state = bank.state();
-  for (const auto seq :
-       select_entries(state, [](const entry& each) { return each.type == record_type::fact; })) {
-    const auto& version = state.at(seq).extra();
-    const auto& timeline = bank.timeline(version.anchor);
-    if (!bank.shows(seq) || place_in(state, timeline, seq)) {
-      continue;
-    }
-    // Once a later version has replaced the one it disputed, the dispute is over.
-    const auto holder = holder_at(state, timeline, version.valid_from);
-    if (!bank.shows(holder) ||
-        holder != holder_at(state, timeline, std::max(bank.now(), version.valid_from))) {
-      continue;
-    }
-    const auto held = bank.load(holder);
-    const auto disputed = bank.load(seq);
-    if (held && disputed && held->body.value().detail != disputed->body.value().detail) {
-      found.emplace_back(conflict_type::contradiction, std::vector{holder, seq});
-    }
-  }
 }
 
 } // namespace
@@ -189,45 +140,6 @@ void accept_sweep(transaction& writing, const sweep_proposal& proposal) {
       writing.add({.type = record_type::clear_working, .session = session});
     }
   }
-}
-
-conflicts_reply find_conflicts(const reader& bank, const conflicts_request& request) {
-  const auto& state = bank.state();
-  std::vector<std::pair<conflict_type, std::vector<seq_t>>> found;
-  add_contradictions(bank, found);
-  for (auto& group : group_alike(sketch_loose_notes(bank), duplicate_threshold)) {
-    found.emplace_back(conflict_type::duplicate, std::move(group));
-  }
-  double items = 0;
-  for_each_entry(state, [&](seq_t seq, const entry& each) {
-    if (bank.shows(seq)) {
-      items += 1;
-      if (is_stale(bank, each) && (each.type != record_type::fact || bank.is_current_fact(seq))) {
-        found.emplace_back(conflict_type::stale, std::vector{seq});
-      }
-    }
-  });
-
-  conflicts_reply reply;
-  const auto start = page_position(request.page).value_or(0);
-  page_meter meter(request.page, bank.settings());
-  double penalty = 0;
-  for (std::size_t index = 0; index < found.size(); ++index) {
-    const auto& [type, seqs] = found[index];
-    const std::array costs{0.5 * static_cast<double>(seqs.size() - 1), 1.0, 0.25};
-    penalty += costs.at(static_cast<std::size_t>(type));
-    if (index >= start && !meter.full()) {
-      auto ids = item_ids(state.id, seqs);
-      id_meter room(bank.settings());
-      room.cut(ids);
-      meter.add(bytes_of_ids(ids));
-      reply.conflicts.push_back({type, std::move(ids), room.truncated()});
-    } else if (index >= start && !reply.cursor) {
-      reply.cursor = std::to_string(index);
-    }
-  }
-  reply.health = 100 * std::max(0.0, 1 - penalty / std::max(items, 1.0));
-  return reply;
 }
 
 } // namespace memactor::detail

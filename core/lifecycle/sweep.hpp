@@ -22,7 +22,4 @@ struct sweep_proposal {
 sweep_proposal propose_sweep(const reader& bank, bool consolidate);
 void accept_sweep(transaction& writing, const sweep_proposal& proposal);
 
-/// The reader must include superseded versions.
-conflicts_reply find_conflicts(const reader& bank, const conflicts_request& request);
-
 } // namespace memactor::detail

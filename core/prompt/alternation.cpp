@@ -51,20 +51,21 @@ void restore_alternation(const reader& session, const block_maker& maker, messag
       restored.push_back(std::move(block));
       continue;
     }
-    const auto role = block.messages.front().parsed.role;
-    const bool clashes = role == earlier->messages.back().parsed.role &&
+    const auto role = block.messages.front()->parsed.role;
+    const bool clashes = role == earlier->messages.back()->parsed.role &&
                          (role == message_role::user || role == message_role::assistant);
     if (clashes && has_gap(session, *earlier, block)) {
       const bool is_reply = role == message_role::user;
       auto bridge = maker.of_text(std::string(is_reply ? left_out_reply : left_out_question));
-      bridge.messages.front().parsed.role = is_reply ? message_role::assistant : message_role::user;
+      bridge.messages.front().edit().parsed.role =
+          is_reply ? message_role::assistant : message_role::user;
       const bool same_group =
           group_of(*earlier) == group_of(block) && group_of(block) != block_group::turn;
       if (!same_group && bridge.tokens <= spare) {
         spare -= bridge.tokens;
         restored.push_back(std::move(bridge));
-      } else if (is_plain_text(earlier->messages.back().parsed)) {
-        join_messages(earlier->messages.back(), block.messages.front());
+      } else if (is_plain_text(earlier->messages.back()->parsed)) {
+        join_messages(*earlier->messages.back(), block.messages.front().edit());
         earlier->messages.pop_back();
       }
     }

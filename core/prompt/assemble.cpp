@@ -196,6 +196,10 @@ private:
   /// Adds facts and recalled items to the newest user turn. True if that changed the additions.
   bool renew_additions() {
     auto& additions = record_.additions;
+    const auto recall = recall_asked_by(request_);
+    if (additions.empty() && !recall && request_.prompt.facts.empty()) {
+      return false;
+    }
     const auto before = additions;
     std::set<record_address> present;
     std::set<seq_t> in_place;
@@ -212,7 +216,6 @@ private:
     // Once the model has answered a turn, that turn stays as the model saw it, until a cut.
     const bool settled = has_own && chosen_.blocks.back().turns.front() != anchor &&
                          anchor <= last_.through && additions.size() == before.size();
-    const auto recall = recall_asked_by(request_);
     if (settled && last_.replay) {
       record_.replay->unfitted = last_.replay->unfitted;
     }
@@ -289,7 +292,7 @@ private:
         return false;
       }
       return blocks.front().messages.empty() ||
-             blocks.front().messages.front().parsed.role != message_role::user;
+             blocks.front().messages.front()->parsed.role != message_role::user;
     };
     const bool is_silent =
         folds(policy_) && chosen_.omitted > 0 && (blocks.empty() || !blocks.front().turns.empty());
@@ -313,23 +316,25 @@ private:
   void render() {
     open_properly();
     restore_alternation(session_, maker_, format_, spare_tokens(), chosen_.blocks);
-    std::vector<sourced_message> messages;
-    std::set<seq_t> in_place;
-    std::set<seq_t> lifted;
+    std::vector<shared_message> messages;
+    std::vector<seq_t> in_place;
+    std::vector<seq_t> lifted;
     for (auto& block : chosen_.blocks) {
       std::ranges::move(block.messages, std::back_inserter(messages));
-      (block.lifted ? lifted : in_place).insert(block.turns.begin(), block.turns.end());
+      std::ranges::copy(block.turns, std::back_inserter(block.lifted ? lifted : in_place));
     }
+    sort_unique(in_place);
+    sort_unique(lifted);
+    const auto is_in_place = [&](seq_t seq) { return std::ranges::binary_search(in_place, seq); };
     settle_distant_pairs(format_, messages);
     settle_call_ids(format_, messages, false);
-    wire_ = to_wire(format_, std::move(messages));
+    wire_ = to_wire(format_, messages);
     record_.slots.clear();
     auto& shown = record_.replay->shown;
     shown.clear();
     for (const auto& each : wire_) {
       // A client that changes a lifted message has not branched off at that old turn.
-      const auto turn =
-          std::ranges::find_if(each.sources, [&](seq_t seq) { return in_place.contains(seq); });
+      const auto turn = std::ranges::find_if(each.sources, is_in_place);
       prompt_slot slot{turn == each.sources.end() ? 0 : *turn};
       if (!each.verbatim || slot.turn == 0) {
         slot.sources = each.sources;
@@ -339,7 +344,7 @@ private:
         slot.check =
             slot_check(session_, fingerprint_for_slot(each), slot.sources, input_.cache) | 1U;
         std::ranges::copy_if(slot.sources, std::back_inserter(shown), [&](seq_t seq) {
-          return in_place.contains(seq) || lifted.contains(seq);
+          return is_in_place(seq) || std::ranges::binary_search(lifted, seq);
         });
       }
       record_.slots.push_back(std::move(slot));
@@ -355,10 +360,10 @@ private:
       };
       if (std::ranges::count(sent.sources, addition.turn) != 0 &&
           std::ranges::any_of(addition.items, is_foreign)) {
-        return bare_fingerprint(parse_message(format_, sent.json), state_.id);
+        return bare_fingerprint(parse_message(format_, sent.form->json()), state_.id);
       }
     }
-    return fingerprint_of(sent.json);
+    return sent.form->fingerprint();
   }
 
   /// How many leading slots are what the last prompt record and the turns since would give.
@@ -397,12 +402,13 @@ private:
     auto& reply = done.reply;
     place_system(format_, system_, reply.messages, reply.system);
     std::vector<std::vector<seq_t>> sources;
+    reply.messages.reserve(reply.messages.size() + wire_.size());
     for (auto& each : wire_) {
-      reply.messages.push_back(std::move(each.json));
+      reply.messages.push_back(each.form->json());
       sources.push_back(std::move(each.sources));
     }
     prompt_recorder recorder(session_, additions_, input_.cache, last_, record_);
-    recorder.take_unmarked(reply,
+    recorder.take_unmarked(reply, wire_,
                            details.given != nullptr &&
                                std::ranges::any_of(details.given->messages, count_cache_marks));
     place_cache_marks(session_, request_, details.given, sources, reply);

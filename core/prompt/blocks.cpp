@@ -154,7 +154,7 @@ prompt_block block_maker::of_words(std::span<const kept_word> words) const {
   const auto& kept = *cache_.unit(name);
   prompt_block block{.messages = kept.messages, .tokens = kept.tokens, .lifted = true};
   for (const auto& each : block.messages) {
-    block.turns.insert(block.turns.end(), each.sources.begin(), each.sources.end());
+    block.turns.insert(block.turns.end(), each->sources.begin(), each->sources.end());
   }
   return block;
 }
@@ -167,7 +167,7 @@ priced_unit block_maker::make_words(std::span<const kept_word> words) const {
     for (auto& each : block.messages) {
       // Where the wire does not join a role's messages, they must be one by then.
       if (!made.messages.empty() && !rules_of(format_).joins_roles) {
-        join_messages(made.messages.back(), each);
+        join_messages(*made.messages.back(), each.edit());
         made.messages.pop_back();
       }
       made.messages.push_back(std::move(each));
@@ -212,16 +212,29 @@ void block_maker::adapt(seq_t seq, sourced_message& turn) const {
 }
 
 prompt_block block_maker::of_text(std::string text, std::vector<seq_t> sources) const {
+  byte_writer key;
+  // No unit's or run of words' key starts with two zeros.
+  key.number(0);
+  key.number(0);
+  key.number(static_cast<std::uint64_t>(format_));
+  key.array(sources);
+  key.text(text);
+  auto name = key.take();
+  if (const auto* kept = cache_.unit(name)) {
+    return {.messages = kept->messages, .tokens = kept->tokens};
+  }
   std::vector<sourced_message> messages;
   messages.push_back({text_message(message_role::user, std::move(text)), std::move(sources)});
-  return priced(std::move(messages), {});
+  auto block = priced(std::move(messages), {});
+  cache_.keep_unit(std::move(name), {block.messages, block.tokens});
+  return block;
 }
 
 prompt_block block_maker::priced(std::vector<sourced_message> messages,
                                  std::vector<seq_t> turns) const {
-  prompt_block block{std::move(messages), 0, std::move(turns)};
+  prompt_block block{share(std::move(messages)), 0, std::move(turns)};
   for (const auto& each : block.messages) {
-    block.tokens += cost_of(format_, each.parsed, session_.settings().tokens);
+    block.tokens += cost_of(format_, each->parsed, session_.settings().tokens);
   }
   return block;
 }

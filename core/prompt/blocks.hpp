@@ -8,7 +8,7 @@ namespace memactor::detail {
 
 /// Messages that go into a prompt together, and what they cost.
 struct prompt_block {
-  std::vector<sourced_message> messages{};
+  std::vector<shared_message> messages{};
   std::uint64_t tokens = 0;
   /// The turns that it shows. Empty for a summary or a note of the runtime's.
   std::vector<seq_t> turns{};

@@ -157,7 +157,7 @@ private:
     std::set<std::string> names;
     for (const auto* block : visible_) {
       for (const auto& each : block->messages) {
-        for (auto& name : code_names(text_of(each.parsed))) {
+        for (auto& name : code_names(text_of(each->parsed))) {
           names.insert(std::move(name));
         }
       }

@@ -92,8 +92,10 @@ history_reply read_history(const reader& session, const history_request& request
       }
     }
   }
-  settle_call_ids(request.format, messages, true);
-  for (const auto& [parsed, sources] : messages) {
+  auto page = share(std::move(messages));
+  settle_call_ids(request.format, page, true);
+  for (const auto& each : page) {
+    const auto& [parsed, sources] = *each;
     for (auto& rendered : render_message(request.format, parsed)) {
       reply.messages.push_back(std::move(rendered));
       reply.ids.push_back(item_id(state.id, sources.front()));

@@ -2,6 +2,7 @@
 
 #include "core/formats/wrappers.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/prompt/item_ranking.hpp"
 #include "core/prompt/omissions.hpp"
 #include "core/prompt/prompt_parts.hpp"
 #include "core/summary/extract.hpp"
@@ -23,7 +24,7 @@ public:
         policy_(policy_of(options_, bank_.settings())) {}
 
   context_reply run() {
-    const auto order = candidates();
+    auto order = candidates();
     const auto frame = cost_of_request(options_.format, options_.tools, bank_.settings().tokens);
     const auto system = system_messages();
     const auto fixed = frame + (system.empty() ? 0 : cost(system.front()));
@@ -81,12 +82,16 @@ public:
     return reply;
   }
 
-  std::vector<omission> left_out_of(std::vector<seq_t> candidates,
+  std::vector<omission> left_out_of(item_ranking& order,
                                     const std::vector<std::string>& kept) const {
     const std::set<std::string> shown(kept.begin(), kept.end());
-    std::erase_if(candidates, [&](seq_t seq) {
-      return lines_.contains(seq) || shown.contains(item_id(state_.id, seq));
-    });
+    std::vector<seq_t> candidates;
+    for (std::size_t place = 0; place < order.size(); ++place) {
+      const auto seq = order.at(place);
+      if (!lines_.contains(seq) && !shown.contains(item_id(state_.id, seq))) {
+        candidates.push_back(seq);
+      }
+    }
     std::ranges::sort(candidates);
     std::vector<omission> omissions;
     for (const auto seq :
@@ -148,7 +153,7 @@ private:
     return recalled;
   }
 
-  std::vector<seq_t> candidates() {
+  item_ranking candidates() {
     auto asked = facts_about(bank_, options_.facts);
     if (options_.facts_in == facts_place::system) {
       system_facts_ = std::exchange(asked, {});
@@ -162,38 +167,11 @@ private:
         asked.push_back(static_cast<seq_t>(hit.item.seq));
       }
     }
-    std::map<seq_t, std::size_t> favour;
-    for (const auto seq : asked) {
-      favour.emplace(seq, asked.size() - favour.size());
-    }
-    std::vector<std::tuple<bool, bool, std::size_t, trust_level, timestamp, seq_t>> ranked;
-    bank_.walk(1, list_order::oldest, [&](seq_t seq) {
-      const auto& each = state_.at(seq);
-      if (options_.recall && !each.marks.pinned && !favour.contains(seq)) {
-        return true;
-      }
-      const auto seen = bank_.see(seq);
-      // A summary would say its sources twice.
-      if (seen != sight::hidden && (each.type != record_type::summary || bank_.filter().kind) &&
-          std::ranges::count(system_facts_, seq) == 0 &&
-          (each.marks.pinned || !bank_.shows_merge_of(seq))) {
-        const bool shown = seen == sight::shown;
-        const bool only_age_counts =
-            policy_ == context_policy::fifo && each.trust != trust_level::verified;
-        const auto favoured = favour.find(seq);
-        ranked.emplace_back(
-            shown && each.marks.pinned, shown, favoured == favour.end() ? 0 : favoured->second,
-            only_age_counts || !shown ? trust_level::external : each.trust, each.time, seq);
-      }
-      return true;
-    });
-    std::ranges::sort(ranked, std::greater());
-    std::vector<seq_t> order;
-    order.reserve(ranked.size());
-    for (const auto& each : ranked) {
-      order.push_back(std::get<seq_t>(each));
-    }
-    return order;
+    return {bank_,
+            {.favoured = std::move(asked),
+             .excluded = system_facts_,
+             .only_pinned_and_favoured = options_.recall.has_value(),
+             .only_age_counts = policy_ == context_policy::fifo}};
   }
 
   std::string line_for(const item& shown, double ratio) const {
@@ -211,16 +189,17 @@ private:
   }
 
   /// True if everything fitted. Pinned items go in whether they fit or not.
-  bool fill(std::span<const seq_t> order, std::uint64_t room, double ratio) {
+  bool fill(item_ranking& order, std::uint64_t room, double ratio) {
     lines_.clear();
     used_ = 0;
     std::size_t misses = 0;
-    for (auto seq = order.begin(); seq != order.end() && misses < max_misses; ++seq, ++misses) {
-      if (const auto shown = bank_.read(*seq)) {
+    for (std::size_t place = 0; place < order.size() && misses < max_misses; ++place, ++misses) {
+      const auto seq = order.at(place);
+      if (const auto shown = bank_.read(seq)) {
         auto line = line_for(*shown, ratio);
         if (const auto tokens = cost_of_line(line); used_ + tokens <= room || shown->pinned) {
           used_ += tokens;
-          lines_.emplace(*seq, std::move(line));
+          lines_.emplace(seq, std::move(line));
           misses = 0;
         }
       }

@@ -42,9 +42,10 @@ const priced_unit* prompt_cache::unit(const std::string& key) {
 void prompt_cache::keep_unit(std::string key, priced_unit made) {
   std::size_t bytes = key.size();
   for (const auto& each : made.messages) {
-    bytes += bytes_in(each.parsed.original);
-    for (const auto& piece : each.parsed.parts) {
-      bytes += bytes_in(piece);
+    bytes += bytes_in(each->parsed.original);
+    for (const auto& piece : each->parsed.parts) {
+      // The rendering holds its text once more.
+      bytes += bytes_in(piece) + piece.text.size();
     }
   }
   if (units_.try_emplace(std::move(key), slot<priced_unit>{std::move(made), bytes}).second) {

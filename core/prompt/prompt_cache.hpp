@@ -7,9 +7,9 @@
 
 namespace memactor::detail {
 
-/// A unit of turns, parsed, shortened and priced.
+/// A unit of turns, parsed, shortened and priced. Its messages also keep their rendering.
 struct priced_unit {
-  std::vector<sourced_message> messages;
+  std::vector<shared_message> messages;
   std::uint64_t tokens = 0;
 };
 

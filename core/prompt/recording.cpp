@@ -7,7 +7,8 @@
 
 namespace memactor::detail {
 
-void prompt_recorder::take_unmarked(const context_reply& reply, bool will_be_marked) {
+void prompt_recorder::take_unmarked(const context_reply& reply, std::span<const wire_message> turns,
+                                    bool will_be_marked) {
   const auto bank = session_.state().id;
   const auto& slots = made_.slots;
   const auto* first_turn = reply.messages.end() - slots.size();
@@ -16,14 +17,15 @@ void prompt_recorder::take_unmarked(const context_reply& reply, bool will_be_mar
   auto place = notes_.texts.begin();
   for (std::size_t index = 0; index < slots.size(); ++index) {
     if (is_made(slots[index])) {
-      note_text(*place++, first_turn[index], sources_of_slot(bank, made_, slots[index]));
+      note_text(*place++, turns[index].form, sources_of_slot(bank, made_, slots[index]));
     }
   }
   unmarked_ = {boost::json::array(reply.messages.begin(), first_turn), reply.system};
   if (!notes_.system_facts.empty()) {
     const boost::json::object system{{"messages", unmarked_.messages},
                                      {"system", reply.system.value_or(nullptr)}};
-    note_text(notes_.system_text, system, sources_of_system(bank, notes_));
+    note_text(notes_.system_text, std::make_shared<wire_form>(system),
+              sources_of_system(bank, notes_));
   }
   if (will_be_marked) {
     unmarked_.messages = reply.messages;
@@ -36,10 +38,9 @@ void prompt_recorder::take_marked(const context_reply& reply) {
   notes_.marks_differ = !marks_come_out_right(notes_.outline.marks);
 }
 
-void prompt_recorder::note_text(recipe_place& place, const boost::json::value& json,
+void prompt_recorder::note_text(recipe_place& place, wire_form_ptr form,
                                 std::vector<record_address> sources) {
-  auto text = write_json(json);
-  auto hash = quick_hash(text);
+  auto hash = form->text_hash();
   std::vector<seq_t> own;
   for (const auto& source : sources) {
     if (source.bank == session_.state().id) {
@@ -49,7 +50,7 @@ void prompt_recorder::note_text(recipe_place& place, const boost::json::value& j
     }
   }
   place.check = slot_check(session_, hash, own, cache_);
-  texts_.push_back({&place, std::move(text), std::move(sources)});
+  texts_.push_back({&place, std::move(form), std::move(sources)});
 }
 
 /// As it is stored, without the masks that a model gets. Null if it is erased.
@@ -138,7 +139,7 @@ void prompt_recorder::add_recipes() {
     }
     kept[last_.replay->system_text.check] = last_.replay->system_text.record;
   }
-  for (const auto& [place, json, addresses] : texts_) {
+  for (const auto& [place, form, addresses] : texts_) {
     if (const auto known = kept.find(place->check); known != kept.end()) {
       place->record = known->second;
       continue;
@@ -149,7 +150,7 @@ void prompt_recorder::add_recipes() {
     }
     // If a forget has overtaken the prompt, it is made again anyway.
     if (std::ranges::count(sources, nullptr) == 0) {
-      notes_.recipes[place->check] = make_recipe(json, sources, place->check);
+      notes_.recipes[place->check] = make_recipe(write_json(form->json()), sources, place->check);
     }
   }
 }

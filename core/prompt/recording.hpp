@@ -27,7 +27,8 @@ public:
 
   /// Call it before the request's cache marks are placed. `will_be_marked` says whether they may
   /// change the turns.
-  void take_unmarked(const context_reply& reply, bool will_be_marked);
+  void take_unmarked(const context_reply& reply, std::span<const wire_message> turns,
+                     bool will_be_marked);
   /// Call it afterwards. It keeps a reference to the reply.
   void take_marked(const context_reply& reply);
 
@@ -44,12 +45,11 @@ public:
 private:
   struct made_text {
     recipe_place* place;
-    std::string json;
+    wire_form_ptr form;
     std::vector<record_address> sources;
   };
 
-  void note_text(recipe_place& place, const boost::json::value& json,
-                 std::vector<record_address> sources);
+  void note_text(recipe_place& place, wire_form_ptr form, std::vector<record_address> sources);
   record_ptr load(const record_address& source) const;
   bool is_outlined_by(const prompt_outline& outline, seq_t through) const;
   bool is_same_as(const prompt_record& other) const;

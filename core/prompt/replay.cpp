@@ -171,10 +171,10 @@ private:
         messages.push_back({*std::move(parsed), {seq}});
       }
     }
-    for (auto& each : to_wire(format_, std::move(messages))) {
+    for (const auto& each : to_wire(format_, share(std::move(messages)))) {
       reply_.origins.push_back(
-          {item_ids(state_.id, each.sources), {}, each.verbatim, tokens_in(each.json)});
-      reply_.messages.push_back(std::move(each.json));
+          {item_ids(state_.id, each.sources), {}, each.verbatim, tokens_in(each.form->json())});
+      reply_.messages.push_back(each.form->json());
     }
   }
 

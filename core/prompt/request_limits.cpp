@@ -22,7 +22,7 @@ struct request_size {
   }
   void add(const prompt_block& block) {
     for (const auto& each : block.messages) {
-      for (const auto& held : each.parsed.parts) {
+      for (const auto& held : each->parsed.parts) {
         add(held);
       }
     }

@@ -59,6 +59,9 @@ public:
   sight see(seq_t seq) const;
   bool shows(seq_t seq) const { return see(seq) == sight::shown; }
 
+  /// Whether it shows every standing item up to its ceiling, and nothing for those above.
+  bool is_unfiltered() const;
+
   /// Whether it shows a merged note that says all that this item does.
   bool shows_merge_of(seq_t seq) const {
     const auto cover = state().at(seq).covered_by;

@@ -7,6 +7,7 @@
 namespace memactor::detail {
 
 class bank_vectors;
+class census;
 
 /// An immutable picture of a bank, with all three tiers at one sequence number.
 struct bank_view {
@@ -14,8 +15,9 @@ struct bank_view {
   window_table windows;
   history_table histories;
   std::shared_ptr<const search_index> index;
-  /// The one part that changes: all views of a live bank share it.
+  /// These two parts change: all views of a live bank share them.
   std::shared_ptr<bank_vectors> vectors{};
+  std::shared_ptr<census> counts{};
 
   memory_tier tier_of(seq_t seq) const;
   /// Roughly how much memory it holds.

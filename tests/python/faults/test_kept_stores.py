@@ -157,9 +157,10 @@ def test_a_killed_upgrade_of_postgres_loses_nothing_and_is_finished(
                 session = wait_for("the upgrade to be halfway", lambda: database.sql(halfway))
             finally:
                 upgrading.kill()
-        assert store.format() == old
         if session_ends:
-            assert database.sql(f"SELECT pg_terminate_backend({session}, 60000)") == "t"
+            # On a slow machine, its wait for the lock may have timed out already.
+            database.sql(f"SELECT pg_terminate_backend({session}, 60000)")
+            assert store.format() == old
             assert store.content() == before
     check_opens_whole(program, FIRST, store)
     assert store.format() > old

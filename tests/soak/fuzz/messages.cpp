@@ -18,11 +18,13 @@ void convert(message_format format, const detail::message& parsed) {
   }
   std::vector<detail::sourced_message> unit{{parsed, {1}}};
   detail::pair_calls(format, unit);
-  detail::settle_call_ids(format, unit, false);
-  for (const auto& each : detail::to_wire(format, unit)) {
-    require_writable(each.json);
-    require(detail::attempt([&] { return detail::parse_message(format, each.json); }).ok(),
-            fmt::format("this is a message of {}: {}", to_string(format), write_json(each.json)));
+  auto shared = detail::share(std::move(unit));
+  detail::settle_call_ids(format, shared, false);
+  for (const auto& each : detail::to_wire(format, shared)) {
+    const auto& sent = each.form->json();
+    require_writable(sent);
+    require(detail::attempt([&] { return detail::parse_message(format, sent); }).ok(),
+            fmt::format("this is a message of {}: {}", to_string(format), write_json(sent)));
   }
 }
 
