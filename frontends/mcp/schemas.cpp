@@ -51,8 +51,8 @@ json::object schema_of_write() {
   json::object properties{{"op", json::object{{"type", "string"},
                                               {"enum", json::array(writes_for_models.begin(),
                                                                    writes_for_models.end())}}}};
-  constexpr std::array usual_fields{"content", "tags", "derived_from", "subject", "name",
-                                    "value",   "id",   "ids",          "claim",   "done"};
+  constexpr std::array usual_fields{"content", "tags", "derived_from", "subject", "name", "value",
+                                    "id",      "ids",  "claim",        "done",    "items"};
   for (const auto op : writes_for_models) {
     const auto schema = offered_schema(find_operation(op));
     for (const auto& property : schema.at("properties").as_object()) {

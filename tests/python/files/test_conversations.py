@@ -63,7 +63,7 @@ def without_one_field(value):
     if isinstance(value, dict):
         for key in value:
             yield {name: held for name, held in value.items() if name != key}
-    if isinstance(value, (dict, list)):
+    if isinstance(value, dict | list):
         for key in value if isinstance(value, dict) else range(len(value)):
             for changed in without_one_field(value[key]):
                 whole = copy.copy(value)

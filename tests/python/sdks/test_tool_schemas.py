@@ -138,6 +138,17 @@ def test_no_enum_value_that_mcp_offers_is_refused(mcp):
         said = mcp.call("memory_save_note", note)["result"]["content"][0]["text"]
         return said.removeprefix("Saved as ").removesuffix(".")
 
+    def fields_for(op, item_id):
+        """One flat schema serves all kinds of write, so it cannot require what each needs."""
+        if op in ("renew_claim", "release_claim"):
+            return {"claim": mcp.call("memory_claim", {})["result"]["structuredContent"]["claim"]}
+        return {
+            "save_note": {"content": "tea"},
+            "append": {"items": [{"content": "tea"}]},
+            "set_fact": {"subject": "ada", "name": "drink", "value": "tea"},
+            "revise": {"id": item_id, "content": "Ada prefers green tea"},
+        }.get(op, {"ids": [item_id]})
+
     refused = []
     for tool in mcp.tools:
         for arguments in with_each_enum_value(tool["inputSchema"], {}):
@@ -145,6 +156,15 @@ def test_no_enum_value_that_mcp_offers_is_refused(mcp):
             item_id = new_id()
             if "id" in arguments:
                 arguments["id"] = item_id
+            for write in arguments.get("writes", []):
+                if len(write) == 1:
+                    write.update(fields_for(write["op"], item_id))
+                    assert set(write) <= set(
+                        tool["inputSchema"]["properties"]["writes"]["items"]["properties"]
+                    )
+                else:
+                    # The value is one of those within `items`.
+                    write["op"] = "append"
             if "matching" in arguments:
                 # A bound that leaves nothing out is no selection by itself.
                 arguments["matching"]["pattern"] = "tea"

@@ -63,6 +63,21 @@ def test_pages_end_at_the_limit_and_lose_nothing(large_turns, op):
     assert sorted(item["id"] for page in pages for item in page["items"]) == sorted(ids)
 
 
+@pytest.mark.parametrize("order", ["oldest", "newest"])
+def test_pages_of_changes_end_at_the_limit_and_lose_nothing(serve, order):
+    server = serve("--set", "limits.reply_bytes=4096")
+    ids = []
+    for _ in range(10):
+        ids += server.call("append", bank="b", items=[{"content": "note"}] * 90)["ids"]
+    start = {"from_start": True} if order == "oldest" else {}
+    pages = [server.call("changes", limit=1000, order=order, **start)]
+    while pages[-1]["more"]:
+        pages.append(server.call("changes", limit=1000, order=order, cursor=pages[-1]["cursor"]))
+    assert max(len(json.dumps(page)) for page in pages) < 2 * 4096
+    named = [each for page in pages for event in page["events"] for each in event["ids"]]
+    assert sorted(named) == sorted(ids)
+
+
 def test_a_prompt_is_cut_and_says_so(large_turns):
     server, ids = large_turns
     prompt = bounded(server, "context", session="s", budget=10**9, policy="fifo")
@@ -125,7 +140,12 @@ def test_lists_of_ids_are_cut_and_a_write_still_does_all_its_work(serve):
 
 @pytest.mark.parametrize(
     ("pattern", "found"),
-    [("x{900}needle", True), ("^start.*x{900}needle$", True), ("x{900}$", False), ("^x{900}", False)],
+    [
+        ("x{900}needle", True),
+        ("^start.*x{900}needle$", True),
+        ("x{900}$", False),
+        ("^x{900}", False),
+    ],
 )
 def test_a_long_item_is_searched_as_one_text(serve, pattern, found):
     server = serve()
