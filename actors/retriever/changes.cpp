@@ -19,20 +19,12 @@ bool passes(const event_filter& filter, const trace_event& event) {
          event.time < filter.until.value_or(never);
 }
 
-/// Roughly what it takes in a reply.
-std::size_t bytes_of_event(const trace_event& event) {
-  constexpr std::size_t usual_fields = 200;
-  constexpr std::size_t score = 20;
-  return usual_fields + bytes_of_ids(event.ids) + score * event.scores.size() +
-         event.reason.value_or("").size();
-}
-
 /// Makes events of a page of the log, in commit order.
 class event_maker {
 public:
   event_maker(const query_sources& from, const changes_request& request, const change_page& page)
-      : store_(from.store()), settings_(from.shared.settings), request_(request), page_(page),
-        followed_(page.followed), goes_back_(request.order == list_order::newest) {
+      : store_(from.store()), request_(request), page_(page), followed_(page.followed),
+        goes_back_(request.order == list_order::newest) {
     for (const auto& snapshot : from.banks) {
       views_[snapshot.view->state->id] = &snapshot;
     }
@@ -49,13 +41,8 @@ public:
     if (goes_back_) {
       std::ranges::reverse(events);
     }
-    page_meter meter(request_.page, settings_);
-    std::size_t kept = 0;
-    while (kept < events.size() && !meter.full()) {
-      meter.add(bytes_of_event(events[kept++]));
-    }
-    if (kept < events.size()) {
-      events.resize(kept);
+    if (events.size() > request_.page.limit) {
+      events.resize(request_.page.limit);
       reply.cursor = events.back().cursor.value();
       reply.more = true;
     }
@@ -168,7 +155,6 @@ private:
   }
 
   log_store& store_;
-  const config& settings_;
   const changes_request& request_;
   const change_page& page_;
   bank_id followed_;

@@ -15,6 +15,27 @@ bool is_search(const changes_request& request) {
          to_json(request.filter) != to_json(event_filter());
 }
 
+/// Roughly what it takes in a reply.
+std::size_t bytes_of_event(const trace_event& event) {
+  constexpr std::size_t usual_fields = 200;
+  constexpr std::size_t score = 20;
+  return usual_fields + bytes_of_ids(event.ids) + score * event.scores.size() +
+         event.reason.value_or("").size();
+}
+
+/// Leaves the events that the reply has no room for to the next page.
+void keep_what_fits(changes_reply& found, page_meter& meter) {
+  std::size_t kept = 0;
+  while (kept < found.events.size() && !meter.full()) {
+    meter.add(bytes_of_event(found.events[kept++]));
+  }
+  if (kept < found.events.size()) {
+    found.events.resize(kept);
+    found.cursor = found.events.back().cursor.value();
+    found.more = true;
+  }
+}
+
 /// The events of the next `records` records.
 task<changes_reply> read_changes(call_context& context, changes_request request,
                                  std::uint64_t records) {
@@ -48,14 +69,18 @@ task<changes_reply> perform(call_context& context, changes_request request) {
   if (request.bank && request.call.agent) {
     co_await context.view(*request.bank);
   }
+  page_meter meter(request.page, context.settings());
   if (!is_search(request)) {
-    co_return co_await read_changes(context, request, request.page.limit);
+    auto found = co_await read_changes(context, request, request.page.limit);
+    keep_what_fits(found, meter);
+    co_return found;
   }
   const page_options size{.limit = request.page.limit};
   page_position(size);
   changes_reply reply{.events = {}, .cursor = {}, .more = true};
-  for (int pages = 0; reply.more && request.page.limit > 0 && pages < max_pages_searched; ++pages) {
+  for (int pages = 0; reply.more && !meter.full() && pages < max_pages_searched; ++pages) {
     auto found = co_await read_changes(context, request, max_page_size);
+    keep_what_fits(found, meter);
     request.page.limit -= found.events.size();
     request.page.cursor = reply.cursor = found.cursor;
     reply.more = found.more;
