@@ -46,14 +46,13 @@ private:
   }
 
   bool search_checkpoint(seq_t first) {
-    auto blob = store_.first_derived(head_.bank, derived_kind::checkpoint, first, first);
-    const auto opened = blob ? tier_.open(*std::move(blob), {}) : std::nullopt;
+    const auto blob = store_.first_derived(head_.bank, derived_kind::checkpoint, first, first);
+    const auto opened = blob ? tier_.open(*blob) : std::nullopt;
     if (!opened) {
       return false;
     }
-    byte_reader in(std::string_view(opened->blob.bytes).substr(opened->outlines_at));
-    while (!in.done()) {
-      take(read_outline(in));
+    for (const auto& brief : opened->outlines) {
+      take(brief);
     }
     return true;
   }

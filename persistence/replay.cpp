@@ -3,6 +3,7 @@
 #include "core/ledger/verifier.hpp"
 
 #include "core/base/pacing.hpp"
+#include <deque>
 #include <future>
 #include <malloc.h>
 
@@ -71,25 +72,60 @@ auto start_beside(seq_t records, Work work) {
   return std::async(is_large ? std::launch::async : std::launch::deferred, std::move(work));
 }
 
+/// glibc grows a thread's heap by only what one allocation needs, with a system call each time, and
+/// a checkpoint makes thousands of small ones. What the heap has once spanned costs no such call.
+void widen_heap() {
+  // A much larger block would be mapped apart from the heap.
+  using block = std::array<char, 100U << 10U>;
+  std::array<std::unique_ptr<block>, 16> blocks;
+  for (auto& each : blocks) {
+    each = std::make_unique_for_overwrite<block>();
+    // Or the compiler would leave the allocation out.
+    asm volatile("" : : "r"(each.get()));
+  }
+}
+
+/// Nothing unless it is sound, and agrees with the log.
+std::optional<opened_checkpoint> open_checked(record_log& store, bank_id bank,
+                                              const semantic_tier& semantic,
+                                              const derived_blob& blob) {
+  auto opened = semantic.open(blob);
+  if (opened && !opened->agrees_with(authorities_within(store, bank, blob))) {
+    return std::nullopt;
+  }
+  return opened;
+}
+
 /// Restores the checkpoints that follow each other from the state's head on. While one is applied,
-/// another thread reads the next.
+/// other threads open the next ones.
 void restore_checkpoints(log_store& store, seq_t last, bank_state& state, semantic_tier& semantic) {
-  const auto fetch = [&, bank = state.id](seq_t first) {
-    return start_beside(last + 1 - first, [&, bank, first]() -> std::optional<opened_checkpoint> {
-      auto blob = store.first_derived(bank, derived_kind::checkpoint, first, first);
+  constexpr std::size_t opened_at_once = 2;
+  std::deque<std::future<std::optional<opened_checkpoint>>> ahead;
+  auto next = state.head() + 1;
+  const auto read_ahead = [&] {
+    while (ahead.size() < opened_at_once && next <= last) {
+      auto blob = store.first_derived(state.id, derived_kind::checkpoint, next, next);
       if (!blob) {
-        return std::nullopt;
+        next = last + 1;
+        return;
       }
-      const auto authorities = authorities_within(store, bank, *blob);
-      return semantic.open(*std::move(blob), authorities);
-    });
+      const auto left = last + 1 - next;
+      next = std::min(blob->last, last) + 1;
+      ahead.push_back(
+          start_beside(left, [&store, &semantic, bank = state.id, read = *std::move(blob)] {
+            return open_checked(store, bank, semantic, read);
+          }));
+    }
   };
-  for (auto ahead = fetch(state.head() + 1); state.head() < last;) {
-    auto opened = ahead.get();
+  read_ahead();
+  while (!ahead.empty()) {
+    auto opened = ahead.front().get();
+    ahead.pop_front();
     if (!opened) {
       return;
     }
-    ahead = fetch(std::min(opened->blob.last, last) + 1);
+    read_ahead();
+    widen_heap();
     if (!semantic.restore(state, *std::move(opened))) {
       return;
     }
@@ -122,7 +158,16 @@ woken_bank wake_bank(log_store& store, const bank_head& head, const config& sett
   auto state = state_at_genesis(store, head.bank);
   auto woken = empty_bank(settings);
   auto& semantic = woken.semantic;
+  // Those that have been replayed, and not yet indexed.
+  std::vector<record_ptr> records;
+  const auto index_records = [&] {
+    semantic.absorb(state.id, std::exchange(records, {}));
+    for (auto& made : semantic.take_checkpoints()) {
+      rebuilt(std::move(made));
+    }
+  };
   while (state.head() < head.seq) {
+    index_records();
     if (semantic.at_cut()) {
       restore_checkpoints(store, head.seq, state, semantic);
     }
@@ -130,7 +175,6 @@ woken_bank wake_bank(log_store& store, const bank_head& head, const config& sett
       break;
     }
     // Replay no further than the next cut, where a stored checkpoint may take over again.
-    std::vector<record_ptr> records;
     auto room = semantic.room();
     for (const auto& stored : read_next(store, state, head.seq)) {
       records.push_back(replay_one(state, stored));
@@ -138,17 +182,15 @@ woken_bank wake_bank(log_store& store, const bank_head& head, const config& sett
         break;
       }
     }
-    semantic.absorb(state.id, records);
-    for (auto& made : semantic.take_checkpoints()) {
-      rebuilt(std::move(made));
-    }
   }
   if (state.head() == head.seq && state.hash != head.hash) {
     fail(error_code::corrupt, "the bank's stored head does not match its last record");
   }
   auto windows = start_beside(head.seq, [&] { woken.working.advance(state, 1); });
-  woken.session.advance(state, 1);
+  auto histories = start_beside(head.seq, [&] { woken.session.advance(state, 1); });
+  index_records();
   windows.get();
+  histories.get();
   woken.state = std::make_shared<bank_state>(std::move(state));
 #ifdef __GLIBC__
   // The buffers that a large bank passed through lie between what it keeps, and would stay

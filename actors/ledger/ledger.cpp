@@ -46,6 +46,9 @@ void ledger::consume(process_queue) {
   if (is_retiring_ && is_idle) {
     // Nothing would tell them of a forget that another process makes from now on.
     shared_.actors->tell(drop_conversations{bank_});
+    if (publisher_ && *shared_.closing && shared_.settings.exits_after_close) {
+      publisher_->keep_until_exit();
+    }
     self_->quit();
   }
 }

@@ -29,6 +29,13 @@ view_publisher::view_publisher(actor_self self, services& shared, std::string ba
 
 std::size_t view_publisher::view_bytes() const { return view_bytes_ + view_->vectors->bytes(); }
 
+void view_publisher::keep_until_exit() const {
+  static std::mutex mutex;
+  static auto* const kept = new std::vector<view_ptr>;
+  const std::scoped_lock lock(mutex);
+  kept->push_back(view_);
+}
+
 void view_publisher::add(const state_ptr& state, std::span<const record_ptr> records) {
   unpublished_.state = state;
   for (const auto& each : records) {

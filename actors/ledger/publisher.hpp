@@ -32,6 +32,8 @@ public:
   bool is_idle() const { return parts_missing_ == 0 && reads_.empty() && writes_.empty(); }
   /// With the vectors, which come and go between views.
   std::size_t view_bytes() const;
+  /// The last view is never freed, and so neither is what the state and the tiers share with it.
+  void keep_until_exit() const;
 
 private:
   template <class Request>

@@ -134,7 +134,8 @@ FIELDS(telemetry_config, MAY(endpoint), MAY(headers), MAY(service_name), MAY(con
 FIELDS(config, MAY(store), MAY(working), MAY(search), MAY(lifecycle), MAY(compaction), MAY(models),
        MAY(redaction), MAY(secrets), MAY(audit), MAY(limits), MAY(memory), MAY(remote),
        MAY(cluster), MAY(telemetry), MAY(trace_file), MAY(session_files), HIDDEN(tokens),
-       HIDDEN(language_model), HIDDEN(embed), HIDDEN(rerank), HIDDEN(clock), HIDDEN(log))
+       HIDDEN(language_model), HIDDEN(embed), HIDDEN(rerank), HIDDEN(clock), HIDDEN(log),
+       HIDDEN(exits_after_close))
 
 template const shape& shape_of<error>();
 template const shape& shape_of<item>();

@@ -100,7 +100,7 @@ void add_stale_items(const reader& bank, const run_summary& run, conflict_pager&
     return confidence * decay(time, bank.now(), lifecycle.confidence_half_life_seconds) <
            lifecycle.stale_threshold;
   };
-  const auto plain = run.plain_count(bank.ceiling());
+  const auto plain = run.plain.up_to(bank.ceiling());
   const bool none_is_stale = plain == 0 || !is_below(run.least_confidence, run.extremes.earliest);
   const bool all_are_stale = !none_is_stale && is_below(run.most_confidence, run.extremes.latest);
   if (none_is_stale || (all_are_stale && found.is_off_page(plain + run.other_items.size()))) {
@@ -156,7 +156,7 @@ conflicts_reply find_conflicts(const reader& bank, const conflicts_request& requ
   for (const auto& run : runs) {
     pace_work();
     add_stale_items(bank, *run, found);
-    items += run->plain_count(bank.ceiling());
+    items += run->plain.up_to(bank.ceiling());
     items += std::ranges::count_if(run->other_items, [&](seq_t seq) { return bank.shows(seq); });
   }
   return std::move(found).finish(items);

@@ -9,7 +9,7 @@ item_ranking::item_ranking(const reader& bank, rules given)
   for (const auto seq : rules_.favoured) {
     favour_.emplace(seq, rules_.favoured.size() - favour_.size());
   }
-  if (bank_.is_unfiltered()) {
+  if (bank_.session() == 0 && bank_.is_unfiltered()) {
     start_from_census();
     return;
   }
@@ -26,7 +26,7 @@ void item_ranking::start_from_census() {
     for (const auto seq : run->other_items) {
       size_ += offer(seq) ? 1 : 0;
     }
-    const auto count = run->plain_count(bank_.ceiling());
+    const auto count = run->plain.up_to(bank_.ceiling());
     if (count > 0 && !rules_.only_pinned_and_favoured) {
       size_ += count;
       unopened_.push_back(std::move(run));

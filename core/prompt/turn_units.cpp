@@ -1,6 +1,7 @@
 #include "core/prompt/turn_units.hpp"
 
 #include "core/ledger/lineage.hpp"
+#include "core/read/census.hpp"
 #include "core/summary/plan.hpp"
 #include "core/write/messages.hpp"
 
@@ -26,6 +27,49 @@ void add_with_its_unit(const reader& session, seq_t seq, std::vector<seq_t>& seq
   do {
     seqs.push_back(turns[first]);
   } while (continues(++first));
+}
+
+/// Counts the visible turns from `first` to before `end`, and adds the verified ones to `seqs`.
+std::size_t survey_turns(const reader& session, seq_t first, seq_t end, std::vector<seq_t>& seqs) {
+  const auto& turns = session.view().histories[session.session()].turns;
+  std::size_t visible = 0;
+  for (auto turn = std::lower_bound(turns.begin(), turns.end(), first);
+       turn != turns.end() && *turn < end; ++turn) {
+    if (session.see(*turn) != sight::hidden) {
+      ++visible;
+      if (session.state().at(*turn).trust == trust_level::verified) {
+        add_with_its_unit(session, *turn, seqs);
+      }
+    }
+  }
+  return visible;
+}
+
+/// The same from the session's start, by the census where that can stand for a run.
+std::size_t survey_turns_before(const reader& session, seq_t end, std::vector<seq_t>& seqs) {
+  if (end == 0 || !session.is_unfiltered()) {
+    return survey_turns(session, 1, end, seqs);
+  }
+  const auto& state = session.state();
+  const auto is_own = [&](seq_t seq) { return state.at(seq).session == session.session(); };
+  std::size_t visible = 0;
+  for (const auto& run : session.view().counts->of(state)) {
+    // A session's records start at its number.
+    if (run->last < session.session() || run->first >= end) {
+      continue;
+    }
+    if (run->last >= end || run->extremes.most_trust == trust_level::verified) {
+      visible += survey_turns(session, run->first, std::min(run->last + 1, end), seqs);
+      continue;
+    }
+    if (const auto own = run->turns.find(session.session()); own != run->turns.end()) {
+      visible += own->second.up_to(session.ceiling());
+    }
+    for (const auto seq : run->other_items) {
+      visible += is_own(seq) ? survey_turns(session, seq, seq + 1, seqs) : 0;
+    }
+  }
+  return visible;
 }
 
 } // namespace
@@ -65,17 +109,10 @@ unit_list list_units(const reader& session, const unit_window& window) {
     }
     seqs.push_back(turns[index]);
   }
-  auto visible = seqs.size();
-  for (std::size_t index = 0;
-       window.surveys_older && index < turns.size() && turns[index] < listed.whole_from; ++index) {
-    if (const auto seq = turns[index]; session.see(seq) != sight::hidden) {
-      ++visible;
-      if (state.at(seq).trust == trust_level::verified) {
-        add_with_its_unit(session, seq, seqs);
-      }
-    }
+  if (window.surveys_older) {
+    listed.unlisted = seqs.size();
+    listed.unlisted += survey_turns_before(session, listed.whole_from, seqs);
   }
-  listed.unlisted = window.surveys_older ? visible : 0;
   add_with_its_unit(session, anchor_of(session), seqs);
   add_with_its_unit(session, window.spared_turn, seqs);
   for (const auto seq : session.view().windows[session.session()].pinned) {

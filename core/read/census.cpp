@@ -1,6 +1,7 @@
 #include "core/read/census.hpp"
 
 #include "core/base/pacing.hpp"
+#include "core/write/messages.hpp"
 
 #include <numeric>
 
@@ -21,7 +22,10 @@ run_summary summarise_run(const bank_state& state, seq_t first, seq_t last) {
       run.other_items.push_back(seq);
       continue;
     }
-    ++run.count_by_sensitivity.at(static_cast<std::size_t>(each.sensitivity));
+    run.plain.add(each.sensitivity);
+    if (each.session != 0 && !message_traits::of(each).preamble) {
+      run.turns[each.session].add(each.sensitivity);
+    }
     run.extremes.take({each.time, each.time, each.trust});
     run.least_confidence = std::min(run.least_confidence, each.confidence());
     run.most_confidence = std::max(run.most_confidence, each.confidence());
@@ -38,8 +42,8 @@ bool is_plain_item(const bank_state& state, const entry& subject) {
          subject.standing() && subject.expires_at() == never && !subject.marks.pinned && !is_merged;
 }
 
-std::size_t run_summary::plain_count(sensitivity_level ceiling) const {
-  const auto counts = std::span(count_by_sensitivity).first(static_cast<std::size_t>(ceiling) + 1);
+std::size_t sensitivity_counts::up_to(sensitivity_level ceiling) const {
+  const auto counts = std::span(counts_).first(static_cast<std::size_t>(ceiling) + 1);
   return std::accumulate(counts.begin(), counts.end(), std::size_t{0});
 }
 

@@ -91,9 +91,9 @@ sight reader::see(seq_t seq) const {
 }
 
 bool reader::is_unfiltered() const {
-  const bool narrows = session_ != 0 || filter_.kind || filter_.since || filter_.until ||
-                       filter_.max_age_seconds || filter_.tier || filter_.min_trust ||
-                       filter_.min_confidence || !fields_.is_empty();
+  const bool narrows = filter_.kind || filter_.since || filter_.until || filter_.max_age_seconds ||
+                       filter_.tier || filter_.min_trust || filter_.min_confidence ||
+                       !fields_.is_empty();
   const bool widens = filter_.include_hidden || filter_.redact || settings_.redaction.placeholders;
   return !narrows && !widens && head_ == state().head();
 }

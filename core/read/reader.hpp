@@ -59,7 +59,8 @@ public:
   sight see(seq_t seq) const;
   bool shows(seq_t seq) const { return see(seq) == sight::shown; }
 
-  /// Whether it shows every standing item up to its ceiling, and nothing for those above.
+  /// Whether, of its session or else of the bank, it shows every standing item up to its ceiling
+  /// and nothing for those above.
   bool is_unfiltered() const;
 
   /// Whether it shows a merged note that says all that this item does.

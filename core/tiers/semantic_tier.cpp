@@ -108,23 +108,35 @@ bool semantic_tier::is_intact(std::string_view bytes) const {
          quick_hash(body, settings_hash());
 }
 
-std::optional<opened_checkpoint> semantic_tier::open(derived_blob blob,
-                                                     std::span<const outline> authorities) const {
-  if (!is_intact(blob.bytes)) {
-    return std::nullopt;
-  }
-  blob.bytes.resize(blob.bytes.size() - sizeof(std::uint64_t));
+bool opened_checkpoint::agrees_with(std::span<const outline> authorities) const {
   byte_writer logged;
   for (const auto& each : authorities) {
     write_outline(logged, each);
   }
+  byte_writer claimed;
+  for (const auto& each : outlines) {
+    if (is_authority(each.head.type)) {
+      write_outline(claimed, each);
+    }
+  }
+  return claimed.bytes() == logged.bytes();
+}
+
+std::optional<opened_checkpoint> semantic_tier::open(const derived_blob& blob) const {
+  if (!is_intact(blob.bytes)) {
+    return std::nullopt;
+  }
   try {
-    byte_reader in(blob.bytes);
+    byte_reader in(
+        std::string_view(blob.bytes).substr(0, blob.bytes.size() - sizeof(std::uint64_t)));
     in.raw(name_filter::stored_bytes);
-    const auto hash = in.fixed<digest>();
-    auto part = segment::read(in);
-    const auto outlines_at = blob.bytes.size() - in.left();
-    return opened_checkpoint{std::move(blob), hash, std::move(part), outlines_at, logged.take()};
+    opened_checkpoint opened{
+        .last = blob.last, .hash = in.fixed<digest>(), .part = segment::read(in)};
+    opened.outlines.reserve(opened.part.lengths().size());
+    while (!in.done()) {
+      opened.part.widen(extremes_of(opened.outlines.emplace_back(read_outline(in))));
+    }
+    return opened;
   } catch (const failure&) {
     return std::nullopt;
   }
@@ -134,22 +146,15 @@ bool semantic_tier::restore(bank_state& state, opened_checkpoint checkpoint) {
   if (!at_cut()) {
     return false;
   }
-  auto& [blob, hash, part, outlines_at, authorities] = checkpoint;
+  auto& [last, hash, part, outlines] = checkpoint;
   try {
-    byte_reader in(std::string_view(blob.bytes).substr(outlines_at));
     auto next = state;
     next.hash = hash;
-    byte_writer claimed;
-    while (!in.done()) {
-      const auto brief = read_outline(in);
-      if (is_authority(brief.head.type)) {
-        write_outline(claimed, brief);
-      }
+    for (const auto& brief : outlines) {
       apply(next, brief);
-      part.widen(extremes_of(brief));
     }
     if (part.first() != state.head() + 1 || part.end() != next.head() + 1 ||
-        part.lengths().empty() || next.head() != blob.last || claimed.bytes() != authorities) {
+        part.lengths().empty() || next.head() != last) {
       return false;
     }
     state = std::move(next);

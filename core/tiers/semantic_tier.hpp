@@ -30,13 +30,13 @@ private:
 };
 
 struct opened_checkpoint {
-  derived_blob blob;
+  seq_t last = 0;
   digest hash{};
   segment part{};
-  /// Where in the blob's bytes its outlines start.
-  std::size_t outlines_at = 0;
-  /// The outlines that it must have, as they are stored.
-  std::string authorities{};
+  std::vector<outline> outlines{};
+
+  /// `authorities` are the log's own rollbacks, forgets and grants within it.
+  bool agrees_with(std::span<const outline> authorities) const;
 };
 
 /// Keeps the search index, which covers every item from the moment it is acknowledged, and cuts the
@@ -49,10 +49,8 @@ public:
   void absorb(bank_id bank, std::span<const record_ptr> records);
 
   /// The half of restoring that needs no state, so that another thread can do it ahead. Nothing if
-  /// the checkpoint is damaged, or was made with other settings. `authorities` are the log's own
-  /// rollbacks, forgets and grants within it, with which it must agree.
-  std::optional<opened_checkpoint> open(derived_blob blob,
-                                        std::span<const outline> authorities) const;
+  /// the checkpoint is damaged, or was made with other settings.
+  std::optional<opened_checkpoint> open(const derived_blob& blob) const;
 
   /// Moves `state` and this tier past a checkpoint. False, with nothing changed, if it is damaged
   /// or does not start where they stand.

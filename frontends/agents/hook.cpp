@@ -91,12 +91,17 @@ void handle_event(hook_event& event, const std::function<config()>& load_setting
       folder.empty() ? std::filesystem::current_path() : std::filesystem::absolute(folder);
 
   auto settings = load_settings();
-  event.fields = unwrap(mask_secrets(std::move(given), settings.secrets));
+  settings.exits_after_close = true;
   settings.cluster.listen.reset();
   settings.lifecycle.sweep_interval_seconds = 0;
   settings.limits.timeout_ms = std::min(settings.limits.timeout_ms, hook_call_timeout_ms);
   const auto memory = unwrap(runtime::open(std::move(settings)));
   event.place = project_of(memory, event.folder);
+  if (event.name == "UserPromptSubmit") {
+    // The bank wakes while the patterns for secrets are compiled.
+    memory.list({.bank = event.place.bank, .page = {.limit = 1}}, [](const auto&) {});
+  }
+  event.fields = unwrap(mask_secrets(std::move(given), memory.settings().secrets));
   answer_event(memory, event);
 }
 

@@ -49,6 +49,7 @@ std::vector<std::string> invocation::settings_flags() const {
 runtime invocation::open() const {
   auto chosen = settings();
   chosen.cluster.listen.reset();
+  chosen.exits_after_close = true;
   return unwrap(runtime::open(std::move(chosen)));
 }
 

@@ -234,6 +234,9 @@ struct config {
   /// Hears of failovers, refused peers and the like. Called from several threads, and must be
   /// brief.
   std::function<void(const log_entry&)> log{};
+  /// For a program that exits once the runtime is closed. Closing then leaves the banks' memory to
+  /// the system, which is much faster than freeing it piece by piece.
+  bool exits_after_close = false;
 };
 
 /// Reads the YAML `file` if there is one, then the `MEMACTOR_*` variables, then `overrides`, each

@@ -15,16 +15,21 @@ struct varied_bank : fixture {
       const bool is_old = number < 1100 || (number >= 2100 && pick(2) == 0);
       json::object item{
           {"content", fmt::format("Parcel {}", number)},
-          {"session", fmt::format("s{}", number / 40)},
+          {"session", pick(4) == 0 ? "aside" : "chat"},
           {"time", fmt::format("2026-{:02}-{:02}T00:00:00Z", is_old ? 1 : 12, 1 + pick(28))},
-          {"trust", pick(300) == 0 ? "verified" : "user"},
+          {"trust", number > 2100 && pick(300) == 0 ? "verified" : "user"},
           {"sensitivity", pick(5) == 0 ? "confidential" : "public"}};
       if (pick(100) == 0) {
         item["expires_at"] = "2027-01-20T00:00:00Z";
       }
       items.push_back(std::move(item));
     }
-    ids = call("append", R"({"items":$})", items).at("ids").as_array();
+    const auto stored = call("append", R"({"items":$})", items).at("ids").as_array();
+    for (std::size_t place = 0; place < items.size(); ++place) {
+      if (!items[place].as_object().contains("expires_at")) {
+        ids.push_back(stored[place]);
+      }
+    }
   }
 
   std::size_t pick(std::size_t choices) { return random() % choices; }
@@ -44,6 +49,7 @@ struct varied_bank : fixture {
   }
 
   std::mt19937 random{1};
+  /// Those that can still be changed.
   json::array ids;
 };
 
@@ -51,17 +57,23 @@ struct varied_bank : fixture {
 
 CAF_TEST_FIXTURE_SCOPE(census_tests, varied_bank)
 
-CAF_TEST(a prompt without a session is what a look at every item gives) {
+CAF_TEST(a prompt is what a look at every item gives) {
   for (int round = 0; round < 4; ++round) {
-    for (const auto* options : {R"({"budget":1500})", R"({"budget":1500,"policy":"fifo"})",
-                                R"({"budget":900,"query":"parcel 17","explain":true})",
-                                R"({"budget":900,"max_sensitivity":"public"})",
-                                R"({"budget":900,"recall":{"query":"parcel 2000"}})"}) {
+    for (const auto* options :
+         {R"({"budget":1500})", R"({"budget":1500,"policy":"fifo"})",
+          R"({"budget":900,"query":"parcel 17","explain":true})",
+          R"({"budget":900,"max_sensitivity":"public"})",
+          R"({"budget":600,"session":"chat","policy":"fifo"})",
+          R"({"budget":600,"session":"chat","policy":"fifo","max_sensitivity":"public"})",
+          R"({"budget":900,"recall":{"query":"parcel 2000"}})"}) {
       auto request = with(options).as_object();
-      const auto quick = call("context", "$", request);
+      auto quick = call("context", "$", request);
       // It leaves nothing out, but a filter is tried on each item.
       request["since"] = "2000-01-01T00:00:00Z";
-      CAF_CHECK(call("context", "$", request) == quick);
+      auto thorough = call("context", "$", request);
+      quick.erase("prompt_id");
+      thorough.erase("prompt_id");
+      CAF_CHECK(thorough == quick);
       CAF_CHECK(!quick.at("kept").as_array().empty());
     }
     change_something();
