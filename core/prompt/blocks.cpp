@@ -212,6 +212,12 @@ void block_maker::adapt(seq_t seq, sourced_message& turn) const {
 }
 
 prompt_block block_maker::of_text(std::string text, std::vector<seq_t> sources) const {
+  std::vector<sourced_message> messages;
+  messages.push_back({text_message(message_role::user, std::move(text)), std::move(sources)});
+  return priced(std::move(messages), {});
+}
+
+prompt_block block_maker::of_summary(std::string text, std::vector<seq_t> sources) const {
   byte_writer key;
   // No unit's or run of words' key starts with two zeros.
   key.number(0);
@@ -223,9 +229,7 @@ prompt_block block_maker::of_text(std::string text, std::vector<seq_t> sources) 
   if (const auto* kept = cache_.unit(name)) {
     return {.messages = kept->messages, .tokens = kept->tokens};
   }
-  std::vector<sourced_message> messages;
-  messages.push_back({text_message(message_role::user, std::move(text)), std::move(sources)});
-  auto block = priced(std::move(messages), {});
+  auto block = of_text(std::move(text), std::move(sources));
   cache_.keep_unit(std::move(name), {block.messages, block.tokens});
   return block;
 }

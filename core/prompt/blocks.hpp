@@ -45,6 +45,9 @@ public:
   /// Several of those that follow each other, as one block. The turns must all be shown.
   prompt_block of_words(std::span<const kept_word> words) const;
   prompt_block of_text(std::string text, std::vector<seq_t> sources = {}) const;
+  /// The same, and cached. So the text must be all this bank's: no other's erasures reach the
+  /// cache.
+  prompt_block of_summary(std::string text, std::vector<seq_t> sources) const;
 
 private:
   /// Nothing if the unit depends on more than its own stored messages, and so cannot be cached.

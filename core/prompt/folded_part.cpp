@@ -105,7 +105,7 @@ public:
     }
     auto sources = sources_;
     sources.insert(sources.end(), masked_.begin(), masked_.end());
-    return maker_.of_text(*text, std::move(sources));
+    return maker_.of_summary(*text, std::move(sources));
   }
 
 private:
@@ -250,9 +250,9 @@ folded_part fold_earlier_turns(const reader& session, const block_maker& maker,
   condenser rest(session, maker, cut, shown);
   for (const auto seq : nodes.whole) {
     const auto full = session.load(seq);
-    auto block = maker.of_text(wrapped_summary(item_id(state.id, seq), state.at(seq).trust,
-                                               full ? full->body.value().text : ""),
-                               {seq});
+    auto block = maker.of_summary(wrapped_summary(item_id(state.id, seq), state.at(seq).trust,
+                                                  full ? full->body.value().text : ""),
+                                  {seq});
     if (block.tokens > room) {
       rest.add({seq, seq});
       continue;
