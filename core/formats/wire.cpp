@@ -52,7 +52,7 @@ std::vector<wire_message> to_wire(message_format format, std::span<const shared_
   std::optional<json::value> growing;
   const auto end_joining = [&] {
     if (growing) {
-      wire.back().form = std::make_shared<wire_form>(*std::move(growing));
+      wire.back().form = std::make_shared<wire_form>(std::move(*growing));
       growing.reset();
     }
   };

@@ -60,7 +60,9 @@ file_ptr from_zstandard(std::FILE* file, notice_counts& notices) {
   std::vector<char> packed(unpacking_buffer_bytes);
   std::vector<char> plain(unpacking_buffer_bytes);
   std::size_t wanted = 0;
-  std::rewind(file);
+  if (std::fseek(file, 0, SEEK_SET) != 0) {
+    fail(error_code::unavailable, "cannot read it: {}", std::generic_category().message(errno));
+  }
   while (const auto got = std::fread(packed.data(), 1, packed.size(), file)) {
     ZSTD_inBuffer input{packed.data(), got, 0};
     for (bool is_full = false; input.pos < input.size || (is_full && wanted != 0);) {

@@ -26,12 +26,11 @@ struct typed_operation {
 
   static std::optional<std::string> session_of(const void* given) {
     [[maybe_unused]] const auto& request = *static_cast<const Request*>(given);
-    if constexpr (std::is_same_v<Request, forget_request>) {
-      // It is the very name that has to go.
-      return std::nullopt;
-    } else if constexpr (requires { request.session; }) {
+    // A forget's session is the very name that has to go.
+    constexpr bool may_tell = !std::is_same_v<Request, forget_request>;
+    if constexpr (may_tell && requires { request.session; }) {
       return request.session;
-    } else if constexpr (requires { request.filter.session; }) {
+    } else if constexpr (may_tell && requires { request.filter.session; }) {
       return request.filter.session;
     } else {
       return std::nullopt;

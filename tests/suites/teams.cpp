@@ -216,7 +216,7 @@ CAF_TEST(a worker that outlives its lease cannot post and results do not expire)
 }
 
 CAF_TEST(a lapse is an event and wakes a waiting worker) {
-  const auto task = post(1).at(0);
+  post(1);
   claim(R"({"lease_seconds":1000})");
   restart();
   recorder events(memory(), {.types = {trace_type::lapse}});
