@@ -144,7 +144,13 @@ result<json::value> detail::parse_reply(std::string_view text) {
   return parse_within(2 * max_json_depth, std::numeric_limits<std::size_t>::max(), text);
 }
 
-json::value detail::stored_json(std::string_view text) { return unwrap(parse_reply(text)); }
+json::value detail::stored_json(std::string_view text) {
+  auto parsed = parse_reply(text);
+  if (!parsed) {
+    fail(error_code::corrupt, "a record holds JSON that is malformed");
+  }
+  return *std::move(parsed);
+}
 
 error detail::too_many_values() {
   return {error_code::too_large,

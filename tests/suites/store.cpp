@@ -1,5 +1,6 @@
 #define CAF_SUITE store
 
+#include "core/base/json.hpp"
 #include "core/ledger/ids.hpp"
 #include "persistence/log_store.hpp"
 #include "persistence/sqlite/schema.hpp"
@@ -195,6 +196,10 @@ CAF_TEST(verify finds what was removed or renamed) {
     CHECK_JSON(call("verify").at("first_bad_seq"), seq);
     CHECK_JSON(call("doctor").at("healthy"), "false");
   }
+}
+
+CAF_TEST(malformed JSON within a record is damage) {
+  CAF_CHECK(attempt([] { return stored_json("{\"a\":"); }).error().code == error_code::corrupt);
 }
 
 CAF_TEST(a damaged bank is not served and spares the others) {
