@@ -20,12 +20,13 @@ CAF_TEST(a burst of requests waits for room) {
     caf::actor_system_config usual;
     caf::actor_system system(usual);
     system.spawn(
-        [&stored, gateway = spawn_memory_actor(system, memory())](caf::event_based_actor* self) {
+        [&stored](caf::event_based_actor* self, const memory_actor& gateway) {
           for (int number = 0; number < 1000; ++number) {
             self->request(gateway, caf::infinite, save_note_request{"b", std::to_string(number)})
                 .then([&stored](const result<ids_reply>& reply) { stored += reply.ok() ? 1 : 0; });
           }
-        });
+        },
+        spawn_memory_actor(system, memory()));
   }
   CAF_CHECK_EQUAL(stored.load(), 1000);
   CAF_CHECK(listed(R"({"order":"newest","limit":1})").at(0) == "999");
