@@ -2,7 +2,6 @@
 
 #include "core/base/pacing.hpp"
 #include "core/ledger/ids.hpp"
-#include "core/read/census.hpp"
 
 namespace memactor::detail {
 namespace {
@@ -126,10 +125,10 @@ bool is_loose_note(const entry& each) {
          each.extra().traits == 0 && each.extra().identity == 0;
 }
 
-std::vector<note_sketch> sketch_loose_notes(const reader& bank) {
+std::vector<note_sketch> sketch_loose_notes(const reader& bank, const run_summaries& runs) {
   auto& words = analyser::of(bank.settings().search.language);
   std::vector<note_sketch> sketches;
-  for (const auto& run : bank.view().counts->of(bank.state())) {
+  for (const auto& run : runs) {
     if (!run->has_notes_without_session) {
       continue;
     }
@@ -149,7 +148,7 @@ conflicts_reply find_conflicts(const reader& bank, const conflicts_request& requ
   for (const auto& run : runs) {
     add_contradictions(bank, *run, found);
   }
-  for (const auto& group : group_alike(sketch_loose_notes(bank), duplicate_threshold)) {
+  for (const auto& group : group_alike(sketch_loose_notes(bank, runs), duplicate_threshold)) {
     found.add(conflict_type::duplicate, group);
   }
   std::size_t items = 0;

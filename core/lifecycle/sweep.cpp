@@ -92,8 +92,9 @@ sweep_proposal propose_sweep(const reader& bank, bool consolidate) {
   });
   proposal.idle = idle_sessions(bank);
   if (consolidate) {
-    for (const auto& group :
-         group_alike(sketch_loose_notes(bank), bank.settings().lifecycle.consolidation_threshold)) {
+    const auto runs = bank.view().counts->of(bank.state());
+    for (const auto& group : group_alike(sketch_loose_notes(bank, runs),
+                                         bank.settings().lifecycle.consolidation_threshold)) {
       if (auto merge = draft_merge(bank, group)) {
         proposal.merges.push_back(*std::move(merge));
       }
