@@ -9,8 +9,14 @@ namespace memactor::detail {
 
 class ledger_table;
 
-/// Whether an actor that blocks gets a thread of its own. A deterministic scheduler wants none.
-enum class threading : std::uint8_t { detached, scheduled };
+enum class threading : std::uint8_t {
+  /// The actor never waits. Under a deterministic scheduler, all count as such.
+  scheduled,
+  /// It waits for the store, and the scheduler keeps that from holding up any other.
+  blocking,
+  /// It waits for a model, on a thread of its own, which keeps the model's connections and buffers.
+  detached,
+};
 
 /// How much memory a bank holds. Its ledger writes it, and the directory reads it.
 using memory_gauge = std::shared_ptr<std::atomic<std::size_t>>;

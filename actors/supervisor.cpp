@@ -18,28 +18,31 @@ supervised<std::invoke_result_t<Spawn>> supervisor::supervise(const char* name, 
   return {std::move(spawn), report_restart};
 }
 
-supervisor::supervisor(caf::actor_system& system, services& shared, threading mode,
+supervisor::supervisor(caf::actor_system& system, services& shared, waiting_modes modes,
                        pool_sizes sizes)
     : shared_(shared), ledgers_(system, shared),
       directory_(supervise("directory", [&] { return spawn_directory(system, ledgers_); })),
-      writer_(supervise("writer", [&, mode] { return spawn_writer(system, shared, mode); })),
+      writer_(
+          supervise("writer", [&, modes] { return spawn_writer(system, shared, modes.store); })),
       compressor_(supervise("compressor", [&] { return spawn_compressor(system, shared); })),
       extractor_(supervise("extractor", [&] { return spawn_extractor(system, shared); })),
-      indexer_(supervise("indexer", [&, mode] { return spawn_indexer(system, shared, mode); })),
+      indexer_(
+          supervise("indexer", [&, modes] { return spawn_indexer(system, shared, modes.models); })),
       sweeper_(supervise("sweeper", [&] { return spawn_sweeper(system, shared); })),
       lanes_(sizes.readers, sizes.readers * shares_in_pool / 4) {
-  const auto fill = [&](auto& actors, std::size_t size, const char* name, auto spawn) {
+  const auto fill = [&](auto& actors, std::size_t size, const char* name, auto spawn,
+                        threading mode) {
     while (actors.size() < size) {
       actors.emplace_back(
           supervise(name, [&system, &shared, mode, spawn] { return spawn(system, shared, mode); }));
     }
   };
-  fill(retrievers_, sizes.readers * shares_in_pool, "retriever", spawn_retriever);
-  fill(control_retrievers_, sizes.readers, "retriever", spawn_retriever);
+  fill(retrievers_, sizes.readers * shares_in_pool, "retriever", spawn_retriever, modes.store);
+  fill(control_retrievers_, sizes.readers, "retriever", spawn_retriever, modes.store);
   fill(log_readers_, sizes.readers * (shared.store->is_remote() ? 1 : 2), "log_reader",
-       spawn_log_reader);
-  fill(conversations_, sizes.readers, "conversation", spawn_conversation);
-  fill(model_workers_, sizes.model_workers, "model_worker", spawn_model_worker);
+       spawn_log_reader, modes.store);
+  fill(conversations_, sizes.readers, "conversation", spawn_conversation, modes.store);
+  fill(model_workers_, sizes.model_workers, "model_worker", spawn_model_worker, modes.models);
   shared.actors = this;
   // These two work without being asked.
   directory_.get();

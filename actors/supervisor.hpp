@@ -20,8 +20,14 @@ public:
     std::size_t model_workers;
   };
 
+  /// How the actors run that wait for each of these.
+  struct waiting_modes {
+    threading store = threading::blocking;
+    threading models = threading::detached;
+  };
+
   /// Becomes `shared.actors`.
-  supervisor(caf::actor_system& system, services& shared, threading mode, pool_sizes sizes);
+  supervisor(caf::actor_system& system, services& shared, waiting_modes modes, pool_sizes sizes);
 
   /// For when no call is left. Each actor finishes its own work. `wait_for` must return once the
   /// actor has ended.

@@ -1,6 +1,7 @@
 #include "runtime/engine.hpp"
 
 #include "actors/supervisor.hpp"
+#include "actors/support/scheduler.hpp"
 #include "core/base/text.hpp"
 #include "core/codec/settings.hpp"
 #include "core/tokenizer/tokenizer.hpp"
@@ -23,7 +24,10 @@ std::size_t readers_for(const log_store& store) {
 }
 
 struct system_settings : caf::actor_system_config {
-  system_settings() { configure(*this, cores()); }
+  system_settings() {
+    configure(*this, cores());
+    use_relay_scheduler(*this);
+  }
 };
 
 void load_tokenizer(config& settings) {
@@ -48,7 +52,7 @@ class engine::running_actors {
 public:
   explicit running_actors(services& shared)
       : shared_(shared), bus_(spawn_trace_bus(system_, *shared.trace)),
-        supervisor_(system_, shared, threading::detached,
+        supervisor_(system_, shared, {},
                     {.readers = readers_for(*shared.store), .model_workers = model_calls_at_once}) {
   }
 

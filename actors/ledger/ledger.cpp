@@ -196,6 +196,7 @@ void ledger::on_committed(append_outcome outcome) {
   // Waking this batch's callers takes a while, which the next commit can spend on the disk.
   if (may_decide()) {
     advance();
+    run_receivers_elsewhere();
   }
   acknowledge(std::move(outcomes), batch.wildcard());
   if (shared_.searchers.embedder_available()) {

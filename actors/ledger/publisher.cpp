@@ -1,5 +1,6 @@
 #include "actors/ledger/publisher.hpp"
 
+#include "actors/support/scheduler.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/read/census.hpp"
 #include "core/vectors/bank_vectors.hpp"
@@ -61,6 +62,10 @@ void view_publisher::advance(bool flushes) {
                       shared_.trace->wants(trace_type::tier_move);
   if (is_due && parts_missing_ == 0 && !unpublished_.records.empty()) {
     publish();
+    // Nothing waits for the index, so it is built beside the next writes.
+    if (!is_awaited) {
+      run_receivers_elsewhere();
+    }
   }
 }
 

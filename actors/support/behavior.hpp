@@ -9,6 +9,7 @@
 
 #include "actors/spawn.hpp"
 #include "actors/support/requests.hpp"
+#include "actors/support/scheduler.hpp"
 
 #include <openssl/crypto.h>
 
@@ -50,6 +51,9 @@ void spawn_into(caf::typed_actor<Signatures...>& handle, caf::actor_system& syst
   const auto behavior = behavior_of<State, Signatures...>;
   if (mode == threading::detached) {
     handle = system.spawn<caf::detached>(behavior, make_state);
+  } else if (mode == threading::blocking) {
+    handle = system.spawn<caf::lazy_init>(behavior, make_state);
+    allow_to_block(*caf::actor_cast<caf::abstract_actor*>(handle));
   } else {
     handle = system.spawn(behavior, make_state);
   }

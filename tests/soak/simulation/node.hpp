@@ -18,7 +18,8 @@ public:
   node(caf::actor_system& system, config settings, std::shared_ptr<log_store> store,
        const std::function<void(const trace_event&)>& on_event)
       : dispatcher(std::move(settings), std::move(store)),
-        actors(system, shared, threading::scheduled, {.readers = 2, .model_workers = 1}) {
+        actors(system, shared, {threading::scheduled, threading::scheduled},
+               {.readers = 2, .model_workers = 1}) {
     // A subscriber has a thread of its own, so the events are taken before they reach it.
     shared.trace->connect([this, on_event](const trace_port::bus_message& message) {
       if (const auto* notice = std::get_if<trace_notice>(&message)) {
