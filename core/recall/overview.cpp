@@ -31,7 +31,9 @@ std::vector<dated_item> items_of_period(const candidate_pool& pool) {
     });
   }
   auto items = std::move(by_reading[by_reading[0].empty() ? 1 : 0]);
-  std::ranges::stable_sort(items, {}, [](const dated_item& each) { return each.known().time; });
+  std::ranges::sort(items, {}, [](const dated_item& each) {
+    return std::tuple(each.known().time, each.bank, each.seq);
+  });
   return items;
 }
 

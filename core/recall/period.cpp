@@ -91,8 +91,8 @@ std::optional<int> period::reading_for(const reader& bank, const entry& item) co
   return best;
 }
 
-void period::for_each_item(const reader& bank,
-                           const std::function<void(seq_t, int reading)>& visit) const {
+void period::for_each_item(const reader& bank, const std::function<void(seq_t, int reading)>& visit,
+                           const std::function<bool(timestamp)>& is_too_old) const {
   for (const auto& [bank_id, session] : sessions_) {
     if (bank_id == bank.state().id) {
       for (const auto seq : bank.view().histories[session].turns) {
@@ -100,12 +100,16 @@ void period::for_each_item(const reader& bank,
       }
     }
   }
-  for (const auto& part : *bank.view().index) {
-    const auto reaches = [&within = part->extremes()](const time_span& span) {
+  const auto& index = *bank.view().index;
+  for (auto part = index.rbegin(); part != index.rend(); ++part) {
+    const auto& within = (*part)->extremes();
+    const auto reaches = [&](const time_span& span) {
       return span.since <= within.latest && within.earliest < span.until;
     };
-    const auto end = std::ranges::any_of(spans_, reaches) ? part->end() : 0;
-    for (auto seq = part->first(); seq < end && seq <= bank.head(); ++seq) {
+    if (std::ranges::none_of(spans_, reaches) || (is_too_old && is_too_old(within.latest))) {
+      continue;
+    }
+    for (auto seq = std::min((*part)->end() - 1, bank.head()); seq >= (*part)->first(); --seq) {
       if (const auto reading = reading_for(bank, bank.state().at(seq))) {
         visit(seq, *reading);
       }

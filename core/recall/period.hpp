@@ -21,9 +21,10 @@ public:
   /// 0 if the item is of this period, 1 if it is of a less likely reading of it, and else nothing.
   std::optional<int> reading_for(const reader& bank, const entry& item) const;
 
-  /// Visits the records that have a reading, oldest first. They may be ones that are not shown.
-  void for_each_item(const reader& bank,
-                     const std::function<void(seq_t, int reading)>& visit) const;
+  /// Visits the records that have a reading, in no set order. They may be ones that are not shown.
+  /// It may pass over those whose time `is_too_old`.
+  void for_each_item(const reader& bank, const std::function<void(seq_t, int reading)>& visit,
+                     const std::function<bool(timestamp)>& is_too_old = nullptr) const;
 
   /// How likely it is that the item tells of this period, from 0 to 1.
   double nearness(const reader& bank, const entry& item) const;

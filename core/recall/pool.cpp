@@ -47,6 +47,28 @@ std::vector<match> best_matches_in(const reader& bank, const weighted_query& que
                                     : top_matches(index, query, limit, prior, bound);
 }
 
+bool candidate::load() {
+  constexpr std::size_t max_read_bytes = 8192;
+  if (full) {
+    return true;
+  }
+  full = bank->load(seq);
+  if (!full) {
+    return false;
+  }
+  const auto text = prefix_of(full->body.value().text, max_read_bytes);
+  std::vector<token> tokens;
+  tokens.reserve(text.size() / 4);
+  analyser::of(bank->settings().search.language).analyse(text, tokens);
+  words.reserve(tokens.size());
+  for (const auto& word : tokens) {
+    if (word.role == token_role::word) {
+      words.push_back(word.id);
+    }
+  }
+  return true;
+}
+
 double candidate::relevance() const { return std::accumulate(signals.begin(), signals.end(), 0.0); }
 
 double candidate::coverage(const weighted_query& question) const {
@@ -61,7 +83,8 @@ candidate* candidate_pool::add(const reader& bank, seq_t seq) {
   const auto place = static_cast<std::uint64_t>(&bank - asked_.banks.data()) << 32U | seq;
   const auto [known, fresh] = by_place_.try_emplace(place, nullptr);
   if (fresh && admits(bank, seq)) {
-    auto& added = candidates_.emplace_back(candidate{&bank, seq});
+    auto& added = candidates_.emplace_back(
+        candidate{&bank, seq, &bank.state().at(seq), std::pmr::vector<float>(&arena_)});
     const auto& part = segment_holding(*bank.view().index, seq);
     added.length = part.lengths()[seq - part.first()];
     added.matches.reserve(asked_.words.terms.size());
@@ -76,36 +99,36 @@ candidate* candidate_pool::add(const reader& bank, seq_t seq) {
 }
 
 std::vector<candidate*> candidate_pool::leaders(std::size_t count) {
-  std::vector<std::tuple<double, seq_t, candidate*>> ranked;
+  struct rank {
+    double relevance;
+    seq_t seq;
+    candidate* holder;
+  };
+  const auto leads = [](const rank& a, const rank& b) {
+    return a.relevance != b.relevance
+               ? a.relevance > b.relevance
+               : std::pair(a.seq, a.holder->bank) > std::pair(b.seq, b.holder->bank);
+  };
+  std::vector<rank> ranked;
+  ranked.reserve(candidates_.size());
   for (auto& each : candidates_) {
     if (const auto relevance = each.relevance(); relevance > 0) {
-      ranked.emplace_back(relevance, each.seq, &each);
+      ranked.push_back({relevance, each.seq, &each});
     }
   }
-  const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(std::min(count, ranked.size()));
-  std::partial_sort(ranked.begin(), end, ranked.end(), std::greater());
-  std::vector<candidate*> best;
-  std::transform(ranked.begin(), end, std::back_inserter(best),
-                 [](const auto& each) { return std::get<candidate*>(each); });
+  if (count < ranked.size()) {
+    std::ranges::nth_element(ranked, ranked.begin() + static_cast<std::ptrdiff_t>(count), leads);
+    ranked.resize(count);
+  }
+  std::ranges::sort(ranked, leads);
+  std::vector<candidate*> best(ranked.size());
+  std::ranges::transform(ranked, best.begin(), &rank::holder);
   return best;
 }
 
 std::vector<candidate*> candidate_pool::loaded_leaders(std::size_t count) {
-  constexpr std::size_t max_read_bytes = 8192;
   auto best = leaders(count);
-  for (auto* each : best) {
-    if (each->full) {
-      continue;
-    }
-    each->full = each->bank->load(each->seq);
-    const auto text = each->full ? prefix_of(each->full->body.value().text, max_read_bytes) : "";
-    for (const auto& word : analyser::of(each->bank->settings().search.language).analyse(text)) {
-      if (word.role == token_role::word) {
-        each->words.push_back(word.id);
-      }
-    }
-  }
-  std::erase_if(best, [](const candidate* each) { return !each->full; });
+  std::erase_if(best, [](candidate* each) { return !each->load(); });
   return best;
 }
 

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <deque>
+#include <memory_resource>
 
 namespace memactor::detail {
 
@@ -14,8 +15,9 @@ inline constexpr std::size_t signal_count = static_cast<std::size_t>(recall_sign
 struct candidate {
   const reader* bank = nullptr;
   seq_t seq = 0;
+  const entry* its_entry = nullptr;
   /// For each term of the question: how much of its weight this item earns.
-  std::vector<float> matches{};
+  std::pmr::vector<float> matches{};
   std::uint16_t length = 0;
   std::array<double, signal_count> signals{};
   double score = 0;
@@ -27,7 +29,9 @@ struct candidate {
   /// Of a long item that has been ranked by it.
   std::optional<text_passage> passage{};
 
-  const entry& known() const { return bank->state().at(seq); }
+  const entry& known() const { return *its_entry; }
+  /// Sets `full` and `words`. False if it is erased.
+  bool load();
   double& from(recall_signal signal) { return signals.at(static_cast<std::size_t>(signal)); }
   double relevance() const;
   /// The weight of the question's terms that it holds at all.
@@ -58,7 +62,7 @@ public:
   }
   /// Null for an item that it does not admit.
   candidate* add(const reader& bank, seq_t seq);
-  std::deque<candidate>& all() { return candidates_; }
+  std::pmr::deque<candidate>& all() { return candidates_; }
 
   /// The most relevant, best first.
   std::vector<candidate*> leaders(std::size_t count);
@@ -66,6 +70,8 @@ public:
   std::vector<candidate*> loaded_leaders(std::size_t count);
 
   const question& asked() const { return asked_; }
+  /// For the many small things of a recall. It frees nothing until the pool ends.
+  std::pmr::memory_resource* arena() { return &arena_; }
 
   /// Set with the score for words.
   named_sources named;
@@ -73,8 +79,9 @@ public:
 private:
   const question& asked_;
   const skip_test& skips_;
-  std::deque<candidate> candidates_;
-  std::unordered_map<std::uint64_t, candidate*> by_place_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::deque<candidate> candidates_{&arena_};
+  std::pmr::unordered_map<std::uint64_t, candidate*> by_place_{&arena_};
 };
 
 } // namespace memactor::detail

@@ -26,6 +26,36 @@ constexpr ranking_weights usual_weights;
 
 double trust_share(trust_level trust) { return static_cast<double>(trust) / 3; }
 
+/// Keeps the newest of the items that it is given.
+class newest_items {
+public:
+  explicit newest_items(std::size_t limit) : limit_(limit) {}
+
+  bool is_too_old(timestamp time) const {
+    return heap_.size() == limit_ && time < heap_.front().first;
+  }
+
+  void add(timestamp time, seq_t seq) {
+    heap_.emplace_back(time, seq);
+    std::ranges::push_heap(heap_, std::greater());
+    if (heap_.size() > limit_) {
+      std::ranges::pop_heap(heap_, std::greater());
+      heap_.pop_back();
+    }
+  }
+
+  /// Newest first.
+  std::vector<std::pair<timestamp, seq_t>> sorted() && {
+    std::ranges::sort_heap(heap_, std::greater());
+    return std::move(heap_);
+  }
+
+private:
+  std::size_t limit_;
+  /// Its top is the oldest.
+  std::vector<std::pair<timestamp, seq_t>> heap_;
+};
+
 class ranker {
 public:
   ranker(std::span<const reader> banks, const recall_request& request, const recall_aids& aids,
@@ -87,35 +117,38 @@ private:
            (has_passages(subject) && !asked_.text.empty());
   }
 
-  /// Takes the newest of the items that `for_each` visits.
-  template <class Walk>
-  void take_newest_of(const reader& bank, Walk for_each) {
-    std::vector<std::pair<timestamp, seq_t>> found;
-    for_each([&](seq_t seq) {
-      const auto& each = bank.state().at(seq);
-      if (fits_budget(each) && pool_.admits(bank, seq)) {
-        found.emplace_back(each.time, seq);
-      }
-      return true;
-    });
-    const auto end =
-        found.begin() + static_cast<std::ptrdiff_t>(std::min(found.size(), pool_size()));
-    std::partial_sort(found.begin(), end, found.end(), std::greater());
-    std::for_each(found.begin(), end, [&](const auto& each) { pool_.add(bank, each.second); });
+  void offer(const reader& bank, seq_t seq, newest_items& newest) const {
+    const auto& subject = bank.state().at(seq);
+    if (!newest.is_too_old(subject.time) && fits_budget(subject) && pool_.admits(bank, seq)) {
+      newest.add(subject.time, seq);
+    }
+  }
+
+  void add_to_pool(const reader& bank, newest_items newest) {
+    for (const auto& [time, seq] : std::move(newest).sorted()) {
+      pool_.add(bank, seq);
+    }
   }
 
   void take_newest() {
     for (const auto& bank : banks_) {
-      take_newest_of(bank, [&](const auto& take) { bank.walk(1, list_order::oldest, take); });
+      newest_items newest(pool_size());
+      bank.walk(max_seq, list_order::newest, [&](seq_t seq) {
+        offer(bank, seq, newest);
+        return true;
+      });
+      add_to_pool(bank, std::move(newest));
     }
   }
 
   /// What was said at the time that the question names may answer in other words.
   void gather_period() {
     for (const auto& bank : banks_) {
-      take_newest_of(bank, [&](const auto& take) {
-        asked_.time.for_each_item(bank, [&](seq_t seq, int) { take(seq); });
-      });
+      newest_items newest(pool_size());
+      asked_.time.for_each_item(
+          bank, [&](seq_t seq, int) { offer(bank, seq, newest); },
+          [&](timestamp time) { return newest.is_too_old(time); });
+      add_to_pool(bank, std::move(newest));
     }
   }
 

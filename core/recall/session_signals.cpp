@@ -2,6 +2,7 @@
 
 #include "core/recall/dialogue.hpp"
 #include "core/recall/signals.hpp"
+#include "core/write/messages.hpp"
 
 #include <map>
 
@@ -17,6 +18,9 @@ struct placed_turn {
 /// How many turns on from `earlier` a turn of the same session is.
 std::ptrdiff_t turns_between(const candidate& earlier, const candidate& later) {
   constexpr std::ptrdiff_t far = 400;
+  if (later.known().previous == earlier.seq && !message_traits::of(earlier.known()).preamble) {
+    return 1;
+  }
   const auto& bank = *later.bank;
   const auto& turns = bank.view().histories[later.known().session].turns;
   auto next = std::lower_bound(turns.begin(), turns.end(), earlier.seq);
@@ -33,14 +37,15 @@ std::ptrdiff_t turns_between(const candidate& earlier, const candidate& later) {
 
 /// The candidates of each session, in order. An item outside any session is one of its own, so that
 /// it stands level with those inside one.
-std::vector<std::vector<placed_turn>> by_session(candidate_pool& pool) {
-  std::map<std::pair<const reader*, seq_t>, std::vector<placed_turn>> sessions;
+std::pmr::vector<std::pmr::vector<placed_turn>> by_session(candidate_pool& pool) {
+  std::pmr::map<std::pair<const reader*, seq_t>, std::pmr::vector<placed_turn>> sessions(
+      pool.arena());
   for (auto& each : pool.all()) {
     const auto session = each.known().session;
     // A session's number is the seq of its first item, so no other session has a lone item's.
     sessions[{each.bank, session != 0 ? session : each.seq}].push_back({&each});
   }
-  std::vector<std::vector<placed_turn>> ordered;
+  std::pmr::vector<std::pmr::vector<placed_turn>> ordered(pool.arena());
   ordered.reserve(sessions.size());
   for (auto& [session, turns] : sessions) {
     std::ranges::sort(turns, {}, [](const placed_turn& each) { return each.turn->seq; });
@@ -144,7 +149,7 @@ void score_crowding(candidate_pool& pool) {
     return;
   }
   constexpr double most_counted = 10;
-  std::map<std::pair<const reader*, seq_t>, double> better;
+  std::pmr::map<std::pair<const reader*, seq_t>, double> better(pool.arena());
   for (auto* each : pool.leaders(pool.all().size())) {
     if (const auto session = each->known().session; session != 0) {
       const auto count = std::min(most_counted, better[{each->bank, session}]++);

@@ -1,5 +1,6 @@
 #include "core/recall/signals.hpp"
 
+#include "core/base/sort_unique.hpp"
 #include "core/recall/dialogue.hpp"
 #include "core/search/document.hpp"
 #include "core/write/messages.hpp"
@@ -39,7 +40,7 @@ bool is_exchange(const candidate& first, const candidate& second) {
 named_sources sources_named(candidate_pool& pool) {
   const auto& terms = pool.asked().words.terms;
   named_sources named{std::vector<bool>(terms.size()), {}};
-  std::set<name_hash> seen;
+  std::pmr::set<name_hash> seen(pool.arena());
   for (const auto& each : pool.all()) {
     const auto full = seen.size() < read_leaders && seen.insert(each.known().source()).second
                           ? each.bank->load(each.seq)
@@ -57,6 +58,42 @@ named_sources sources_named(candidate_pool& pool) {
     }
   }
   return named;
+}
+
+/// The words that follow each other in the question, as places among its terms.
+std::vector<std::pair<std::size_t, std::size_t>> pairs_in(const question& asked) {
+  constexpr std::size_t max_pairs = 32;
+  const auto& terms = asked.words.terms;
+  const auto place_of = [&](term word) {
+    return static_cast<std::size_t>(std::ranges::find(terms, word, &query_term::id) -
+                                    terms.begin());
+  };
+  std::vector<std::pair<std::size_t, std::size_t>> pairs;
+  for (std::size_t i = 0; i + 1 < asked.sequence.size() && i < max_pairs; ++i) {
+    const auto first = place_of(asked.sequence[i]);
+    const auto second = place_of(asked.sequence[i + 1]);
+    if (first < terms.size() && second < terms.size()) {
+      pairs.emplace_back(first, second);
+    }
+  }
+  return pairs;
+}
+
+/// 1 if `second` comes right after `first` somewhere, and less if it is only near.
+double closeness(std::span<const term> words, term first, term second) {
+  constexpr std::ptrdiff_t window = 4;
+  double best = 0;
+  for (auto at = words.begin(); (at = std::find(at, words.end(), first)) != words.end(); ++at) {
+    if (at + 1 != words.end() && at[1] == second) {
+      return 1;
+    }
+    const auto start = at - std::min(window, at - words.begin());
+    const auto end = at + std::min(window + 1, words.end() - at);
+    if (std::find(start, end, second) != end) {
+      best = near_share;
+    }
+  }
+  return best;
 }
 
 /// Feedback only reorders candidates, so in a large bank it searches just the segments that hold
@@ -114,7 +151,7 @@ void score_neighbours(candidate_pool& pool, double unit) {
                                                       {-2, 0.65 * back},
                                                       {3, 0.3 * forward},
                                                       {4, 0.3 * forward}}};
-  std::map<candidate*, std::vector<double>> borrowed;
+  std::pmr::unordered_map<candidate*, std::pmr::vector<double>> borrowed(pool.arena());
   for (auto* giver : pool.leaders(spreading_leaders)) {
     if (!in_dialogue(*giver->bank, giver->seq)) {
       continue;
@@ -155,27 +192,17 @@ void score_source(candidate_pool& pool) {
 }
 
 void score_phrases(candidate_pool& pool) {
-  constexpr std::ptrdiff_t window = 4;
-  constexpr std::size_t max_pairs = 32;
-  const auto& sequence = pool.asked().sequence;
   // A long message shares a few pairs of words with any long text.
   const auto gain = pool.asked().weights.phrases * (1 - pool.asked().share_of_long());
-  for (auto* each :
-       sequence.size() < 2 ? std::vector<candidate*>() : pool.loaded_leaders(read_leaders)) {
+  const auto& terms = pool.asked().words.terms;
+  const auto pairs = pairs_in(pool.asked());
+  for (auto* each : pool.leaders(pairs.empty() ? 0 : read_leaders)) {
     double together = 0;
-    for (std::size_t i = 0; i + 1 < sequence.size() && i < max_pairs; ++i) {
-      double best = 0;
-      const auto& words = each->words;
-      for (auto at = words.begin(); (at = std::find(at, words.end(), sequence[i])) != words.end();
-           ++at) {
-        const auto first = at - std::min(window, at - words.begin());
-        const auto last = at + std::min(window + 1, words.end() - at);
-        const bool adjacent = at + 1 != words.end() && at[1] == sequence[i + 1];
-        best = std::max(best, adjacent                                          ? 1
-                              : std::find(first, last, sequence[i + 1]) != last ? near_share
-                                                                                : 0);
+    for (const auto& [first, second] : pairs) {
+      // The index tells which items are worth reading.
+      if (each->matches[first] > 0 && each->matches[second] > 0 && each->load()) {
+        together += closeness(each->words, terms[first].id, terms[second].id);
       }
-      together += best;
     }
     each->scale(recall_signal::phrases, 1 + gain * std::min(together, 3.0));
   }
@@ -211,6 +238,12 @@ void cap_by_trust(candidate_pool& pool) {
         borrowed.begin(), borrowed.end(), 0.0,
         [&](double sum, recall_signal signal) { return sum + each.from(signal); });
   };
+  const auto differ_in_trust = [](const candidate& a, const candidate& b) {
+    return a.known().trust != b.known().trust;
+  };
+  if (std::ranges::adjacent_find(pool.all(), differ_in_trust) == pool.all().end()) {
+    return;
+  }
   auto ranked = pool.leaders(pool.all().size());
   std::ranges::sort(ranked, std::greater(), [](candidate* each) { return each->from(words); });
   // For each trust, the most support that any rival above it has.
@@ -235,13 +268,14 @@ void cap_by_trust(candidate_pool& pool) {
 void score_feedback(candidate_pool& pool) {
   constexpr std::size_t feedback_terms = 24;
   const auto& asked = pool.asked();
-  std::map<term, float> shared;
+  std::pmr::map<term, float> shared(pool.arena());
   for (const auto* each : pool.loaded_leaders(lending_leaders)) {
     // A turn that is here only for its neighbours' words would mostly lend filler to itself.
     const bool lends = each->signals[static_cast<std::size_t>(recall_signal::words)] > 0 &&
                        in_dialogue(*each->bank, each->seq);
-    for (const auto word :
-         lends ? std::set(each->words.begin(), each->words.end()) : std::set<term>()) {
+    auto words = lends ? each->words : std::vector<term>();
+    sort_unique(words);
+    for (const auto word : words) {
       shared[word] += std::ranges::count(asked.words.terms, word, &query_term::id) == 0
                           ? static_cast<float>(each->relevance())
                           : 0;

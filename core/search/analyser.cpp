@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t max_stemmed_bytes = 48;
 constexpr std::size_t min_short_hash = 7;
 constexpr std::size_t max_short_hash = 12;
-constexpr std::size_t max_remembered_stems = 1U << 17U;
+constexpr std::size_t max_remembered_stems = 1U << 15U;
 
 enum class character_class : std::uint8_t { other, word, unspaced, symbol };
 
@@ -312,7 +312,7 @@ token analyser::stem(std::string_view word) {
   const auto key = quick_hash(word);
   // The table grows with use, so that a short-lived program does not pay for a large one.
   if (misses_ >= stems_.size() / 2 && stems_.size() < max_remembered_stems) {
-    stems_.assign(std::max<std::size_t>(stems_.size() * 8, 256), {});
+    stems_.assign(std::max<std::size_t>(stems_.size() * 8, 512), {});
   }
   auto& slot = stems_[key & (stems_.size() - 1)];
   if (slot.first == key) {

@@ -9,10 +9,14 @@ constexpr float k1 = 1.0F;
 constexpr float b = 0.4F;
 constexpr float variant_boost = 0.5F;
 constexpr std::size_t max_query_terms = 1024;
+constexpr std::size_t cache_line_bytes = 64;
 
-bool better(const match& x, const match& y) {
-  return std::pair(x.score(), x.seq) > std::pair(y.score(), y.seq);
-}
+/// Keeps a rounding error in a bound from ruling out a document that would just make the cut.
+constexpr float margin = 1.0001F;
+
+constexpr auto better = [](const match& x, const match& y) {
+  return x.score() != y.score() ? x.score() > y.score() : x.seq > y.seq;
+};
 
 /// Keeps the best matches in a heap whose top is the worst of them.
 class best_matches {
@@ -21,8 +25,12 @@ public:
 
   float threshold() const { return threshold_; }
 
+  bool would_take(const match& found) const {
+    return heap_.size() < limit_ ? found.score() > 0 : better(found, heap_.front());
+  }
+
   void offer(const match& found) {
-    if (found.score() <= threshold_) {
+    if (!would_take(found)) {
       return;
     }
     if (heap_.size() == limit_) {
@@ -45,88 +53,186 @@ private:
   std::vector<match> heap_;
 };
 
-void prefetch(const segment& part, std::span<const query_term> terms) {
-  for (const auto& each : terms) {
-    part.prefetch_bucket(each.id);
+/// Keeps the matches that may be among the best, going by the most that their priors can be.
+class shortlist {
+public:
+  explicit shortlist(std::size_t limit) : limit_(limit), prunes_at_(2 * limit) {}
+
+  /// It holds every match that was offered with more than this.
+  float floor() const { return floor_; }
+
+  void offer(const match& hoped) {
+    if (hoped.score() > floor_) {
+      matches_.push_back(hoped);
+    }
+    if (matches_.size() >= prunes_at_) {
+      prune();
+    }
   }
-  for (const auto& each : terms) {
-    part.prefetch_slot(each.id);
+
+  /// Calls `visit(match)`, best first, until it returns false.
+  template <class Visit>
+  void drain(Visit visit) {
+    const auto worse = [](const match& x, const match& y) { return better(y, x); };
+    std::ranges::make_heap(matches_, worse);
+    while (!matches_.empty() && visit(matches_.front())) {
+      std::ranges::pop_heap(matches_, worse);
+      matches_.pop_back();
+    }
+  }
+
+private:
+  void prune() {
+    // A prior seldom falls further below its bound, unless a filter rules the document out.
+    constexpr float usual_share_of_bound = 0.9F;
+    const auto last = matches_.begin() + static_cast<std::ptrdiff_t>(limit_ - 1);
+    std::ranges::nth_element(matches_, last, better);
+    floor_ = last->score() * usual_share_of_bound;
+    std::erase_if(matches_, [&](const match& each) { return each.score() <= floor_; });
+    prunes_at_ = matches_.size() + std::max(limit_, matches_.size() / 2);
+  }
+
+  std::size_t limit_;
+  std::size_t prunes_at_;
+  float floor_ = 0;
+  std::vector<match> matches_;
+};
+
+void prefetch(std::string_view bytes) {
+  for (std::size_t at = 0; at < bytes.size(); at += cache_line_bytes) {
+    __builtin_prefetch(&bytes[at]);
   }
   // GCC would otherwise find that this function does nothing, and drop its calls.
+  asm volatile("");
+}
+
+/// Looking a term up is three cache misses in a row: the segment, a bucket and a slot. This
+/// announces one of them for each of the next three segments, so that the waits overlap.
+template <class Iterator>
+void prefetch_after(Iterator part, Iterator end, std::span<const query_term> terms) {
+  const auto left = end - part;
+  if (left > 3) {
+    prefetch({reinterpret_cast<const char*>(part[3].get()), sizeof(segment)});
+  }
+  for (const auto& each : terms) {
+    if (left > 2) {
+      part[2]->prefetch_bucket(each.id);
+    }
+    if (left > 1) {
+      part[1]->prefetch_slot(each.id);
+    }
+  }
+  // As in `prefetch`.
   asm volatile("");
 }
 
 /// Adds up one query's scores, a segment at a time.
 class segment_scorer {
 public:
-  explicit segment_scorer(const weighted_query& query) : query_(query), lists_(query.terms.size()) {
-    for (std::size_t length = 0; length < once_.size(); ++length) {
-      once_[length] = saturation(1, static_cast<float>(length), query.average_length);
+  explicit segment_scorer(const weighted_query& query)
+      : terms_(query.terms), average_length_(query.average_length), lists_(terms_.size()),
+        next_lists_(terms_.size()), ceilings_(terms_.size() + 1) {
+    // After the rare terms, most documents that have a common one are known to be out of the race.
+    std::ranges::stable_sort(terms_, std::greater(), &query_term::weight);
+  }
+
+  /// Finds the terms in the segment that comes after the one now scored, so that their postings
+  /// and its lengths load meanwhile.
+  void look_ahead(const segment* next) {
+    constexpr std::size_t most_announced = 256;
+    std::swap(lists_, next_lists_);
+    if (next == nullptr) {
+      return;
+    }
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < terms_.size(); ++i) {
+      next_lists_[i] = next->find(terms_[i].id);
+      const auto postings = next_lists_[i].postings;
+      prefetch(bytes_of(postings.first(std::min(postings.size(), most_announced))));
+      count += postings.size();
+    }
+    // So many postings look at most of the lengths' cache lines.
+    if (count * cache_line_bytes > next->lengths().size_bytes()) {
+      prefetch(bytes_of(next->lengths()));
     }
   }
 
-  /// The documents that score more than `least`, with their scores, newest first.
-  std::span<const std::pair<std::size_t, float>> above(const segment& part, float least) {
-    found_.clear();
-    prefetch(part, query_.terms);
-    float ceiling = 0;
-    for (std::size_t i = 0; i < lists_.size(); ++i) {
-      lists_[i] = part.find(query_.terms[i].id);
-      __builtin_prefetch(lists_[i].postings.data());
-      ceiling += query_.terms[i].weight *
-                 saturation(lists_[i].max_frequency, lists_[i].min_length, query_.average_length);
+  /// The documents that score more than `least`, with their scores.
+  std::span<const std::pair<std::size_t, float>> above(std::span<const std::uint16_t> lengths,
+                                                       float least) {
+    for (auto i = lists_.size(); i-- > 0;) {
+      const auto most = saturation(lists_[i].max_frequency, lists_[i].min_length, average_length_);
+      ceilings_[i] = ceilings_[i + 1] + terms_[i].weight * most;
     }
-    if (ceiling > least) {
-      add_up(part.lengths(), least);
+    float best = 0;
+    for (std::size_t i = 0; i < lists_.size() && best + ceilings_[i] > least; ++i) {
+      best = std::max(best, add_term(i, lengths, least - ceilings_[i]));
+    }
+    found_.clear();
+    for (const auto document : std::span(touched_).first(std::exchange(touched_count_, 0))) {
+      if (const auto score = std::exchange(scores_[document], 0.0F); score > least) {
+        found_.emplace_back(document, score);
+      }
     }
     return found_;
   }
 
 private:
-  void add_up(std::span<const std::uint16_t> lengths, float least) {
-    std::size_t postings = 0;
-    // A score only grows, so a document is noted at the moment that it passes.
-    for (std::size_t i = 0; i < lists_.size(); ++i) {
-      const auto weight = query_.terms[i].weight;
-      for (const auto each : lists_[i].postings) {
-        const auto length = lengths[each.document()];
-        const auto earned =
-            each.step() == 0 && length < once_.size()
-                ? once_[length]
-                : saturation(posting::frequencies[each.step()], length, query_.average_length);
-        const auto before = scores_[each.document()];
-        const auto after = scores_[each.document()] = before + weight * earned;
-        if (after > least && before <= least) {
-          found_.emplace_back(each.document(), 0);
-        }
+  /// Passes over the documents that have no more than `needed` so far. Gives the best new score.
+  float add_term(std::size_t index, std::span<const std::uint16_t> lengths, float needed) {
+    const auto weight = terms_[index].weight;
+    const auto average_length = average_length_;
+    auto count = touched_count_;
+    float best = 0;
+    for (const auto each : lists_[index].postings) {
+      const auto document = each.document();
+      const auto before = scores_[document];
+      if (before <= needed) {
+        continue;
       }
-      postings += lists_[i].postings.size();
+      const auto earned =
+          saturation(posting::frequencies[each.step()], lengths[document], average_length);
+      scores_[document] = before + weight * earned;
+      best = std::max(best, scores_[document]);
+      touched_[count] = static_cast<std::uint16_t>(document);
+      count += before == 0 && scores_[document] > 0 ? 1 : 0;
     }
-    std::ranges::sort(found_, std::greater());
-    for (auto& [document, score] : found_) {
-      score = scores_[document];
-    }
-    if (postings * floats_per_posting > lengths.size()) {
-      std::fill_n(scores_.begin(), lengths.size(), 0.0F);
-      return;
-    }
-    for (const auto& list : lists_) {
-      for (const auto each : list.postings) {
-        scores_[each.document()] = 0;
-      }
-    }
+    touched_count_ = count;
+    return best;
   }
 
-  /// Clearing one score by its posting costs as much as clearing so many in a row.
-  static constexpr std::size_t floats_per_posting = 16;
-
-  const weighted_query& query_;
+  std::vector<query_term> terms_;
+  float average_length_;
   std::vector<posting_list> lists_;
-  /// What a term earns by occurring once, for each length.
-  std::array<float, 256> once_{};
-  std::vector<float> scores_ = std::vector<float>(segment::max_records);
+  std::vector<posting_list> next_lists_;
+  /// The most that each term and those after it can add to a score.
+  std::vector<float> ceilings_;
+  std::array<float, segment::max_records> scores_{};
+  /// The documents whose score is not 0, and a spare place.
+  std::array<std::uint16_t, segment::max_records + 1> touched_{};
+  std::size_t touched_count_ = 0;
   std::vector<std::pair<std::size_t, float>> found_;
 };
+
+/// Calls `visit(match)` for each document that may score `least()` or more, and for some that
+/// cannot. The match's prior is the most that it can be.
+template <class Least, class Visit>
+void scan(const search_index& index, const weighted_query& query, const prior_bound& bound,
+          Least least, Visit visit) {
+  segment_scorer scorer(query);
+  // The newest tend to score most, which rules out more of the rest.
+  scorer.look_ahead(index.empty() ? nullptr : index.back().get());
+  for (auto each = index.rbegin(); each != index.rend(); ++each) {
+    const auto next = std::next(each);
+    prefetch_after(next, index.rend(), query.terms);
+    scorer.look_ahead(next != index.rend() ? next->get() : nullptr);
+    const auto& part = **each;
+    const auto most = bound ? std::min(1.0F, bound(part.extremes()) * margin) : 1;
+    for (const auto& [document, score] : scorer.above(part.lengths(), least() / (most * margin))) {
+      visit(match{part.first() + static_cast<seq_t>(document), score, most});
+    }
+  }
+}
 
 } // namespace
 
@@ -145,6 +251,11 @@ std::vector<query_term> query_terms(std::span<const token> tokens) {
 }
 
 const segment& segment_holding(const search_index& index, seq_t seq) {
+  // Unless records are large, every segment but the newest few is full.
+  const auto& likeliest = *index[std::min((seq - 1) / segment::max_records, index.size() - 1)];
+  if (likeliest.first() <= seq && seq < likeliest.end()) {
+    return likeliest;
+  }
   return **std::ranges::upper_bound(index, seq, {}, &segment::end);
 }
 
@@ -153,10 +264,11 @@ weighted_query weigh(std::vector<query_term> terms, std::span<const visible_inde
   double length = 0;
   std::vector<double> holders(terms.size());
   for (const auto& [segments, ceiling] : indexes) {
-    for (const auto& part : *segments) {
+    for (auto each = segments->begin(); each != segments->end(); ++each) {
+      prefetch_after(each, segments->end(), terms);
+      const auto& part = *each;
       documents += static_cast<double>(part->totals_up_to(ceiling).documents);
       length += static_cast<double>(part->totals_up_to(ceiling).length);
-      prefetch(*part, terms);
       for (std::size_t i = 0; i < terms.size(); ++i) {
         holders[i] += static_cast<double>(part->holders(terms[i].id, ceiling));
       }
@@ -189,20 +301,29 @@ float saturation(float frequency, float length, float average_length, float leng
 std::vector<match> top_matches(const search_index& index, const weighted_query& query,
                                std::size_t limit, const prior_function& prior,
                                const prior_bound& bound) {
-  // Keeps a rounding error in a bound from ruling out a document that would just make the cut.
-  constexpr float margin = 1.0001F;
-  best_matches best(std::max<std::size_t>(limit, 1));
-  segment_scorer scorer(query);
-  // Newest first, so that a later document with an equal score never has to displace one.
-  for (auto each = index.rbegin(); each != index.rend(); ++each) {
-    const auto& part = **each;
-    const auto most = bound ? std::min(1.0F, bound(part.extremes()) * margin) : 1;
-    for (const auto& [document, score] : scorer.above(part, best.threshold() / most)) {
-      if (score * most > best.threshold()) {
-        const auto seq = part.first() + static_cast<seq_t>(document);
-        best.offer({seq, score, prior(seq)});
-      }
+  // A prior costs more than a score, so only the most hopeful matches are asked for theirs.
+  limit = std::max<std::size_t>(limit, 1);
+  shortlist hopeful(limit);
+  scan(
+      index, query, bound, [&] { return hopeful.floor(); },
+      [&](const match& hoped) { hopeful.offer(hoped); });
+  best_matches best(limit);
+  const auto try_match = [&](const match& hoped) {
+    const bool has_chance = best.would_take(hoped);
+    if (has_chance) {
+      best.offer({hoped.seq, hoped.bm25, prior(hoped.seq)});
     }
+    return has_chance;
+  };
+  hopeful.drain(try_match);
+  if (hopeful.floor() > 0 && hopeful.floor() >= best.threshold()) {
+    scan(
+        index, query, bound, [&] { return best.threshold(); },
+        [&](const match& hoped) {
+          if (hoped.score() <= hopeful.floor()) {
+            try_match(hoped);
+          }
+        });
   }
   return std::move(best).sorted();
 }

@@ -226,12 +226,16 @@ posting_list segment::find(term id) const {
 }
 
 std::uint8_t segment::frequency(term id, seq_t seq) const {
-  const auto list = find(id).postings;
-  const auto found =
-      std::ranges::lower_bound(list, std::size_t{seq - first_}, {}, &posting::document);
-  return found != list.end() && found->document() == seq - first_
-             ? posting::frequencies[found->step()]
-             : 0;
+  auto list = find(id).postings;
+  const std::size_t document = seq - first_;
+  // `std::lower_bound` branches at each step, and half of those branches are mispredicted.
+  while (list.size() > 1) {
+    const auto half = list.size() / 2;
+    __builtin_prefetch(&list[half / 2]);
+    __builtin_prefetch(&list[half + half / 2]);
+    list = list.subspan(list[half].document() <= document ? half : 0, list.size() - half);
+  }
+  return !list.empty() && list[0].document() == document ? posting::frequencies[list[0].step()] : 0;
 }
 
 std::size_t segment::holders(term id, sensitivity_level ceiling) const {

@@ -81,7 +81,9 @@ public:
   /// A lookup is two cache misses. Announcing many of them first, in both stages, overlaps those.
   void prefetch_bucket(term id) const { __builtin_prefetch(&buckets_[bucket_of(key_of(id))]); }
   void prefetch_slot(term id) const {
-    __builtin_prefetch(slots_.data() + buckets_[bucket_of(key_of(id))]);
+    const auto bucket = bucket_of(key_of(id));
+    __builtin_prefetch(slots_.data() + buckets_[bucket]);
+    __builtin_prefetch(slots_.data() + buckets_[bucket + 1]);
   }
   std::uint8_t frequency(term id, seq_t seq) const;
 

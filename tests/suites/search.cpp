@@ -154,13 +154,16 @@ CAF_TEST(skipping gives what exhaustive scoring gives) {
     }
     index.push_back(std::make_shared<segment>(std::move(built)));
   }
-  const auto prior = [](seq_t seq) {
-    return static_cast<float>(seq % 4) / 3 * trust_factor(trust_at(seq));
-  };
-  for (int round = 0; round < 40; ++round) {
+  for (int round = 0; round < 60; ++round) {
+    // The priors reach their bound, or fall far below it, or mostly rule their document out.
+    const auto prior = [round](seq_t seq) {
+      const std::array shares{1.0F, static_cast<float>(seq % 4) / 3, seq % 20 == 0 ? 1.0F : 0.0F};
+      return shares.at(round % shares.size()) * trust_factor(trust_at(seq));
+    };
     const std::array indexes{visible_index{&index}};
-    const auto query =
-        weigh(query_terms(std::vector<token>{{word()}, {word()}, {word()}}), indexes);
+    auto query = weigh(query_terms(std::vector<token>{{word()}, {word()}, {word()}}), indexes);
+    // Sums of floats depend on their order.
+    std::ranges::stable_sort(query.terms, std::greater(), &query_term::weight);
     std::vector<std::pair<float, seq_t>> all;
     for (seq_t seq = 1; seq <= documents.size(); ++seq) {
       float score = 0;
@@ -171,11 +174,12 @@ CAF_TEST(skipping gives what exhaustive scoring gives) {
       }
       all.emplace_back(score * prior(seq), seq);
     }
+    std::erase_if(all, [](const auto& each) { return each.first == 0; });
     std::ranges::sort(all, std::greater());
     const auto found = top_matches(index, query, 10, prior, [](const segment_extremes& within) {
       return trust_factor(within.most_trust);
     });
-    CAF_REQUIRE_EQUAL(found.size(), 10U);
+    CAF_REQUIRE_EQUAL(found.size(), std::min<std::size_t>(all.size(), 10));
     for (std::size_t rank = 0; rank < found.size(); ++rank) {
       CAF_CHECK_EQUAL(found[rank].seq, all[rank].second);
     }
