@@ -30,6 +30,15 @@ bool is_plain_text(const message& parsed) {
                              [](const part& each) { return each.kind == part_kind::text; });
 }
 
+/// A message of the other side, to stand between two of this role.
+prompt_block bridge_before(message_role role, const block_maker& maker) {
+  const bool is_reply = role == message_role::user;
+  auto bridge = maker.of_text(std::string(is_reply ? left_out_reply : left_out_question));
+  bridge.messages.front().edit().parsed.role =
+      is_reply ? message_role::assistant : message_role::user;
+  return bridge;
+}
+
 } // namespace
 
 std::uint64_t room_for_alternation(const block_maker& maker, message_format format) {
@@ -55,17 +64,20 @@ void restore_alternation(const reader& session, const block_maker& maker, messag
     const bool clashes = role == earlier->messages.back()->parsed.role &&
                          (role == message_role::user || role == message_role::assistant);
     if (clashes && has_gap(session, *earlier, block)) {
-      const bool is_reply = role == message_role::user;
-      auto bridge = maker.of_text(std::string(is_reply ? left_out_reply : left_out_question));
-      bridge.messages.front().edit().parsed.role =
-          is_reply ? message_role::assistant : message_role::user;
       const bool same_group =
           group_of(*earlier) == group_of(block) && group_of(block) != block_group::turn;
-      if (!same_group && bridge.tokens <= spare) {
-        spare -= bridge.tokens;
-        restored.push_back(std::move(bridge));
+      auto bridge = same_group ? std::nullopt : std::optional(bridge_before(role, maker));
+      if (bridge && bridge->tokens <= spare) {
+        spare -= bridge->tokens;
+        restored.push_back(*std::move(bridge));
       } else if (is_plain_text(earlier->messages.back()->parsed)) {
-        join_messages(*earlier->messages.back(), block.messages.front().edit());
+        auto& later = block.messages.front();
+        if (same_group) {
+          later = maker.joined(earlier->messages.back(), later);
+        } else {
+          // A turn may hold another bank's text, which must stay out of the cache.
+          join_messages(*earlier->messages.back(), later.edit());
+        }
         earlier->messages.pop_back();
       }
     }

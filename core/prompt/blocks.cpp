@@ -16,6 +16,21 @@ namespace {
 /// A result that must be cut below this has no room for its images either.
 constexpr std::uint64_t min_tokens_for_attachments = 50;
 
+/// What a key of the prompt cache is for.
+enum class cached_kind : std::uint8_t { unit, words, summary, join };
+
+byte_writer start_key(cached_kind kind, bank_id bank, message_format format) {
+  constexpr std::size_t usual_key_bytes = 64;
+  byte_writer key;
+  key.reserve(usual_key_bytes);
+  key.fixed(kind);
+  key.fixed(bank);
+  key.fixed(format);
+  return key;
+}
+
+priced_unit without_place(prompt_block block) { return {std::move(block.messages), block.tokens}; }
+
 } // namespace
 
 std::optional<message> block_maker::load(seq_t seq) const {
@@ -36,23 +51,16 @@ prompt_block block_maker::of_unit(const turn_unit& unit, const unit_limits& limi
   if (!key) {
     return make_unit(unit, limits);
   }
-  if (const auto* kept = cache_.unit(*key)) {
-    return {.messages = kept->messages,
-            .tokens = kept->tokens,
-            .turns = unit.turns,
-            .pinned = unit.pinned};
-  }
-  auto block = make_unit(unit, limits);
-  cache_.keep_unit(*std::move(key), {block.messages, block.tokens});
-  return block;
+  const auto& kept =
+      cache_.unit(*std::move(key), [&] { return without_place(make_unit(unit, limits)); });
+  return {
+      .messages = kept.messages, .tokens = kept.tokens, .turns = unit.turns, .pinned = unit.pinned};
 }
 
 std::optional<std::string> block_maker::cache_key(const turn_unit& unit,
                                                   const unit_limits& limits) const {
   const auto& cut = record_.cut;
-  byte_writer key;
-  key.number(session_.state().id);
-  key.number(static_cast<std::uint64_t>(format_));
+  auto key = start_key(cached_kind::unit, session_.state().id, format_);
   for (const auto limit : {limits.max_result, limits.max_text, limits.max_question}) {
     key.number(limit);
   }
@@ -138,20 +146,12 @@ prompt_block block_maker::of_word(const kept_word& word) const {
 }
 
 prompt_block block_maker::of_words(std::span<const kept_word> words) const {
-  byte_writer key;
-  // A unit's key starts with its bank, which is never 0.
-  key.number(0);
-  key.number(session_.state().id);
-  key.number(static_cast<std::uint64_t>(format_));
+  auto key = start_key(cached_kind::words, session_.state().id, format_);
   for (const auto& word : words) {
     key.number(word.turn);
     key.number(word.max_tokens);
   }
-  const auto name = key.take();
-  if (cache_.unit(name) == nullptr) {
-    cache_.keep_unit(name, make_words(words));
-  }
-  const auto& kept = *cache_.unit(name);
+  const auto& kept = cache_.unit(key.take(), [&] { return make_words(words); });
   prompt_block block{.messages = kept.messages, .tokens = kept.tokens, .lifted = true};
   for (const auto& each : block.messages) {
     block.turns.insert(block.turns.end(), each->sources.begin(), each->sources.end());
@@ -218,20 +218,29 @@ prompt_block block_maker::of_text(std::string text, std::vector<seq_t> sources) 
 }
 
 prompt_block block_maker::of_summary(std::string text, std::vector<seq_t> sources) const {
-  byte_writer key;
-  // No unit's or run of words' key starts with two zeros.
-  key.number(0);
-  key.number(0);
-  key.number(static_cast<std::uint64_t>(format_));
+  auto key = start_key(cached_kind::summary, session_.state().id, format_);
   key.array(sources);
-  key.text(text);
-  auto name = key.take();
-  if (const auto* kept = cache_.unit(name)) {
-    return {.messages = kept->messages, .tokens = kept->tokens};
+  key.fixed(quick_hash(text));
+  const auto& kept = cache_.unit(
+      key.take(), [&] { return without_place(of_text(std::move(text), std::move(sources))); });
+  return {.messages = kept.messages, .tokens = kept.tokens};
+}
+
+shared_message block_maker::joined(const shared_message& earlier,
+                                   const shared_message& later) const {
+  auto key = start_key(cached_kind::join, session_.state().id, format_);
+  for (const auto* each : {&earlier, &later}) {
+    key.array((*each)->sources);
+    for (const auto& form : each->rendered(format_).forms) {
+      key.fixed(form->text_hash());
+    }
   }
-  auto block = of_text(std::move(text), std::move(sources));
-  cache_.keep_unit(std::move(name), {block.messages, block.tokens});
-  return block;
+  const auto join = [&] {
+    auto both = later;
+    join_messages(*earlier, both.edit());
+    return priced_unit{{std::move(both)}};
+  };
+  return cache_.unit(key.take(), join).messages.front();
 }
 
 prompt_block block_maker::priced(std::vector<sourced_message> messages,

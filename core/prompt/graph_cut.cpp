@@ -3,6 +3,8 @@
 #include "core/ledger/lineage.hpp"
 #include "core/summary/plan.hpp"
 
+#include <map>
+
 namespace memactor::detail {
 namespace {
 
@@ -23,8 +25,12 @@ std::vector<seq_t> roots_of(const reader& session) {
 
 seq_t last_turn_under(const bank_state& state, seq_t seq) {
   while (state.at(seq).type == record_type::summary) {
-    seq = std::ranges::max(state.at(seq).extra().refs, {},
-                           [&](seq_t child) { return position_of(state, child); });
+    const auto& children = state.at(seq).extra().refs;
+    // Turns are listed in their order, but summaries are not written in theirs.
+    seq = state.at(seq).summary_depth() == 1 ? children.back()
+                                             : std::ranges::max(children, {}, [&](seq_t child) {
+                                                 return position_of(state, child);
+                                               });
   }
   return seq;
 }
@@ -49,12 +55,7 @@ public:
       descend({seq});
     }
     while (!openable_.empty()) {
-      const auto deepest = std::ranges::max_element(openable_, {}, [&](const graph_node& node) {
-        return std::pair(state_.at(node.seq).summary_depth(), position_of(state_, node.seq));
-      });
-      const auto node = *deepest;
-      openable_.erase(deepest);
-      open_if_it_fits(node);
+      open_if_it_fits(openable_.extract(std::prev(openable_.end())).mapped());
     }
     std::ranges::sort(settled_, {},
                       [&](const graph_node& node) { return position_of(state_, node.seq); });
@@ -86,10 +87,11 @@ private:
       return true;
     }
     std::uint64_t source_tokens = 0;
-    for (const auto turn : summary.extra().refs) {
+    const auto still_fits = [&](seq_t turn) {
       source_tokens += state_.at(turn).tokens;
-    }
-    return is_built_in(summary) && source_tokens <= small_leaf_source_tokens;
+      return source_tokens <= small_leaf_source_tokens;
+    };
+    return is_built_in(summary) && std::ranges::all_of(summary.extra().refs, still_fits);
   }
 
   void push_children(const graph_node& parent, std::vector<graph_node>& nodes) const {
@@ -125,7 +127,11 @@ private:
         continue;
       }
       total_for(node.seq) += size_of(node.seq);
-      (is_worth_opening(known) ? openable_ : settled_).push_back(node);
+      if (is_worth_opening(known)) {
+        openable_.emplace(std::pair(known.summary_depth(), position_of(state_, node.seq)), node);
+      } else {
+        settled_.push_back(node);
+      }
     }
   }
 
@@ -155,7 +161,8 @@ private:
   const bank_state& state_;
   const prompt_cut& cut_;
   std::uint64_t whole_room_;
-  std::vector<graph_node> openable_;
+  /// By depth, and then by place. The deepest and newest is opened first.
+  std::multimap<std::pair<std::uint32_t, seq_t>, graph_node> openable_;
   std::vector<graph_node> settled_;
   std::uint64_t whole_tokens_ = 0;
   std::uint64_t condensed_tokens_ = 0;

@@ -30,16 +30,12 @@ std::size_t bytes_in(const part& piece) {
 
 } // namespace
 
-const priced_unit* prompt_cache::unit(const std::string& key) {
-  const auto found = units_.find(key);
-  if (found == units_.end()) {
-    return nullptr;
+const priced_unit& prompt_cache::unit(std::string key, const std::function<priced_unit()>& make) {
+  if (const auto found = units_.find(key); found != units_.end()) {
+    found->second.is_used = true;
+    return found->second.value;
   }
-  found->second.is_used = true;
-  return &found->second.value;
-}
-
-void prompt_cache::keep_unit(std::string key, priced_unit made) {
+  auto made = make();
   std::size_t bytes = key.size();
   for (const auto& each : made.messages) {
     bytes += bytes_in(each->parsed.original);
@@ -48,9 +44,9 @@ void prompt_cache::keep_unit(std::string key, priced_unit made) {
       bytes += bytes_in(piece) + piece.text.size();
     }
   }
-  if (units_.try_emplace(std::move(key), slot<priced_unit>{std::move(made), bytes}).second) {
-    bytes_ += bytes;
-  }
+  bytes_ += bytes;
+  return units_.emplace(std::move(key), slot<priced_unit>{std::move(made), bytes})
+      .first->second.value;
 }
 
 std::optional<std::string>

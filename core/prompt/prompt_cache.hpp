@@ -19,9 +19,8 @@ struct priced_unit {
 /// A key must stand for all that its value depends on. What a prompt does not use is dropped.
 class prompt_cache {
 public:
-  /// Null if it has none.
-  const priced_unit* unit(const std::string& key);
-  void keep_unit(std::string key, priced_unit made);
+  /// Calls `make` if it has none. The reference is good until the prompt ends.
+  const priced_unit& unit(std::string key, const std::function<priced_unit()>& make);
 
   /// `write` gives nothing if a source is gone.
   std::optional<std::string> handover(const std::string& key,
