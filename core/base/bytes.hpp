@@ -77,7 +77,6 @@ public:
   explicit byte_reader(std::string_view bytes) : rest_(bytes) {}
 
   bool done() const { return rest_.empty(); }
-  std::size_t left() const { return rest_.size(); }
 
   std::uint64_t number() {
     // Most stored numbers are one byte.

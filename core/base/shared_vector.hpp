@@ -1,8 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <iterator>
 #include <memory>
 #include <vector>
@@ -61,8 +64,8 @@ public:
   /// One of this size whose elements must never be looked at. Only those added later exist.
   static shared_vector skipping(std::size_t size) {
     shared_vector made;
-    made.size_ = size;
-    made.tail_ = std::make_shared<leaf>((size - 1) % width + 1);
+    made.size_ = static_cast<std::uint32_t>(size);
+    made.tail_ = std::make_shared<leaf>(room_in_tail(size));
     while ((size - 1) / width * width > width << made.shift_) {
       made.shift_ += bits;
     }
@@ -80,7 +83,7 @@ public:
     for (auto shift = in_tail(index) ? 0 : shift_; shift > 0; shift -= bits) {
       node = (*static_cast<const branch*>(node))[(index >> shift) % width].get();
     }
-    return (*static_cast<const leaf*>(node))[index % width];
+    return static_cast<const T*>(node)[index % width];
   }
 
   static constexpr std::size_t run_length = 1024;
@@ -94,7 +97,12 @@ public:
 
   /// The reference is good until this vector is next changed or copied.
   T& edit(std::size_t index) {
-    return unshare<leaf>(in_tail(index) ? tail_ : slot_of(index))[index % width];
+    auto& chunk = in_tail(index) ? tail_ : slot_of(index);
+    if (chunk.use_count() > 1) {
+      chunk = in_tail(index) ? copy_of(chunk, used_in_tail(), room_in_tail(size_))
+                             : copy_of(chunk, width, width);
+    }
+    return elements_of_own(chunk)[index % width];
   }
 
   void push_back(T value) {
@@ -105,18 +113,11 @@ public:
       }
       slot_of(size_ - 1) = std::move(tail_);
     }
-    // A chunk has room for no more than it can come to hold, and is copied only once.
-    const auto* old = static_cast<const leaf*>(tail_.get());
-    if (old != nullptr && (tail_.use_count() > 1 || old->size() == old->capacity())) {
-      auto grown = std::make_shared<leaf>();
-      grown->reserve(size_ >= 2 * width ? width : std::min(width, 2 * old->size()));
-      grown->assign(old->begin(), old->end());
-      tail_ = std::move(grown);
-    } else if (old == nullptr && size_ >= 2 * width) {
-      unshare<leaf>(tail_).reserve(width);
+    const auto room = room_in_tail(size_ + 1);
+    if (tail_.use_count() != 1 || room != room_in_tail(size_)) {
+      tail_ = copy_of(tail_, size_ % width, room);
     }
-    unshare<leaf>(tail_).push_back(std::move(value));
-    ++size_;
+    elements_of_own(tail_)[size_++ % width] = std::move(value);
   }
 
 private:
@@ -124,7 +125,26 @@ private:
   static constexpr std::size_t width = 1U << bits;
   using node_ptr = std::shared_ptr<void>;
   using branch = std::array<node_ptr, width>;
-  using leaf = std::vector<T>;
+  using leaf =
+      T[]; // NOLINT(modernize-avoid-c-arrays): its elements lie beside their count of owners
+
+  /// Most vectors stay short, so the first chunk grows by doubling.
+  static std::size_t room_in_tail(std::size_t size) {
+    return size >= width ? width : std::bit_ceil(std::max<std::size_t>(size, 4));
+  }
+  std::size_t used_in_tail() const { return (size_ - 1) % width + 1; }
+
+  static node_ptr copy_of(const node_ptr& chunk, std::size_t used, std::size_t room) {
+    auto copy = std::make_shared<leaf>(room);
+    std::copy_n(static_cast<const T*>(chunk.get()), used, copy.get());
+    return copy;
+  }
+
+  static T* elements_of_own(const node_ptr& chunk) {
+    // As in `unshare`.
+    std::atomic_thread_fence(std::memory_order_acquire);
+    return static_cast<T*>(chunk.get());
+  }
 
   bool in_tail(std::size_t index) const { return index / width == (size_ - 1) / width; }
 
@@ -152,7 +172,7 @@ private:
   node_ptr root_;
   /// The last chunk stays outside the tree, so that appending copies no branches.
   node_ptr tail_;
-  std::size_t size_ = 0;
+  std::uint32_t size_ = 0;
   unsigned shift_ = 0;
 };
 

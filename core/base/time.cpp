@@ -17,24 +17,28 @@ namespace chrono = std::chrono;
 constexpr double first_second = -62'135'596'800;
 constexpr double end_second = 253'402'300'800;
 
+int digits_at(std::string_view text, std::size_t start, std::size_t count) {
+  int number = 0;
+  std::from_chars(text.data() + start, text.data() + start + count, number);
+  return number;
+}
+
 std::optional<timestamp> parse_rfc3339(std::string_view text) {
-  static const RE2 pattern(
-      R"((\d{4})-(\d\d)-(\d\d)[Tt ](\d\d):(\d\d):(\d\d)(?:\.(\d+))?([Zz]|[+-]\d\d:\d\d))");
-  int year = 0;
-  unsigned month = 0;
-  unsigned day = 0;
-  int hour = 0;
-  int minute = 0;
-  int second = 0;
-  std::string fraction;
-  std::string zone;
-  if (!RE2::FullMatch({text.data(), text.size()}, pattern, &year, &month, &day, &hour, &minute,
-                      &second, &fraction, &zone)) {
+  // The fields have fixed places, and capturing them would take RE2 ten times as long.
+  static const RE2 pattern(R"(\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(?:\.\d+)?(?:[Zz]|[+-]\d\d:\d\d))");
+  if (!RE2::FullMatch({text.data(), text.size()}, pattern)) {
     return std::nullopt;
   }
-  const chrono::year_month_day date{chrono::year(year), chrono::month(month), chrono::day(day)};
-  const int zone_hours = zone.size() > 1 ? std::stoi(zone.substr(1, 2)) : 0;
-  const int zone_minutes = zone.size() > 1 ? std::stoi(zone.substr(4, 2)) : 0;
+  const chrono::year_month_day date =
+      chrono::year(digits_at(text, 0, 4)) / digits_at(text, 5, 2) / digits_at(text, 8, 2);
+  const int hour = digits_at(text, 11, 2);
+  const int minute = digits_at(text, 14, 2);
+  const int second = digits_at(text, 17, 2);
+  const auto zone = text.substr(text.find_last_of("Zz+-"));
+  const auto dotted_fraction = text.substr(19, text.size() - 19 - zone.size());
+  std::string fraction(dotted_fraction.substr(dotted_fraction.empty() ? 0 : 1));
+  const int zone_hours = zone.size() > 1 ? digits_at(zone, 1, 2) : 0;
+  const int zone_minutes = zone.size() > 1 ? digits_at(zone, 4, 2) : 0;
   if (!date.ok() || hour > 23 || minute > 59 || second > 60 || zone_hours > 23 ||
       zone_minutes > 59) {
     return std::nullopt;
@@ -43,7 +47,7 @@ std::optional<timestamp> parse_rfc3339(std::string_view text) {
   fraction.resize(6, '0');
   const timestamp time = chrono::sys_days(date) + chrono::hours(hour) +
                          chrono::minutes(minute - offset) + chrono::seconds(second) +
-                         chrono::microseconds(std::stoi(fraction));
+                         chrono::microseconds(digits_at(fraction, 0, 6));
   return detail::is_writable(time) ? std::optional(time) : std::nullopt;
 }
 

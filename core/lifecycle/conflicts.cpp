@@ -94,10 +94,8 @@ void add_if_stale(const reader& bank, seq_t seq, conflict_pager& found) {
 
 /// It looks at the plain items only if the run's summary cannot stand for them.
 void add_stale_items(const reader& bank, const run_summary& run, conflict_pager& found) {
-  const auto& lifecycle = bank.settings().lifecycle;
   const auto is_below = [&](double confidence, timestamp time) {
-    return confidence * decay(time, bank.now(), lifecycle.confidence_half_life_seconds) <
-           lifecycle.stale_threshold;
+    return bank.current_confidence(confidence, time) < bank.settings().lifecycle.stale_threshold;
   };
   const auto plain = run.plain.up_to(bank.ceiling());
   const bool none_is_stale = plain == 0 || !is_below(run.least_confidence, run.extremes.earliest);

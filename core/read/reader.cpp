@@ -298,9 +298,8 @@ std::uint32_t reader::tokens_of(const payload& body) const {
   return body.counter == counter_ ? body.tokens : count_tokens(settings_.tokens, body.text);
 }
 
-double reader::current_confidence(const entry& subject) const {
-  return subject.confidence() *
-         decay(subject.time, now(), settings_.lifecycle.confidence_half_life_seconds);
+double reader::current_confidence(double confidence, timestamp time) const {
+  return confidence * decay(time, now(), settings_.lifecycle.confidence_half_life_seconds);
 }
 
 const fact_timeline& reader::timeline(seq_t line) const {

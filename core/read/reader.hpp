@@ -89,7 +89,11 @@ public:
   /// Whether the stored count was made by the counter in force.
   bool counts_like(const payload& body) const { return body.counter == counter_; }
   std::uint32_t tokens_of(const payload& body) const;
-  double current_confidence(const entry& subject) const;
+  /// What is left now of a confidence that was given at `time`.
+  double current_confidence(double confidence, timestamp time) const;
+  double current_confidence(const entry& subject) const {
+    return current_confidence(subject.confidence(), subject.time);
+  }
   const fact_timeline& timeline(seq_t line) const;
   bool is_current_fact(seq_t seq) const;
   const std::string& redaction_text() const;

@@ -2,12 +2,13 @@
 
 #include "core/ledger/lineage.hpp"
 
-#include <unordered_map>
+#include <map>
 
 namespace memactor::detail {
 
 void working_tier::advance(const bank_state& state, seq_t first) {
-  std::unordered_map<seq_t, std::vector<seq_t>> pinned_by_session;
+  // In the order of the log, so that filling them all reads the entries once through.
+  std::map<seq_t, std::vector<seq_t>> pinned_by_session;
   seq_t last_session = 0;
   for (const auto seq : touched_since(state, first)) {
     const auto& touched = state.at(seq);

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <map>
 #include <set>
+#include <unordered_set>
 
 namespace memactor::frontend {
 namespace {
@@ -25,7 +26,9 @@ const std::vector<std::string>& importable_fields() {
 }
 
 bool is_importable(std::string_view field) {
-  return std::ranges::count(importable_fields(), field) != 0;
+  static const std::unordered_set<std::string_view> names(importable_fields().begin(),
+                                                          importable_fields().end());
+  return names.contains(field);
 }
 
 /// An export has these too, but they are the runtime's to set.
@@ -141,6 +144,9 @@ std::string field_for(std::string_view heading) {
       {"created_at", "time"},    {"trust_level", "trust"},
       {"session_id", "session"}, {"expires", "expires_at"},
       {"tag", "tags"},           {"sensitivity_level", "sensitivity"}};
+  if (is_importable(heading)) {
+    return std::string(heading);
+  }
   const auto name =
       replaced(replaced(ascii_lower(trimmed(heading, " \t\xC2\xA0")), ' ', '_'), '-', '_');
   const auto found = synonyms.find(name);

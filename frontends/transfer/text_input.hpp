@@ -5,6 +5,7 @@
 // does not know UTF-16 without a byte order mark.
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <cstdio>
 #include <memory>
@@ -42,9 +43,14 @@ public:
   /// Reads on within what is decoded, up to the first of `stops`, which must include both line
   /// ends.
   std::string_view take_before(std::string_view stops) {
+    std::array<bool, 256> is_stop{};
+    for (const unsigned char each : stops) {
+      is_stop[each] = true;
+    }
     const auto rest = buffered();
-    const auto taken = rest.substr(
-        0, static_cast<std::size_t>(std::ranges::find_first_of(rest, stops) - rest.begin()));
+    const auto* const stop =
+        std::ranges::find_if(rest, [&](unsigned char c) { return is_stop[c]; });
+    const std::string_view taken(rest.begin(), stop);
     at_ += taken.size();
     return taken;
   }
