@@ -5,7 +5,6 @@
 #include <caf/scheduled_actor.hpp>
 #include <caf/scheduler/abstract_coordinator.hpp>
 
-#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <thread>
@@ -20,8 +19,6 @@ constexpr int may_block_flag = 0x0010'0000;
 constexpr std::chrono::microseconds watch_interval(500);
 /// The watch sleeps after so many intervals with nothing to do, so an idle runtime wakes no thread.
 constexpr int watches_before_sleep = 10;
-/// About what going to sleep and being woken takes. A worker stays awake for so long.
-constexpr std::chrono::microseconds linger_time(60);
 
 bool may_block(caf::resumable& job) {
   return job.subtype() == caf::resumable::scheduled_actor &&
@@ -95,7 +92,7 @@ private:
 
     std::thread thread;
     std::condition_variable woken;
-    std::atomic<bool> is_idle = false;
+    bool is_idle = false;
   };
   using worker_ptr = std::shared_ptr<worker>;
 
@@ -159,17 +156,9 @@ private:
       }
       self->is_idle = true;
       idle_.push_back(self);
-      lock.unlock();
-      linger(*self);
-      lock.lock();
+      // It does not spin first. That takes a core from callers, and yielding one delays the next
+      // job.
       self->woken.wait(lock, [&] { return !self->is_idle || is_stopping_; });
-    }
-  }
-
-  static void linger(const worker& self) {
-    const auto end = std::chrono::steady_clock::now() + linger_time;
-    while (self.is_idle && std::chrono::steady_clock::now() < end) {
-      std::this_thread::yield();
     }
   }
 

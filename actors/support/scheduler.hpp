@@ -17,7 +17,7 @@ void use_relay_scheduler(caf::actor_system_config& settings);
 void allow_to_block(caf::abstract_actor& actor);
 
 /// For an actor that has sent messages and still has much to do: other threads run their receivers
-/// now, and not within a millisecond. Outside this scheduler it does nothing.
+/// now, and not up to a millisecond later. Outside this scheduler it does nothing.
 void run_receivers_elsewhere();
 
 } // namespace memactor::detail

@@ -103,7 +103,7 @@ bool list_matcher::matches(const prompt_slot& slot, std::size_t index) const {
     }
     // The slot may hold more than its turn, so the turn alone will not do.
     auto sent = list_[index];
-    if (slot.check == slot_check(bank_, bare_fingerprint(sent, state.id), slot.sources)) {
+    if (slot.check == slot_check(bank_, bare_fingerprint(sent, state.id), slot.sources, cache_)) {
       return true;
     }
     const auto stored = slot.sources.size() == 1 ? stored_turn(slot.turn) : std::nullopt;
