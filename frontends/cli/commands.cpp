@@ -38,20 +38,30 @@ int answer_lines(std::size_t limit, const json::value& if_too_long,
   return 0;
 }
 
-/// An import goes to a bank of its own, where a first search is easily not made.
+/// An import goes to a bank of its own, where a first search is easily not made. And a
+/// mistyped bank reads as an empty one.
 void name_other_banks(const runtime& memory, const std::string& searched,
                       const std::string& agent) {
   constexpr std::uint64_t most_named = 8;
-  const auto page =
-      memory.banks({.page = {.limit = most_named},
-                    .call = {.agent = agent.empty() ? std::nullopt : std::optional(agent)}});
+  const call_options call{.agent = agent.empty() ? std::nullopt : std::optional(agent)};
+  banks_request listing;
+  listing.call = call;
+  listing.page.limit = most_named;
+  const auto page = memory.banks(listing);
   std::string others;
   for (const auto& each : page ? page->banks : std::vector<bank_info>()) {
     others += each.name == searched ? "" : (others.empty() ? "" : ", ") + harmless(each.name);
   }
-  if (searched == mcp_options().bank && !others.empty()) {
+  if (others.empty() || searched.empty()) {
+    return;
+  }
+  if (searched == mcp_options().bank) {
     fmt::print(stderr, "memactor: this searched the bank {}; --bank names another, such as {}\n",
                searched, others);
+  } else if (const auto status = memory.status({.bank = searched, .call = call});
+             status && status->seq == 0) {
+    fmt::print(stderr, "memactor: there is no bank {}; --bank names another, such as {}\n",
+               harmless(searched), others);
   }
 }
 

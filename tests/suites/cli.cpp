@@ -40,6 +40,13 @@ CAF_TEST(flags give what the other surfaces give) {
   CHECK_HAS(memactor({"recall", "--bank", "b", "revenue"}).output, "Q3 revenue");
 }
 
+CAF_TEST(a search of a mistyped bank says so) {
+  note("The launch moved to May");
+  CHECK_HAS(memactor({"recall", "--bank", "bb", "launch"}).output, "there is no bank bb");
+  CHECK_HAS(memactor({"recall", "launch"}).output, "such as b");
+  CAF_CHECK_EQUAL(memactor({"recall", "--bank", "b", "kayak"}).output, "hits: none\n");
+}
+
 CAF_TEST(every operation is a subcommand with help) {
   for (const auto& op : frontend::operations()) {
     const auto help = memactor({std::string(op.name), "--help"});
