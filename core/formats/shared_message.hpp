@@ -15,7 +15,7 @@ struct sourced_message {
   std::vector<seq_t> sources;
 };
 
-/// The JSON of a message as it leaves. Each hash is worked out once. It is for one thread.
+/// The JSON of a message as it leaves. Each hash is worked out once. It is not thread-safe.
 class wire_form {
 public:
   explicit wire_form(boost::json::value json) : json_(std::move(json)) {}
@@ -40,7 +40,7 @@ struct rendering {
   bool verbatim = false;
 };
 
-/// Copies share one message until one of them edits it. All are for one thread.
+/// Copies share one message until one of them edits it. They are not thread-safe.
 class shared_message {
 public:
   explicit shared_message(sourced_message content);

@@ -39,6 +39,37 @@ prompt_block bridge_before(message_role role, const block_maker& maker) {
   return bridge;
 }
 
+bool is_lone_text_of_user(const prompt_block& block) {
+  return block.messages.size() == 1 && block.messages.front()->parsed.role == message_role::user &&
+         is_plain_text(block.messages.front()->parsed);
+}
+
+/// Makes one block of each run of summaries, and of the user's earlier words. These are long and
+/// the same from turn to turn, so the result is cached. No turn is, since it may hold another
+/// bank's text.
+std::vector<prompt_block> with_runs_joined(std::vector<prompt_block> blocks,
+                                           const block_maker& maker) {
+  std::vector<prompt_block> joined;
+  joined.reserve(blocks.size());
+  for (auto next = blocks.begin(); next != blocks.end();) {
+    auto& run = joined.emplace_back(std::move(*next++));
+    const auto group = group_of(run);
+    if (group == block_group::turn || !is_lone_text_of_user(run)) {
+      continue;
+    }
+    for (; next != blocks.end() && group_of(*next) == group && is_lone_text_of_user(*next);
+         ++next) {
+      run.messages.push_back(next->messages.front());
+      run.tokens += next->tokens;
+      run.turns.insert(run.turns.end(), next->turns.begin(), next->turns.end());
+    }
+    if (run.messages.size() > 1) {
+      run.messages = {maker.joined(run.messages)};
+    }
+  }
+  return joined;
+}
+
 } // namespace
 
 std::uint64_t room_for_alternation(const block_maker& maker, message_format format) {
@@ -54,7 +85,7 @@ void restore_alternation(const reader& session, const block_maker& maker, messag
   }
   std::vector<prompt_block> restored;
   restored.reserve(blocks.size() + usual_gaps);
-  for (auto& block : blocks) {
+  for (auto& block : with_runs_joined(std::move(blocks), maker)) {
     auto* earlier = restored.empty() ? nullptr : &restored.back();
     if (earlier == nullptr || earlier->messages.empty() || block.messages.empty()) {
       restored.push_back(std::move(block));
@@ -71,13 +102,7 @@ void restore_alternation(const reader& session, const block_maker& maker, messag
         spare -= bridge->tokens;
         restored.push_back(*std::move(bridge));
       } else if (is_plain_text(earlier->messages.back()->parsed)) {
-        auto& later = block.messages.front();
-        if (same_group) {
-          later = maker.joined(earlier->messages.back(), later);
-        } else {
-          // A turn may hold another bank's text, which must stay out of the cache.
-          join_messages(*earlier->messages.back(), later.edit());
-        }
+        join_messages(*earlier->messages.back(), block.messages.front().edit());
         earlier->messages.pop_back();
       }
     }

@@ -226,19 +226,21 @@ prompt_block block_maker::of_summary(std::string text, std::vector<seq_t> source
   return {.messages = kept.messages, .tokens = kept.tokens};
 }
 
-shared_message block_maker::joined(const shared_message& earlier,
-                                   const shared_message& later) const {
+shared_message block_maker::joined(std::span<const shared_message> messages) const {
   auto key = start_key(cached_kind::join, session_.state().id, format_);
-  for (const auto* each : {&earlier, &later}) {
-    key.array((*each)->sources);
-    for (const auto& form : each->rendered(format_).forms) {
+  for (const auto& each : messages) {
+    key.array(each->sources);
+    for (const auto& form : each.rendered(format_).forms) {
       key.fixed(form->text_hash());
     }
   }
   const auto join = [&] {
-    auto both = later;
-    join_messages(*earlier, both.edit());
-    return priced_unit{{std::move(both)}};
+    auto all = messages.front();
+    for (auto next : messages.subspan(1)) {
+      join_messages(*all, next.edit());
+      all = std::move(next);
+    }
+    return priced_unit{{std::move(all)}};
   };
   return cache_.unit(key.take(), join).messages.front();
 }

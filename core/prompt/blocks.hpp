@@ -48,8 +48,8 @@ public:
   /// The same, and cached. So the text must be all this bank's: no other's erasures reach the
   /// cache.
   prompt_block of_summary(std::string text, std::vector<seq_t> sources) const;
-  /// `later` with the text of `earlier` before its own. It is cached too, so the same holds.
-  shared_message joined(const shared_message& earlier, const shared_message& later) const;
+  /// The last message, with the text of the others before its own. It is cached, so the same holds.
+  shared_message joined(std::span<const shared_message> messages) const;
 
 private:
   /// Nothing if the unit depends on more than its own stored messages, and so cannot be cached.

@@ -14,7 +14,7 @@ struct priced_unit {
 };
 
 /// What one agent's prompts for one session have in common from turn to turn: the units, and the
-/// hand-over. It holds stored text, so an erasure must `clear` it. It is for one thread.
+/// hand-over. It holds stored text, so an erasure must `clear` it. It is not thread-safe.
 ///
 /// A key must stand for all that its value depends on. What a prompt does not use is dropped.
 class prompt_cache {
