@@ -27,7 +27,7 @@ struct tier_actors {
   semantic_actor semantic;
 };
 
-// These run on the scheduler, and never wait.
+// These never wait.
 
 directory_actor spawn_directory(caf::actor_system& system, ledger_table& ledgers);
 ledger_actor spawn_ledger(caf::actor_system& system, services& shared, const std::string& bank,

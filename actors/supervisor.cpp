@@ -27,7 +27,7 @@ supervisor::supervisor(caf::actor_system& system, services& shared, waiting_mode
       compressor_(supervise("compressor", [&] { return spawn_compressor(system, shared); })),
       extractor_(supervise("extractor", [&] { return spawn_extractor(system, shared); })),
       indexer_(
-          supervise("indexer", [&, modes] { return spawn_indexer(system, shared, modes.models); })),
+          supervise("indexer", [&, modes] { return spawn_indexer(system, shared, modes.store); })),
       sweeper_(supervise("sweeper", [&] { return spawn_sweeper(system, shared); })),
       lanes_(sizes.readers, sizes.readers * shares_in_pool / 4) {
   const auto fill = [&](auto& actors, std::size_t size, const char* name, auto spawn,
@@ -83,7 +83,7 @@ void supervisor::tell(const drop_conversations& message) {
 
 void supervisor::send_query(actor_self self, query_request message,
                             completion<reply_of<query_request>> done) {
-  // An actor must send from its own thread, so its request cannot wait in a lane. Each has few.
+  // An actor must send while it runs, so its request cannot wait in a lane. Each has few.
   if (self != nullptr) {
     send_to_idlest(retrievers_, self, std::move(message), std::move(done));
     return;

@@ -17,7 +17,7 @@ constexpr int may_block_flag = 0x0010'0000;
 
 /// An actor waits for the thread which made it ready for less than two of these.
 constexpr std::chrono::microseconds watch_interval(500);
-/// The watch sleeps after so many intervals with nothing to do, so an idle runtime wakes no thread.
+/// The watch sleeps after so many intervals with nothing to do, until there is again.
 constexpr int watches_before_sleep = 10;
 
 bool may_block(caf::resumable& job) {
@@ -73,14 +73,12 @@ public:
       each->thread.join();
     }
     stop_actors();
-    for (auto* jobs : {&blocking_jobs_, &brief_jobs_}) {
-      // Cleaning one up may make another ready.
-      while (!jobs->empty()) {
-        cleanup_and_release(take_first(*jobs));
-      }
-    }
     clock_.cancel_dispatch_loop();
     clock_thread_.join();
+    // Cleaning one up may make another ready.
+    while (!blocking_jobs_.empty() || !brief_jobs_.empty()) {
+      cleanup_and_release(take_first(brief_jobs_.empty() ? blocking_jobs_ : brief_jobs_));
+    }
   }
 
 private:
@@ -111,14 +109,16 @@ private:
     });
   }
 
-  std::size_t runnable_jobs() const {
-    return blocking_jobs_.size() + std::min(brief_jobs_.size(), num_workers() - brief_running_);
+  std::size_t runnable_brief_jobs() const {
+    return std::min(brief_jobs_.size(), num_workers() - brief_running_);
   }
+  std::size_t runnable_jobs() const { return blocking_jobs_.size() + runnable_brief_jobs(); }
 
   void add_worker() {
     const auto added = std::make_shared<worker>(&system());
     added->thread = start_thread("memactor.worker", [this, added] { work(added); });
     workers_.push_back(added);
+    lacks_threads_ = false;
     ++workers_coming_;
   }
 
@@ -137,8 +137,9 @@ private:
         chosen.back()->is_idle = false;
         ++workers_coming_;
       }
-    } catch (const std::system_error&) { // NOLINT(bugprone-empty-catch)
-      // The system gives no more threads. The jobs stay queued for the workers that there are.
+    } catch (const std::system_error&) {
+      // The jobs stay queued for the workers that there are.
+      lacks_threads_ = true;
     }
     lock.unlock();
     for (const auto& each : chosen) {
@@ -151,8 +152,8 @@ private:
     std::unique_lock lock(mutex_);
     while (!is_stopping_) {
       --workers_coming_;
-      for (bool is_behind = false; !is_stopping_ && runnable_jobs() > 0;) {
-        is_behind = run_next_job(*self, lock, is_behind);
+      while (!is_stopping_ && runnable_jobs() > 0) {
+        run_next_job(*self, lock);
       }
       self->is_idle = true;
       idle_.push_back(self);
@@ -162,14 +163,15 @@ private:
     }
   }
 
-  /// True if the job has more messages, and is queued again. The lock is released meanwhile.
-  bool run_next_job(worker& self, std::unique_lock<std::mutex>& lock, bool is_behind) {
-    const bool blocks = !blocking_jobs_.empty();
+  /// The lock is released meanwhile.
+  void run_next_job(worker& self, std::unique_lock<std::mutex>& lock) {
+    // A wait for the store starts first, unless no other thread could do the brief jobs meanwhile.
+    const bool blocks = !blocking_jobs_.empty() && (!lacks_threads_ || runnable_brief_jobs() == 0);
     auto& jobs = blocks ? blocking_jobs_ : brief_jobs_;
     auto* const job = take_first(jobs);
     ++jobs_taken_;
     brief_running_ += blocks ? 0 : 1;
-    if (blocks || is_behind) {
+    if (blocks) {
       wake_workers(lock);
     } else {
       lock.unlock();
@@ -185,7 +187,6 @@ private:
     if (has_more) {
       jobs.push_back(job);
     }
-    return has_more;
   }
 
   /// Finds workers for the jobs whose sender has gone on working.
@@ -218,6 +219,8 @@ private:
   std::vector<worker_ptr> idle_;
   /// Those that have been woken or started, and have not looked at the queues yet.
   std::size_t workers_coming_ = 0;
+  /// The system refused the last thread that was asked of it.
+  bool lacks_threads_ = false;
   std::condition_variable watch_wanted_;
   int watches_left_ = 0;
   bool is_stopping_ = false;

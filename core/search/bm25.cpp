@@ -126,15 +126,20 @@ void prefetch_after(Iterator part, Iterator end, std::span<const query_term> ter
   asm volatile("");
 }
 
+/// The order in which scores are added up. After the rare terms, most documents that have a common
+/// one are known to be out of the race.
+std::vector<query_term> rarest_first(const weighted_query& query) {
+  auto terms = query.terms;
+  std::ranges::stable_sort(terms, std::greater(), &query_term::weight);
+  return terms;
+}
+
 /// Adds up one query's scores, a segment at a time.
 class segment_scorer {
 public:
   explicit segment_scorer(const weighted_query& query)
-      : terms_(query.terms), average_length_(query.average_length), lists_(terms_.size()),
-        next_lists_(terms_.size()), ceilings_(terms_.size() + 1) {
-    // After the rare terms, most documents that have a common one are known to be out of the race.
-    std::ranges::stable_sort(terms_, std::greater(), &query_term::weight);
-  }
+      : terms_(rarest_first(query)), average_length_(query.average_length), lists_(terms_.size()),
+        next_lists_(terms_.size()), ceilings_(terms_.size() + 1) {}
 
   /// Finds the terms in the segment that comes after the one now scored, so that their postings
   /// and its lengths load meanwhile.
@@ -332,11 +337,12 @@ std::vector<match> top_matches_among(std::span<const seq_t> seqs, const search_i
                                      const weighted_query& query, std::size_t limit,
                                      const prior_function& prior) {
   best_matches best(std::max<std::size_t>(limit, 1));
+  const auto terms = rarest_first(query);
   for (auto seq = seqs.rbegin(); seq != seqs.rend(); ++seq) {
     const auto& part = segment_holding(index, *seq);
     const auto length = part.lengths()[*seq - part.first()];
     float score = 0;
-    for (const auto& each : query.terms) {
+    for (const auto& each : terms) {
       if (const auto frequency = part.frequency(each.id, *seq); frequency != 0) {
         score += each.weight * saturation(frequency, length, query.average_length);
       }

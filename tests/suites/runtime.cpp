@@ -287,4 +287,10 @@ CAF_TEST(users own actors send typed messages and take traces) {
   CAF_CHECK_EQUAL(writes.load(), 1);
 }
 
+CAF_TEST(a request leaves out its defaults so that an older server can read it) {
+  const auto* const given = R"({"bank":"b","query":"launch","k":10,"surrounding":2})";
+  const auto call = operation_call::decode("recall", must(parse_json(given)));
+  CHECK_JSON(call.request_to_send(), R"({"bank":"b","query":"launch","surrounding":2})");
+}
+
 CAF_TEST_FIXTURE_SCOPE_END()
