@@ -287,6 +287,37 @@ CAF_TEST(users own actors send typed messages and take traces) {
   CAF_CHECK_EQUAL(writes.load(), 1);
 }
 
+CAF_TEST(a prompt is not worked on long past its deadline) {
+  constexpr int turns = 400;
+  std::atomic<int> counted = 0;
+  std::atomic<bool> is_slow = false;
+  config slow_counting{.store = ":memory:"};
+  slow_counting.tokens = {"slow", [&](std::string_view text) {
+                            if (is_slow) {
+                              ++counted;
+                              std::this_thread::sleep_for(std::chrono::milliseconds(5));
+                            }
+                            return text.size();
+                          }};
+  const auto opened = must(runtime::open(slow_counting));
+  add_messages_request adding{.bank = "b", .session = "s"};
+  for (int turn = 0; turn < turns; ++turn) {
+    adding.given.messages.push_back(json::object{{"role", turn % 2 == 0 ? "user" : "assistant"},
+                                                 {"content", std::to_string(turn)}});
+  }
+  must(opened.add_messages(adding));
+  context_request asking{.bank = "b", .budget = 100'000};
+  // In another format, each message is counted anew.
+  asking.prompt.format = message_format::anthropic;
+  asking.filter.session = "s";
+  asking.call.timeout_ms = 50;
+  is_slow = true;
+  const auto prompt = opened.context(asking);
+  opened.close();
+  CAF_CHECK(!prompt && prompt.error().code == error_code::timeout);
+  CAF_CHECK_LESS(counted.load(), turns / 2);
+}
+
 CAF_TEST(a request leaves out its defaults so that an older server can read it) {
   const auto* const given = R"({"bank":"b","query":"launch","k":10,"surrounding":2})";
   const auto call = operation_call::decode("recall", must(parse_json(given)));
