@@ -179,7 +179,8 @@ CAF_TEST(skipping gives what exhaustive scoring gives) {
     const auto found = top_matches(index, query, 10, prior, [](const segment_extremes& within) {
       return trust_factor(within.most_trust);
     });
-    CAF_REQUIRE_EQUAL(found.size(), std::min<std::size_t>(all.size(), 10));
+    const auto expected = std::min<std::size_t>(all.size(), 10);
+    CAF_REQUIRE_EQUAL(found.size(), expected);
     for (std::size_t rank = 0; rank < found.size(); ++rank) {
       CAF_CHECK_EQUAL(found[rank].seq, all[rank].second);
     }
