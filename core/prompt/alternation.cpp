@@ -97,10 +97,10 @@ void restore_alternation(const reader& session, const block_maker& maker, messag
     if (clashes && has_gap(session, *earlier, block)) {
       const bool same_group =
           group_of(*earlier) == group_of(block) && group_of(block) != block_group::turn;
-      auto bridge = same_group ? std::nullopt : std::optional(bridge_before(role, maker));
-      if (bridge && bridge->tokens <= spare) {
-        spare -= bridge->tokens;
-        restored.push_back(*std::move(bridge));
+      auto bridge = bridge_before(role, maker);
+      if (!same_group && bridge.tokens <= spare) {
+        spare -= bridge.tokens;
+        restored.push_back(std::move(bridge));
       } else if (is_plain_text(earlier->messages.back()->parsed)) {
         join_messages(*earlier->messages.back(), block.messages.front().edit());
         earlier->messages.pop_back();

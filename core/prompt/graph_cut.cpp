@@ -27,10 +27,10 @@ seq_t last_turn_under(const bank_state& state, seq_t seq) {
   while (state.at(seq).type == record_type::summary) {
     const auto& children = state.at(seq).extra().refs;
     // Turns are listed in their order, but summaries are not written in theirs.
-    seq = state.at(seq).summary_depth() == 1 ? children.back()
-                                             : std::ranges::max(children, {}, [&](seq_t child) {
-                                                 return position_of(state, child);
-                                               });
+    if (state.at(seq).summary_depth() == 1) {
+      return children.back();
+    }
+    seq = std::ranges::max(children, {}, [&](seq_t child) { return position_of(state, child); });
   }
   return seq;
 }

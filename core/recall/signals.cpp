@@ -196,7 +196,10 @@ void score_phrases(candidate_pool& pool) {
   const auto gain = pool.asked().weights.phrases * (1 - pool.asked().share_of_long());
   const auto& terms = pool.asked().words.terms;
   const auto pairs = pairs_in(pool.asked());
-  for (auto* each : pool.leaders(pairs.empty() ? 0 : read_leaders)) {
+  if (pairs.empty()) {
+    return;
+  }
+  for (auto* each : pool.leaders(read_leaders)) {
     double together = 0;
     for (const auto& [first, second] : pairs) {
       // The index tells which items are worth reading.
