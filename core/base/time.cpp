@@ -24,7 +24,7 @@ int digits_at(std::string_view text, std::size_t start, std::size_t count) {
 }
 
 std::optional<timestamp> parse_rfc3339(std::string_view text) {
-  // The fields have fixed places, and capturing them would take RE2 ten times as long.
+  // The fields have fixed places, and capturing them is most of what RE2 would spend.
   static const RE2 pattern(R"(\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(?:\.\d+)?(?:[Zz]|[+-]\d\d:\d\d))");
   if (!RE2::FullMatch({text.data(), text.size()}, pattern)) {
     return std::nullopt;
