@@ -48,25 +48,29 @@ std::vector<match> best_matches_in(const reader& bank, const weighted_query& que
 }
 
 bool candidate::load() {
-  constexpr std::size_t max_read_bytes = 8192;
-  if (full) {
-    return true;
-  }
-  full = bank->load(seq);
   if (!full) {
-    return false;
+    full = bank->load(seq);
+  }
+  return full != nullptr;
+}
+
+const std::vector<term>& candidate::words() {
+  constexpr std::size_t max_read_bytes = 8192;
+  if (analysed) {
+    return *analysed;
   }
   const auto text = prefix_of(full->body.value().text, max_read_bytes);
   std::vector<token> tokens;
   tokens.reserve(text.size() / 4);
   analyser::of(bank->settings().search.language).analyse(text, tokens);
-  words.reserve(tokens.size());
+  auto& found = analysed.emplace();
+  found.reserve(tokens.size());
   for (const auto& word : tokens) {
     if (word.role == token_role::word) {
-      words.push_back(word.id);
+      found.push_back(word.id);
     }
   }
-  return true;
+  return found;
 }
 
 double candidate::relevance() const { return std::accumulate(signals.begin(), signals.end(), 0.0); }

@@ -25,13 +25,15 @@ struct candidate {
   double likeness = 0;
   /// Loaded for the leading candidates only.
   record_ptr full{};
-  std::vector<term> words{};
+  std::optional<std::vector<term>> analysed{};
   /// Of a long item that has been ranked by it.
   std::optional<text_passage> passage{};
 
   const entry& known() const { return *its_entry; }
-  /// Sets `full` and `words`. False if it is erased.
+  /// Sets `full`. False if it is erased.
   bool load();
+  /// In reading order, without stop words. It must be loaded.
+  const std::vector<term>& words();
   double& from(recall_signal signal) { return signals.at(static_cast<std::size_t>(signal)); }
   double relevance() const;
   /// The weight of the question's terms that it holds at all.
@@ -66,7 +68,7 @@ public:
 
   /// The most relevant, best first.
   std::vector<candidate*> leaders(std::size_t count);
-  /// The same, each with its record and its words.
+  /// The same, each with its record.
   std::vector<candidate*> loaded_leaders(std::size_t count);
 
   const question& asked() const { return asked_; }

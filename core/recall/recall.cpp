@@ -2,6 +2,7 @@
 
 #include "core/base/sort_unique.hpp"
 #include "core/base/text.hpp"
+#include "core/base/top_k.hpp"
 #include "core/codec/enums.hpp"
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
@@ -26,34 +27,30 @@ constexpr ranking_weights usual_weights;
 
 double trust_share(trust_level trust) { return static_cast<double>(trust) / 3; }
 
-/// Keeps the newest of the items that it is given.
-class newest_items {
+using newest_items = top_k<std::pair<timestamp, seq_t>>;
+
+bool is_too_old(timestamp time, const newest_items& newest) {
+  return newest.worst() != nullptr && time < newest.worst()->first;
+}
+
+/// The start of an item's text, by which it may repeat another.
+class wording {
 public:
-  explicit newest_items(std::size_t limit) : limit_(limit) {}
+  wording(const reader& bank, const record& full)
+      : text_(prefix_of(full.body.value().text, max_bytes)),
+        words_(distinct_words(analyser::of(bank.settings().search.language), text_)) {}
 
-  bool is_too_old(timestamp time) const {
-    return heap_.size() == limit_ && time < heap_.front().first;
-  }
-
-  void add(timestamp time, seq_t seq) {
-    heap_.emplace_back(time, seq);
-    std::ranges::push_heap(heap_, std::greater());
-    if (heap_.size() > limit_) {
-      std::ranges::pop_heap(heap_, std::greater());
-      heap_.pop_back();
-    }
-  }
-
-  /// Newest first.
-  std::vector<std::pair<timestamp, seq_t>> sorted() && {
-    std::ranges::sort_heap(heap_, std::greater());
-    return std::move(heap_);
+  bool repeats_any(std::span<const wording> earlier) const {
+    return std::ranges::any_of(earlier, [&](const wording& other) {
+      return jaccard(other.words_, words_) >= near_duplicate &&
+             deciding_words(other.text_) == deciding_words(text_);
+    });
   }
 
 private:
-  std::size_t limit_;
-  /// Its top is the oldest.
-  std::vector<std::pair<timestamp, seq_t>> heap_;
+  static constexpr std::size_t max_bytes = 2048;
+  std::string text_;
+  std::vector<term> words_;
 };
 
 class ranker {
@@ -119,8 +116,8 @@ private:
 
   void offer(const reader& bank, seq_t seq, newest_items& newest) const {
     const auto& subject = bank.state().at(seq);
-    if (!newest.is_too_old(subject.time) && fits_budget(subject) && pool_.admits(bank, seq)) {
-      newest.add(subject.time, seq);
+    if (!is_too_old(subject.time, newest) && fits_budget(subject) && pool_.admits(bank, seq)) {
+      newest.offer({subject.time, seq});
     }
   }
 
@@ -147,7 +144,7 @@ private:
       newest_items newest(pool_size());
       asked_.time.for_each_item(
           bank, [&](seq_t seq, int) { offer(bank, seq, newest); },
-          [&](timestamp time) { return newest.is_too_old(time); });
+          [&](timestamp time) { return is_too_old(time, newest); });
       add_to_pool(bank, std::move(newest));
     }
   }
@@ -237,17 +234,10 @@ private:
     }
   }
 
-  static bool repeats(const note_sketch& sketch, std::span<const note_sketch> chosen) {
-    return std::ranges::any_of(chosen, [&](const note_sketch& earlier) {
-      return earlier.family == sketch.family &&
-             jaccard(earlier.words, sketch.words) >= near_duplicate;
-    });
-  }
-
   recall_reply choose(std::vector<candidate*> ranked, bool diversify) {
     recall_reply reply;
     auto room = request_.budget.value_or(std::numeric_limits<std::uint64_t>::max());
-    std::vector<note_sketch> chosen;
+    std::vector<wording> chosen;
     std::set<const candidate*> demoted;
     const auto by_score = [](const candidate* a, const candidate* b) {
       return a->score > b->score;
@@ -267,11 +257,9 @@ private:
         ++next;
         continue;
       }
-      auto sketch = diversify ? sketch_text(analyser::of(each.bank->settings().search.language),
-                                            each.seq, prefix_of(full->body.value().text, 2048))
-                              : note_sketch{};
+      auto said = diversify ? std::optional(wording(*each.bank, *full)) : std::nullopt;
       const bool stands_for_others = each.known().type == record_type::summary;
-      if (diversify && (stands_for_others || repeats(sketch, chosen)) &&
+      if (said && (stands_for_others || said->repeats_any(chosen)) &&
           demoted.insert(&each).second) {
         // It goes behind whatever says something new, unless that is far weaker.
         constexpr double kept_share = 0.3;
@@ -286,7 +274,9 @@ private:
           !reply.hits.empty()) {
         break;
       }
-      chosen.push_back(std::move(sketch));
+      if (said) {
+        chosen.push_back(*std::move(said));
+      }
       reply.hits.push_back(hit_for(each, *full, std::move(passage)));
       room -= std::min(room, reply.hits.back().item.tokens);
       add_surroundings(each, reply.hits.back(), room);

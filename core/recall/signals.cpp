@@ -204,7 +204,7 @@ void score_phrases(candidate_pool& pool) {
     for (const auto& [first, second] : pairs) {
       // The index tells which items are worth reading.
       if (each->matches[first] > 0 && each->matches[second] > 0 && each->load()) {
-        together += closeness(each->words, terms[first].id, terms[second].id);
+        together += closeness(each->words(), terms[first].id, terms[second].id);
       }
     }
     each->scale(recall_signal::phrases, 1 + gain * std::min(together, 3.0));
@@ -272,11 +272,11 @@ void score_feedback(candidate_pool& pool) {
   constexpr std::size_t feedback_terms = 24;
   const auto& asked = pool.asked();
   std::pmr::map<term, float> shared(pool.arena());
-  for (const auto* each : pool.loaded_leaders(lending_leaders)) {
+  for (auto* each : pool.loaded_leaders(lending_leaders)) {
     // A turn that is here only for its neighbours' words would mostly lend filler to itself.
     const bool lends = each->signals[static_cast<std::size_t>(recall_signal::words)] > 0 &&
                        in_dialogue(*each->bank, each->seq);
-    auto words = lends ? each->words : std::vector<term>();
+    auto words = lends ? each->words() : std::vector<term>();
     sort_unique(words);
     for (const auto word : words) {
       shared[word] += std::ranges::count(asked.words.terms, word, &query_term::id) == 0

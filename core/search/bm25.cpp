@@ -1,5 +1,7 @@
 #include "core/search/bm25.hpp"
 
+#include "core/base/top_k.hpp"
+
 #include <unordered_set>
 
 namespace memactor::detail {
@@ -9,7 +11,6 @@ constexpr float k1 = 1.0F;
 constexpr float b = 0.4F;
 constexpr float variant_boost = 0.5F;
 constexpr std::size_t max_query_terms = 1024;
-constexpr std::size_t cache_line_bytes = 64;
 
 /// Keeps a rounding error in a bound from ruling out a document that would just make the cut.
 constexpr float margin = 1.0001F;
@@ -18,40 +19,17 @@ constexpr auto better = [](const match& x, const match& y) {
   return x.score() != y.score() ? x.score() > y.score() : x.seq > y.seq;
 };
 
-/// Keeps the best matches in a heap whose top is the worst of them.
-class best_matches {
-public:
-  explicit best_matches(std::size_t limit) : limit_(limit) {}
+using best_matches = top_k<match, decltype(better)>;
 
-  float threshold() const { return threshold_; }
+float score_to_beat(const best_matches& best) {
+  return best.worst() != nullptr ? best.worst()->score() : 0;
+}
 
-  bool would_take(const match& found) const {
-    return heap_.size() < limit_ ? found.score() > 0 : better(found, heap_.front());
+void offer_unless_ruled_out(const match& found, best_matches& best) {
+  if (found.score() > 0) {
+    best.offer(found);
   }
-
-  void offer(const match& found) {
-    if (!would_take(found)) {
-      return;
-    }
-    if (heap_.size() == limit_) {
-      std::ranges::pop_heap(heap_, better);
-      heap_.pop_back();
-    }
-    heap_.push_back(found);
-    std::ranges::push_heap(heap_, better);
-    threshold_ = heap_.size() == limit_ ? heap_.front().score() : 0;
-  }
-
-  std::vector<match> sorted() && {
-    std::ranges::sort_heap(heap_, better);
-    return std::move(heap_);
-  }
-
-private:
-  std::size_t limit_;
-  float threshold_ = 0;
-  std::vector<match> heap_;
-};
+}
 
 /// Keeps the matches that may be among the best, going by the most that their priors can be.
 class shortlist {
@@ -98,21 +76,13 @@ private:
   std::vector<match> matches_;
 };
 
-void prefetch(std::string_view bytes) {
-  for (std::size_t at = 0; at < bytes.size(); at += cache_line_bytes) {
-    __builtin_prefetch(&bytes[at]);
-  }
-  // GCC would otherwise find that this function does nothing, and drop its calls.
-  asm volatile("");
-}
-
 /// Looking a term up is three cache misses in a row: the segment, a bucket and a slot. This
 /// announces one of them for each of the next three segments, so that the waits overlap.
 template <class Iterator>
 void prefetch_after(Iterator part, Iterator end, std::span<const query_term> terms) {
   const auto left = end - part;
   if (left > 3) {
-    prefetch({reinterpret_cast<const char*>(part[3].get()), sizeof(segment)});
+    prefetch_all({reinterpret_cast<const char*>(part[3].get()), sizeof(segment)});
   }
   for (const auto& each : terms) {
     if (left > 2) {
@@ -122,8 +92,6 @@ void prefetch_after(Iterator part, Iterator end, std::span<const query_term> ter
       part[1]->prefetch_slot(each.id);
     }
   }
-  // As in `prefetch`.
-  asm volatile("");
 }
 
 /// The order in which scores are added up. After the rare terms, most documents that have a common
@@ -134,12 +102,42 @@ std::vector<query_term> rarest_first(const weighted_query& query) {
   return terms;
 }
 
+/// Looks up the saturations for the usual frequencies and lengths, which saves a division for each
+/// posting.
+class saturation_table {
+public:
+  explicit saturation_table(float average_length) : average_length_(average_length) {
+    for (std::size_t step = 0; step < usual_steps; ++step) {
+      for (int length = 0; length < usual_lengths; ++length) {
+        usual_[step][length] = work_out(step, length);
+      }
+    }
+  }
+
+  float of(std::size_t step, int length) const {
+    const bool is_usual = step < usual_steps && length < usual_lengths;
+    return is_usual ? usual_[step][length] : work_out(step, length);
+  }
+
+private:
+  static constexpr std::size_t usual_steps = 4;
+  static constexpr int usual_lengths = 256;
+
+  float work_out(std::size_t step, int length) const {
+    return saturation(posting::frequencies[step], static_cast<float>(length), average_length_);
+  }
+
+  float average_length_;
+  std::array<std::array<float, usual_lengths>, usual_steps> usual_{};
+};
+
 /// Adds up one query's scores, a segment at a time.
 class segment_scorer {
 public:
   explicit segment_scorer(const weighted_query& query)
-      : terms_(rarest_first(query)), average_length_(query.average_length), lists_(terms_.size()),
-        next_lists_(terms_.size()), ceilings_(terms_.size() + 1) {}
+      : terms_(rarest_first(query)), average_length_(query.average_length),
+        saturations_(average_length_), lists_(terms_.size()), next_lists_(terms_.size()),
+        ceilings_(terms_.size() + 1) {}
 
   /// Finds the terms in the segment that comes after the one now scored, so that their postings
   /// and its lengths load meanwhile.
@@ -153,12 +151,12 @@ public:
     for (std::size_t i = 0; i < terms_.size(); ++i) {
       next_lists_[i] = next->find(terms_[i].id);
       const auto postings = next_lists_[i].postings;
-      prefetch(bytes_of(postings.first(std::min(postings.size(), most_announced))));
+      prefetch_all(bytes_of(postings.first(std::min(postings.size(), most_announced))));
       count += postings.size();
     }
     // So many postings look at most of the lengths' cache lines.
     if (count * cache_line_bytes > next->lengths().size_bytes()) {
-      prefetch(bytes_of(next->lengths()));
+      prefetch_all(bytes_of(next->lengths()));
     }
   }
 
@@ -186,7 +184,7 @@ private:
   /// Passes over the documents that have no more than `needed` so far. Gives the best new score.
   float add_term(std::size_t index, std::span<const std::uint16_t> lengths, float needed) {
     const auto weight = terms_[index].weight;
-    const auto average_length = average_length_;
+
     auto count = touched_count_;
     float best = 0;
     for (const auto each : lists_[index].postings) {
@@ -195,8 +193,7 @@ private:
       if (before <= needed) {
         continue;
       }
-      const auto earned =
-          saturation(posting::frequencies[each.step()], lengths[document], average_length);
+      const auto earned = saturations_.of(each.step(), lengths[document]);
       scores_[document] = before + weight * earned;
       best = std::max(best, scores_[document]);
       touched_[count] = static_cast<std::uint16_t>(document);
@@ -208,6 +205,7 @@ private:
 
   std::vector<query_term> terms_;
   float average_length_;
+  saturation_table saturations_;
   std::vector<posting_list> lists_;
   std::vector<posting_list> next_lists_;
   /// The most that each term and those after it can add to a score.
@@ -316,14 +314,14 @@ std::vector<match> top_matches(const search_index& index, const weighted_query& 
   const auto try_match = [&](const match& hoped) {
     const bool has_chance = best.would_take(hoped);
     if (has_chance) {
-      best.offer({hoped.seq, hoped.bm25, prior(hoped.seq)});
+      offer_unless_ruled_out({hoped.seq, hoped.bm25, prior(hoped.seq)}, best);
     }
     return has_chance;
   };
   hopeful.drain(try_match);
-  if (hopeful.floor() > 0 && hopeful.floor() >= best.threshold()) {
+  if (hopeful.floor() > 0 && hopeful.floor() >= score_to_beat(best)) {
     scan(
-        index, query, bound, [&] { return best.threshold(); },
+        index, query, bound, [&] { return score_to_beat(best); },
         [&](const match& hoped) {
           if (hoped.score() <= hopeful.floor()) {
             try_match(hoped);
@@ -348,7 +346,7 @@ std::vector<match> top_matches_among(std::span<const seq_t> seqs, const search_i
       }
     }
     if (score > 0) {
-      best.offer({*seq, score, prior(*seq)});
+      offer_unless_ruled_out({*seq, score, prior(*seq)}, best);
     }
   }
   return std::move(best).sorted();

@@ -231,8 +231,8 @@ std::uint8_t segment::frequency(term id, seq_t seq) const {
   // `std::lower_bound` branches at each step, and half of those branches are mispredicted.
   while (list.size() > 1) {
     const auto half = list.size() / 2;
-    __builtin_prefetch(&list[half / 2]);
-    __builtin_prefetch(&list[half + half / 2]);
+    prefetch(&list[half / 2]);
+    prefetch(&list[half + half / 2]);
     list = list.subspan(list[half].document() <= document ? half : 0, list.size() - half);
   }
   return !list.empty() && list[0].document() == document ? posting::frequencies[list[0].step()] : 0;

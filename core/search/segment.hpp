@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/base/prefetch.hpp"
 #include "core/ledger/record.hpp"
 #include "core/search/analyser.hpp"
 
@@ -79,11 +80,11 @@ public:
 
   posting_list find(term id) const;
   /// A lookup is two cache misses. Announcing many of them first, in both stages, overlaps those.
-  void prefetch_bucket(term id) const { __builtin_prefetch(&buckets_[bucket_of(key_of(id))]); }
+  void prefetch_bucket(term id) const { prefetch(&buckets_[bucket_of(key_of(id))]); }
   void prefetch_slot(term id) const {
     const auto bucket = bucket_of(key_of(id));
-    __builtin_prefetch(slots_.data() + buckets_[bucket]);
-    __builtin_prefetch(slots_.data() + buckets_[bucket + 1]);
+    prefetch(slots_.data() + buckets_[bucket]);
+    prefetch(slots_.data() + buckets_[bucket + 1]);
   }
   std::uint8_t frequency(term id, seq_t seq) const;
 

@@ -145,6 +145,11 @@ CAF_TEST(skipping gives what exhaustive scoring gives) {
     for (auto& document : std::span(documents).subspan(first, 100)) {
       document.resize(1 + random() % 20);
       std::ranges::generate(document, [&] { return token{word()}; });
+      // Some hold a word more often than usual, and some are long.
+      if (random() % 10 == 0) {
+        document.assign(5 + random() % 4, token{word()});
+        document.resize(random() % 2 == 0 ? document.size() : 250 + random() % 12, token{300});
+      }
       building.add(document, sensitivity_level::public_, {.most_trust = trust_at(first + 1)});
     }
     auto built = std::move(building).build();
