@@ -2,7 +2,7 @@
 
 #include "actors/support/scheduler.hpp"
 #include "core/ledger/ids.hpp"
-#include "core/read/census.hpp"
+#include "core/lifecycle/duplicates.hpp"
 #include "core/vectors/bank_vectors.hpp"
 
 namespace memactor::detail {
@@ -23,6 +23,7 @@ view_publisher::view_publisher(actor_self self, services& shared, std::string ba
   auto first = woken->view();
   first.vectors = std::make_shared<bank_vectors>();
   first.counts = std::make_shared<census>();
+  first.duplicates = std::make_shared<duplicate_finder>();
   view_ = std::make_shared<bank_view>(std::move(first));
   view_bytes_ = view_->bytes();
   tiers_ = spawn_tiers(self->system(), shared, woken);
@@ -114,7 +115,7 @@ void view_publisher::publish() {
       publication{unpublished_.state, std::exchange(unpublished_.records, {})});
   unpublished_bytes_ = 0;
   has_unpublished_erasure_ = false;
-  next_ = {news->state, {}, {}, {}, view_->vectors, view_->counts};
+  next_ = {news->state, {}, {}, {}, view_->vectors, view_->counts, view_->duplicates};
   parts_missing_ = tier_count;
   ask_tier(tiers_.working, news, &bank_view::windows);
   ask_tier(tiers_.session, news, &bank_view::histories);

@@ -93,6 +93,16 @@ SHAPES: dict[str, Callable[[Workshop], Outcome]] = {
     "conflicts": Shape(
         "`conflicts` with `limit` 1", shapes.first_conflict, 10_000, "items", SAME_WORK, rounds=3
     ),
+    "conflicts-facts": Shape(
+        "`conflicts` with `limit` 1", shapes.first_conflict_among_facts, 10_000, "facts", SAME_WORK
+    ),
+    "conflicts-notes": Shape(
+        "`conflicts` with `limit` 1",
+        shapes.first_duplicate,
+        10_000,
+        "notes without a session",
+        SAME_WORK,
+    ),
     # The session and its file have the same length.
     "session-file": Shape(
         "A session file's rewrite", shapes.session_file, 10_000, "items", SAME_WORK

@@ -54,6 +54,10 @@ def fact(subject: str, name: str, value: object) -> dict[str, Any]:
     return {"kind": "fact", "subject": subject, "name": name, "value": value}
 
 
+def customer_facts(size: int) -> list[dict[str, Any]]:
+    return [fact(f"customer{each // 5}", f"detail{each % 5}", each) for each in range(size)]
+
+
 def import_newest_first(store: Path, size: int) -> float:
     versions = [
         {**fact("meter", "reading", hour), "valid_from": corpus.START + timedelta(hours=hour)}
@@ -90,7 +94,7 @@ def fact_wake(shop: Workshop, size: int) -> Iterator[Round]:
 
 @contextmanager
 def sync_with_facts(shop: Workshop, size: int) -> Iterator[Round]:
-    others = [fact(f"customer{each // 5}", f"detail{each % 5}", each) for each in range(size)]
+    others = customer_facts(size)
     texts = cycle(shop.texts(100))
     with opened(shop.new_store()) as memory:
         for batch in in_batches([fact("mia", "seat", "aisle"), *others]):
@@ -211,20 +215,50 @@ def bank_context(shop: Workshop, size: int) -> Iterator[Round]:
         yield warmed(call)
 
 
+def conflict_round(memory: memactor.Memory) -> Round:
+    numbers = count()
+    memory.set_fact(BANK, subject="mia", name="seat", value="aisle", trust="user")
+    memory.set_fact(BANK, subject="mia", name="seat", value="window", trust="external")
+
+    def call() -> float:
+        add_note(memory, next(numbers))
+        seconds, reply = timed(partial(memory.conflicts, BANK, limit=1))
+        require(len(reply.conflicts) == 1 and reply.health < 100, "a conflict is found")
+        return seconds
+
+    return warmed(call)
+
+
 @contextmanager
 def first_conflict(shop: Workshop, size: int) -> Iterator[Round]:
-    numbers = count()
     with opened(shop.copy_of_store(size)) as memory:
-        memory.set_fact(BANK, subject="mia", name="seat", value="aisle", trust="user")
-        memory.set_fact(BANK, subject="mia", name="seat", value="window", trust="external")
+        yield conflict_round(memory)
+
+
+@contextmanager
+def first_conflict_among_facts(shop: Workshop, size: int) -> Iterator[Round]:
+    with opened(shop.new_store()) as memory:
+        for batch in in_batches(customer_facts(size)):
+            memory.import_items(BANK, items=batch)
+        yield conflict_round(memory)
+
+
+@contextmanager
+def first_duplicate(shop: Workshop, size: int) -> Iterator[Round]:
+    """Only notes without a session can be duplicates, and each new one may repeat any other."""
+    texts = shop.texts(size + 100)
+    later = cycle(texts[size:])
+    with opened(shop.new_store()) as memory:
+        for batch in in_batches([{"content": text} for text in [texts[0], *texts[:size]]]):
+            memory.import_items(BANK, items=batch)
 
         def call() -> float:
-            add_note(memory, next(numbers))
+            memory.append(BANK, items=[{"content": next(later)}])
             seconds, reply = timed(partial(memory.conflicts, BANK, limit=1))
-            require(len(reply.conflicts) == 1 and reply.health < 100, "a conflict is found")
+            require(reply.conflicts[0].type == "duplicate", "a duplicate is found")
             return seconds
 
-        yield warmed(call, 2)
+        yield warmed(call)
 
 
 @contextmanager

@@ -125,6 +125,8 @@ private:
       state_.subject_lines.edit(known_.subject).push_back(head_.anchor);
     }
     line.versions.push_back(head_.seq);
+    edit(state_, head_.seq).is_outranked = head_.trust < line.most_trust;
+    line.most_trust = std::max(line.most_trust, head_.trust);
     if (line.deferred && line.deferred->is_known) {
       line.timeline = std::exchange(line.deferred, nullptr)->timeline;
     }

@@ -73,6 +73,8 @@ struct entry {
   bool ever_marked : 1 = false;
   /// Its header has the outline of a prompt.
   bool prompted : 1 = false;
+  /// A fact with less trust than some earlier version. No other can be contradicted.
+  bool is_outranked : 1 = false;
 
   timestamp expires_at() const { return profile->expires_at; }
   double confidence() const { return profile->confidence; }
@@ -119,6 +121,8 @@ struct deferred_timeline {
 struct fact_line {
   name_hash name = 0;
   std::uint32_t named_by = 0;
+  /// Of all its versions, whatever has become of them.
+  trust_level most_trust = trust_level::external;
   shared_vector<seq_t> versions{};
   /// The versions that hold, one after the other, unless `deferred` is set. Use `current_timeline`.
   shared_vector<seq_t> timeline{};

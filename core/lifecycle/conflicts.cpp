@@ -2,12 +2,10 @@
 
 #include "core/base/pacing.hpp"
 #include "core/ledger/ids.hpp"
+#include "core/lifecycle/duplicates.hpp"
 
 namespace memactor::detail {
 namespace {
-
-/// Word sets this alike are duplicates.
-constexpr double duplicate_threshold = 0.9;
 
 // What each takes off the health, in items.
 constexpr double contradiction_cost = 1;
@@ -61,10 +59,7 @@ private:
 
 void add_contradictions(const reader& bank, const run_summary& run, conflict_pager& found) {
   const auto& state = bank.state();
-  for (const auto seq : run.other_items) {
-    if (state.at(seq).type != record_type::fact) {
-      continue;
-    }
+  for (const auto seq : run.outranked_facts) {
     const auto& version = state.at(seq).extra();
     const auto& timeline = bank.timeline(version.anchor);
     if (!bank.shows(seq) || place_in(state, timeline, seq)) {
@@ -92,18 +87,25 @@ void add_if_stale(const reader& bank, seq_t seq, conflict_pager& found) {
   }
 }
 
-/// It looks at the plain items only if the run's summary cannot stand for them.
+/// It looks at items only if the run's tallies cannot stand for them.
 void add_stale_items(const reader& bank, const run_summary& run, conflict_pager& found) {
   const auto is_below = [&](double confidence, timestamp time) {
     return bank.current_confidence(confidence, time) < bank.settings().lifecycle.stale_threshold;
   };
-  const auto plain = run.plain.up_to(bank.ceiling());
-  const bool none_is_stale = plain == 0 || !is_below(run.least_confidence, run.extremes.earliest);
-  const bool all_are_stale = !none_is_stale && is_below(run.most_confidence, run.extremes.latest);
+  const auto may_hold_stale = [&](const item_tally& items) {
+    return items.counts.up_to(bank.ceiling()) > 0 &&
+           is_below(items.least_confidence, items.extremes.earliest);
+  };
+  const auto plain = run.plain.counts.up_to(bank.ceiling());
+  const bool none_is_stale = !may_hold_stale(run.plain);
+  const bool all_are_stale =
+      !none_is_stale && is_below(run.plain.most_confidence, run.plain.extremes.latest);
   if (none_is_stale || (all_are_stale && found.is_off_page(plain + run.other_items.size()))) {
     found.count_stale(all_are_stale ? plain : 0);
-    for (const auto seq : run.other_items) {
-      add_if_stale(bank, seq, found);
+    if (may_hold_stale(run.others)) {
+      for (const auto seq : run.other_items) {
+        add_if_stale(bank, seq, found);
+      }
     }
     return;
   }
@@ -112,32 +114,18 @@ void add_stale_items(const reader& bank, const run_summary& run, conflict_pager&
   }
 }
 
+std::size_t count_shown(const reader& bank, const run_summary& run) {
+  const auto plain = run.plain.counts.up_to(bank.ceiling());
+  if (run.others.first_expiry > bank.now()) {
+    return plain + run.others.counts.up_to(bank.ceiling());
+  }
+  return plain + std::ranges::count_if(run.other_items, [&](seq_t seq) { return bank.shows(seq); });
+}
+
 } // namespace
 
 bool is_stale(const reader& bank, const entry& each) {
   return bank.current_confidence(each) < bank.settings().lifecycle.stale_threshold;
-}
-
-bool is_loose_note(const entry& each) {
-  return each.type == record_type::note && each.session == 0 && each.covered_by == 0 &&
-         each.extra().traits == 0 && each.extra().identity == 0;
-}
-
-std::vector<note_sketch> sketch_loose_notes(const reader& bank, const run_summaries& runs) {
-  auto& words = analyser::of(bank.settings().search.language);
-  std::vector<note_sketch> sketches;
-  for (const auto& run : runs) {
-    if (!run->has_notes_without_session) {
-      continue;
-    }
-    for (auto seq = run->first; seq <= run->last; ++seq) {
-      const bool counts = is_loose_note(bank.state().at(seq)) && bank.shows(seq);
-      if (const auto note = counts ? bank.load(seq) : nullptr) {
-        sketches.push_back(sketch_note(words, *note));
-      }
-    }
-  }
-  return sketches;
 }
 
 conflicts_reply find_conflicts(const reader& bank, const conflicts_request& request) {
@@ -146,15 +134,14 @@ conflicts_reply find_conflicts(const reader& bank, const conflicts_request& requ
   for (const auto& run : runs) {
     add_contradictions(bank, *run, found);
   }
-  for (const auto& group : group_alike(sketch_loose_notes(bank, runs), duplicate_threshold)) {
+  for (const auto& group : bank.view().duplicates->groups_in(bank, runs)) {
     found.add(conflict_type::duplicate, group);
   }
   std::size_t items = 0;
   for (const auto& run : runs) {
     pace_work();
     add_stale_items(bank, *run, found);
-    items += run->plain.up_to(bank.ceiling());
-    items += std::ranges::count_if(run->other_items, [&](seq_t seq) { return bank.shows(seq); });
+    items += count_shown(bank, *run);
   }
   return std::move(found).finish(items);
 }

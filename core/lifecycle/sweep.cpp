@@ -5,6 +5,7 @@
 #include "core/ledger/ids.hpp"
 #include "core/ledger/lineage.hpp"
 #include "core/lifecycle/conflicts.hpp"
+#include "core/lifecycle/duplicates.hpp"
 
 #include <set>
 

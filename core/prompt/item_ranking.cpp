@@ -26,7 +26,7 @@ void item_ranking::start_from_census() {
     for (const auto seq : run->other_items) {
       size_ += offer(seq) ? 1 : 0;
     }
-    const auto count = run->plain.up_to(bank_.ceiling());
+    const auto count = run->plain.counts.up_to(bank_.ceiling());
     if (count > 0 && !rules_.only_pinned_and_favoured) {
       size_ += count;
       unopened_.push_back(std::move(run));
@@ -93,8 +93,8 @@ trust_level item_ranking::counted(trust_level trust) const {
 
 item_ranking::rank item_ranking::bound_of(const run_summary& run) const {
   return {.is_shown = true,
-          .trust = counted(run.extremes.most_trust),
-          .time = run.extremes.latest,
+          .trust = counted(run.plain.extremes.most_trust),
+          .time = run.plain.extremes.latest,
           .seq = run.last};
 }
 

@@ -58,7 +58,7 @@ std::size_t survey_turns_before(const reader& session, seq_t end, std::vector<se
     if (run->last < session.session() || run->first >= end) {
       continue;
     }
-    if (run->last >= end || run->extremes.most_trust == trust_level::verified) {
+    if (run->last >= end || run->plain.extremes.most_trust == trust_level::verified) {
       visible += survey_turns(session, run->first, std::min(run->last + 1, end), seqs);
       continue;
     }

@@ -20,15 +20,16 @@ run_summary summarise_run(const bank_state& state, seq_t first, seq_t last) {
     }
     if (!is_plain_item(state, each)) {
       run.other_items.push_back(seq);
+      run.others.add(each);
+      if (each.is_outranked) {
+        run.outranked_facts.push_back(seq);
+      }
       continue;
     }
-    run.plain.add(each.sensitivity);
+    run.plain.add(each);
     if (each.session != 0 && !message_traits::of(each).preamble) {
       run.turns[each.session].add(each.sensitivity);
     }
-    run.extremes.take({each.time, each.time, each.trust});
-    run.least_confidence = std::min(run.least_confidence, each.confidence());
-    run.most_confidence = std::max(run.most_confidence, each.confidence());
   }
   return run;
 }
@@ -45,6 +46,14 @@ bool is_plain_item(const bank_state& state, const entry& subject) {
 std::size_t sensitivity_counts::up_to(sensitivity_level ceiling) const {
   const auto counts = std::span(counts_).first(static_cast<std::size_t>(ceiling) + 1);
   return std::accumulate(counts.begin(), counts.end(), std::size_t{0});
+}
+
+void item_tally::add(const entry& item) {
+  counts.add(item.sensitivity);
+  extremes.take({item.time, item.time, item.trust});
+  least_confidence = std::min(least_confidence, item.confidence());
+  most_confidence = std::max(most_confidence, item.confidence());
+  first_expiry = std::min(first_expiry, item.expires_at());
 }
 
 run_summaries census::of(const bank_state& state) {

@@ -22,20 +22,31 @@ private:
   std::array<std::uint16_t, 4> counts_{};
 };
 
-struct run_summary {
-  seq_t first = 0;
-  seq_t last = 0;
-  /// The standing items that are not plain, ascending.
-  std::vector<seq_t> other_items{};
-  bool has_notes_without_session = false;
-
-  // The rest is about the plain items.
-  sensitivity_counts plain{};
-  /// By session, without its system prompts.
-  boost::container::flat_map<seq_t, sensitivity_counts> turns{};
+/// What holds for all of some items.
+struct item_tally {
+  sensitivity_counts counts{};
   segment_extremes extremes{};
   double least_confidence = 1;
   double most_confidence = 0;
+  timestamp first_expiry = never;
+
+  void add(const entry& item);
+};
+
+struct run_summary {
+  seq_t first = 0;
+  seq_t last = 0;
+  item_tally plain{};
+  /// The plain items by session, without its system prompts.
+  boost::container::flat_map<seq_t, sensitivity_counts> turns{};
+
+  /// The standing items that are not plain, ascending, and their tally.
+  std::vector<seq_t> other_items{};
+  item_tally others{};
+  /// Those of them that are outranked facts.
+  std::vector<seq_t> outranked_facts{};
+
+  bool has_notes_without_session = false;
 };
 using run_summaries = std::vector<std::shared_ptr<const run_summary>>;
 

@@ -8,6 +8,7 @@ namespace memactor::detail {
 
 class bank_vectors;
 class census;
+class duplicate_finder;
 
 /// An immutable picture of a bank, with all three tiers at one sequence number.
 struct bank_view {
@@ -15,9 +16,10 @@ struct bank_view {
   window_table windows;
   history_table histories;
   std::shared_ptr<const search_index> index;
-  /// These two parts change: all views of a live bank share them.
+  /// These three parts change: all views of a live bank share them.
   std::shared_ptr<bank_vectors> vectors{};
   std::shared_ptr<census> counts{};
+  std::shared_ptr<duplicate_finder> duplicates{};
 
   memory_tier tier_of(seq_t seq) const;
   /// Roughly how much memory it holds.

@@ -83,6 +83,64 @@ CAF_TEST(duplicates lower the health and are traced) {
   CHECK_JSON(pluck(traces.finish(), "/counts/duplicate"), "[1]");
 }
 
+CAF_TEST(duplicates that are found bit by bit are those that a new process finds) {
+  std::mt19937 random(11);
+  const auto some_letter = [&] { return static_cast<char>('a' + random() % 20); };
+  const auto some_text = [&] {
+    // Texts of one theme share 20 words, and differ in up to two rare ones or in a number.
+    const auto theme = some_letter();
+    std::string text;
+    for (char word = 'a'; word < 'a' + 20; ++word) {
+      text += {'x', theme, word, 'q', ' '};
+    }
+    for (auto extra = random() % 3; extra > 0; --extra) {
+      text += {'y', some_letter(), some_letter(), 'q', ' '};
+    }
+    return text + std::to_string(random() % 12);
+  };
+  const auto add_some = [&](int count) {
+    json::array items;
+    while (std::ssize(items) < count) {
+      json::object item{{"content", some_text()},
+                        {"sensitivity", random() % 4 == 0 ? "restricted" : "public"}};
+      if (random() % 40 == 0) {
+        item["content"] = json::object{{"text", item["content"]}};
+      }
+      items.push_back(std::move(item));
+    }
+    return call("append", R"({"items":$})", items);
+  };
+  call("grant", R"({"grantee":"guest","role":"read","clearance":"public"})");
+  const auto reports = [&] {
+    return json::array{call("conflicts"), call("conflicts", R"({"agent":"guest"})")};
+  };
+  auto ids = add_some(300).at("ids").as_array();
+  for (int number = 0; number < 40; ++number) {
+    note(some_text(), R"({"expires_at":$})", format_time(settings.clock() + number * 30s + 1s));
+  }
+  // Whole runs of entries are passed over unless they change.
+  call("append", R"({"items":$})", json::array(1000, with(R"({"content":"hi","session":"s"})")));
+  for (int round = 0; round < 40; ++round) {
+
+    reports();
+    const auto added = add_some(3);
+    reports();
+    const auto* victim = ids.begin() + random() % ids.size();
+    switch (round % 5) {
+    case 0: call("forget", R"({"ids":[$]})", *victim); break;
+    case 1: call("rollback", R"({"transaction":$})", added.at("transaction")); break;
+    case 2: advance(2min); break;
+    case 3: call("retract", R"({"ids":[$]})", *victim); break;
+    default: break;
+    }
+    ids.erase(victim);
+    const auto found = reports();
+    CAF_REQUIRE(found.at(1).at("conflicts").as_array().size() > 10);
+    restart();
+    CAF_REQUIRE(reports() == found);
+  }
+}
+
 CAF_TEST(the sweeper works in the background) {
   settings.lifecycle.sweep_interval_seconds = 0.1;
   recorder traces(memory(), {.types = {trace_type::sweep}});
