@@ -1,11 +1,11 @@
 #include "actors/conversation/cache_table.hpp"
 #include "actors/support/behavior.hpp"
 #include "actors/support/commits.hpp"
+#include "actors/support/deadline_pacer.hpp"
 #include "actors/support/jobs.hpp"
 #include "actors/support/messenger.hpp"
 #include "actors/support/model_search.hpp"
 #include "actors/support/quotes.hpp"
-#include "core/base/pacing.hpp"
 #include "core/prompt/assemble.hpp"
 #include "core/prompt/past_prompts.hpp"
 #include "core/prompt/prompt_parts.hpp"
@@ -16,24 +16,9 @@ namespace {
 /// Each conversation actor may keep this share of `memory.cache_bytes`, beside the record cache.
 constexpr std::size_t cache_share = 4;
 
-/// Ends the making of a prompt that nobody waits for any more. Unlike a retriever's pacer it never
-/// waits for a turn, which would hold up the actor's other sessions.
-class deadline_pacer final : public work_pacer {
-public:
-  explicit deadline_pacer(deadline until)
-      : until_(std::max(until, deadline::clock::now() + always_allowed)) {}
-
-  void pause() override {
-    if (deadline::clock::now() >= until_) {
-      fail(error_code::timeout, "the deadline passed before the prompt was finished");
-    }
-  }
-
-private:
-  /// A usual prompt takes less. Its messages may be stored by now, so it is worth finishing.
-  static constexpr std::chrono::milliseconds always_allowed{10};
-  deadline until_;
-};
+/// A prompt gets this long even past its deadline. A usual one takes less, and its messages may be
+/// stored by then, so it is worth finishing.
+constexpr std::chrono::milliseconds least_time_for_prompt(10);
 
 alignment alignment_for(const sync_request& request) {
   constexpr std::array by_mode{alignment::automatic, alignment::whole, alignment::own_blocks};
@@ -272,7 +257,11 @@ private:
 
   read_outcome<assembled_prompt> assemble_once(prompt_job& job, const model_results& models) {
     auto outcome = read_once(job.banks, [&] {
-      const deadline_pacer pacing(job.post.from().until);
+      // Unlike a retriever it never waits for a turn, which would hold up its other sessions.
+      const auto& from = job.post.from();
+      const deadline_pacer pacing(
+          "prompt", std::max(from.until, deadline::clock::now() + least_time_for_prompt),
+          from.options.stop);
       const prompt_sources sources(shared_, job.request, job.banks, models);
       const auto additions = sources.additions();
       return assemble_prompt(additions.bank.with_filter(job.request.filter), additions, *job.cache,

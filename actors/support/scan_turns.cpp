@@ -61,7 +61,7 @@ void scan_turns::end_turn() {
 
 scan_turns::pacer::pacer(scan_turns& turns, std::string tenant, deadline until,
                          std::stop_token stop)
-    : turns_(turns), tenant_(std::move(tenant)), until_(until), stop_(std::move(stop)),
+    : deadline_pacer("read", until, std::move(stop)), turns_(turns), tenant_(std::move(tenant)),
       slice_ends_(deadline::clock::now() + scan_slice) {}
 
 scan_turns::pacer::~pacer() {
@@ -78,13 +78,8 @@ void scan_turns::pacer::pause() {
   if (std::exchange(has_turn_, false)) {
     turns_.end_turn();
   }
-  if (stop_.stop_requested()) {
-    throw failure(call_cancelled());
-  }
-  if (now >= until_) {
-    fail(error_code::timeout, "the deadline passed before the read was finished");
-  }
-  has_turn_ = turns_.take_turn(tenant_, std::min(until_, now + longest_wait_for_turn));
+  deadline_pacer::pause();
+  has_turn_ = turns_.take_turn(tenant_, std::min(until(), now + longest_wait_for_turn));
   slice_ends_ = deadline::clock::now() + scan_slice;
 }
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include "core/base/pacing.hpp"
-#include "core/base/time.hpp"
+#include "actors/support/deadline_pacer.hpp"
+
 #include <condition_variable>
 #include <list>
 #include <map>
 #include <mutex>
-#include <stop_token>
 
 namespace memactor::detail {
 
@@ -18,7 +17,7 @@ public:
   void note_call(const std::string& tenant);
 
   /// Paces one query.
-  class pacer final : public work_pacer {
+  class pacer final : public deadline_pacer {
   public:
     pacer(scan_turns& turns, std::string tenant, deadline until, std::stop_token stop);
     ~pacer() override;
@@ -27,8 +26,6 @@ public:
   private:
     scan_turns& turns_;
     const std::string tenant_;
-    const deadline until_;
-    const std::stop_token stop_;
     deadline slice_ends_;
     bool has_turn_ = false;
   };

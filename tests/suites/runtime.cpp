@@ -287,7 +287,9 @@ CAF_TEST(users own actors send typed messages and take traces) {
   CAF_CHECK_EQUAL(writes.load(), 1);
 }
 
-CAF_TEST(a prompt is not worked on long past its deadline) {
+/// Asks for a prompt that takes two seconds to count. `on_count` is called for each count.
+void check_that_slow_prompt_ends(const call_options& call, error_code expected,
+                                 const std::function<void()>& on_count) {
   constexpr int turns = 400;
   std::atomic<int> counted = 0;
   std::atomic<bool> is_slow = false;
@@ -295,6 +297,7 @@ CAF_TEST(a prompt is not worked on long past its deadline) {
   slow_counting.tokens = {"slow", [&](std::string_view text) {
                             if (is_slow) {
                               ++counted;
+                              on_count();
                               std::this_thread::sleep_for(std::chrono::milliseconds(5));
                             }
                             return text.size();
@@ -310,12 +313,22 @@ CAF_TEST(a prompt is not worked on long past its deadline) {
   // In another format, each message is counted anew.
   asking.prompt.format = message_format::anthropic;
   asking.filter.session = "s";
-  asking.call.timeout_ms = 50;
+  asking.call = call;
   is_slow = true;
   const auto prompt = opened.context(asking);
   opened.close();
-  CAF_CHECK(!prompt && prompt.error().code == error_code::timeout);
+  CAF_CHECK(!prompt && prompt.error().code == expected);
   CAF_CHECK_LESS(counted.load(), turns / 2);
+}
+
+CAF_TEST(a prompt is not worked on long past its deadline) {
+  check_that_slow_prompt_ends({.timeout_ms = 50}, error_code::timeout, [] {});
+}
+
+CAF_TEST(a prompt is not worked on once it is cancelled) {
+  std::stop_source stop;
+  check_that_slow_prompt_ends({.stop = stop.get_token()}, error_code::cancelled,
+                              [&] { stop.request_stop(); });
 }
 
 CAF_TEST(a request leaves out its defaults so that an older server can read it) {
