@@ -34,6 +34,8 @@ struct link_settings : caf::actor_system_config {
   explicit link_settings(std::size_t threads) {
     load<caf::io::middleman>();
     configure(*this, threads);
+    // Work stealing spins while idle, and takes five times as long to wake.
+    set("scheduler.policy", caf::atom("sharing"));
     set("middleman.heartbeat-interval", heartbeat_interval);
     set("middleman.workers", std::size_t{0});
   }

@@ -63,9 +63,7 @@ inline void silence(actor_self self) {
 /// for that. Without this, only the thread that opened a runtime could close it.
 inline void release_this_thread() { caf::logger::set_current_actor_system(nullptr); }
 
-/// Work stealing spins while idle, and takes five times as long to wake.
 inline void configure(caf::actor_system_config& settings, std::size_t threads) {
-  settings.set("scheduler.policy", caf::atom("sharing"));
   settings.set("scheduler.max-threads", threads);
   settings.set("logger.verbosity", caf::atom("quiet"));
 }

@@ -25,6 +25,28 @@ bool may_block(caf::resumable& job) {
          static_cast<caf::scheduled_actor&>(job).getf(may_block_flag);
 }
 
+class job_queue {
+public:
+  bool empty() const { return jobs_.empty(); }
+  std::size_t size() const { return jobs_.size(); }
+  void push_back(caf::resumable* job) { jobs_.push_back(job); }
+
+  caf::resumable* take_first() {
+    auto* const first = jobs_.front();
+    jobs_.pop_front();
+    ++taken_;
+    return first;
+  }
+
+  /// How many jobs it has ever been given.
+  std::uint64_t given() const { return taken_ + jobs_.size(); }
+  bool still_holds_any_of_first(std::uint64_t count) const { return taken_ < count; }
+
+private:
+  std::deque<caf::resumable*> jobs_;
+  std::uint64_t taken_ = 0;
+};
+
 class relay_scheduler final : public caf::scheduler::abstract_coordinator {
 public:
   using abstract_coordinator::abstract_coordinator;
@@ -77,13 +99,11 @@ public:
     clock_thread_.join();
     // Cleaning one up may make another ready.
     while (!blocking_jobs_.empty() || !brief_jobs_.empty()) {
-      cleanup_and_release(take_first(brief_jobs_.empty() ? blocking_jobs_ : brief_jobs_));
+      cleanup_and_release((brief_jobs_.empty() ? blocking_jobs_ : brief_jobs_).take_first());
     }
   }
 
 private:
-  using job_queue = std::deque<caf::resumable*>;
-
   struct worker final : caf::execution_unit {
     using execution_unit::execution_unit;
     void exec_later(caf::resumable* job) override { system().scheduler().enqueue(job); }
@@ -93,12 +113,6 @@ private:
     bool is_idle = false;
   };
   using worker_ptr = std::shared_ptr<worker>;
-
-  static caf::resumable* take_first(job_queue& jobs) {
-    auto* const first = jobs.front();
-    jobs.pop_front();
-    return first;
-  }
 
   std::thread start_thread(const char* name, std::function<void()> body) {
     return std::thread([this, name, body = std::move(body)] {
@@ -168,8 +182,7 @@ private:
     // A wait for the store starts first, unless no other thread could do the brief jobs meanwhile.
     const bool blocks = !blocking_jobs_.empty() && (!lacks_threads_ || runnable_brief_jobs() == 0);
     auto& jobs = blocks ? blocking_jobs_ : brief_jobs_;
-    auto* const job = take_first(jobs);
-    ++jobs_taken_;
+    auto* const job = jobs.take_first();
     brief_running_ += blocks ? 0 : 1;
     if (blocks) {
       wake_workers(lock);
@@ -194,11 +207,13 @@ private:
     std::unique_lock lock(mutex_);
     while (!is_stopping_) {
       watch_wanted_.wait(lock, [&] { return watches_left_ > 0 || is_stopping_; });
-      const auto due = jobs_taken_ + blocking_jobs_.size() + brief_jobs_.size();
+      const auto blocking_due = blocking_jobs_.given();
+      const auto brief_due = brief_jobs_.given();
       watch_wanted_.wait_for(lock, watch_interval, [&] { return is_stopping_; });
       if (blocking_jobs_.empty() && brief_jobs_.empty()) {
         --watches_left_;
-      } else if (jobs_taken_ < due) {
+      } else if (blocking_jobs_.still_holds_any_of_first(blocking_due) ||
+                 brief_jobs_.still_holds_any_of_first(brief_due)) {
         wake_workers(lock);
         lock.lock();
       }
@@ -214,7 +229,6 @@ private:
   job_queue blocking_jobs_;
   job_queue brief_jobs_;
   std::size_t brief_running_ = 0;
-  std::uint64_t jobs_taken_ = 0;
   std::vector<worker_ptr> workers_;
   std::vector<worker_ptr> idle_;
   /// Those that have been woken or started, and have not looked at the queues yet.
