@@ -65,20 +65,23 @@ bool is_all_ascii(std::string_view text) {
 }
 
 std::optional<std::size_t> invalid_utf8_at(std::string_view text) {
-  if (is_all_ascii(text)) {
-    return std::nullopt;
-  }
+  // Most text has few other characters, so ASCII is passed over in pieces.
+  constexpr std::size_t piece_bytes = 128;
   for (std::size_t at = 0; at < text.size();) {
-    if (static_cast<unsigned char>(text[at]) < 0x80) {
-      ++at;
-      continue;
+    const auto piece = text.substr(at, piece_bytes);
+    const auto end = at + piece.size();
+    if (is_all_ascii(piece)) {
+      at = end;
     }
-    utf8proc_int32_t code_point = 0;
-    const auto size = decode(text, at, code_point);
-    if (size <= 0) {
-      return at;
+    while (at < end) {
+      utf8proc_int32_t code_point = 0;
+      const bool is_ascii = static_cast<unsigned char>(text[at]) < 0x80;
+      const auto size = is_ascii ? 1 : decode(text, at, code_point);
+      if (size <= 0) {
+        return at;
+      }
+      at += static_cast<std::size_t>(size);
     }
-    at += static_cast<std::size_t>(size);
   }
   return std::nullopt;
 }

@@ -1,5 +1,6 @@
 #define CAF_SUITE ledger
 
+#include "core/base/text.hpp"
 #include "tests/support/test.hpp"
 
 CAF_TEST_FIXTURE_SCOPE(ledger_tests, fixture)
@@ -87,6 +88,16 @@ CAF_TEST(a NUL survives and broken Unicode is refused) {
   CHECK_HAS(memory().append({"b", {{"\xC3("}}}).error().message,
             "'items[0].content' is not valid UTF-8");
   CHECK_HAS(memory().append({"b", {{"x", {.tags = {"\xED\xA0\x80"}}}}}).error().message, "UTF-8");
+}
+
+CAF_TEST(a bad byte is found wherever it stands and a good character never) {
+  for (std::size_t place = 0; place < 300; ++place) {
+    const std::string before(place, 'a');
+    const std::string after(200, 'z');
+    CAF_CHECK(!detail::invalid_utf8_at(before + "🙂é" + after));
+    CAF_CHECK(detail::invalid_utf8_at(before + "\xF0\x9F\x99" + after) == place);
+    CAF_CHECK(detail::invalid_utf8_at("é" + before + "\x80") == place + 2);
+  }
 }
 
 CAF_TEST(bad requests name their cause) {
