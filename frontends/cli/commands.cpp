@@ -38,6 +38,11 @@ int answer_lines(std::size_t limit, const json::value& if_too_long,
   return 0;
 }
 
+bool is_empty_bank(const runtime& memory, const std::string& bank, const call_options& call) {
+  const auto status = memory.status({.bank = bank, .call = call});
+  return status && status->seq == 0;
+}
+
 /// An import goes to a bank of its own, where a first search is easily not made. And a
 /// mistyped bank reads as an empty one.
 void name_other_banks(const runtime& memory, const std::string& searched,
@@ -49,8 +54,13 @@ void name_other_banks(const runtime& memory, const std::string& searched,
   listing.page.limit = most_named;
   const auto page = memory.banks(listing);
   std::string others;
+  bool is_listed = false;
   for (const auto& each : page ? page->banks : std::vector<bank_info>()) {
-    others += each.name == searched ? "" : (others.empty() ? "" : ", ") + harmless(each.name);
+    if (each.name == searched) {
+      is_listed = true;
+    } else {
+      others += (others.empty() ? "" : ", ") + harmless(each.name);
+    }
   }
   if (others.empty() || searched.empty()) {
     return;
@@ -58,8 +68,7 @@ void name_other_banks(const runtime& memory, const std::string& searched,
   if (searched == mcp_options().bank) {
     fmt::print(stderr, "memactor: this searched the bank {}; --bank names another, such as {}\n",
                searched, others);
-  } else if (const auto status = memory.status({.bank = searched, .call = call});
-             status && status->seq == 0) {
+  } else if (!is_listed && is_empty_bank(memory, searched, call)) {
     fmt::print(stderr, "memactor: there is no bank {}; --bank names another, such as {}\n",
                harmless(searched), others);
   }
