@@ -80,6 +80,15 @@ bool means_nothing(std::string_view text) {
   return text.size() <= 4 && words.contains(ascii_lower(text));
 }
 
+/// Unix seconds are much faster to write and read than text, but exact only while they are whole.
+json::value time_as_json(timestamp time) {
+  const auto whole = std::chrono::floor<std::chrono::seconds>(time);
+  if (whole == time) {
+    return whole.time_since_epoch().count();
+  }
+  return json::string_view(format_time(time));
+}
+
 json::value normalise_text(std::string_view field, std::string_view given, row_syntax syntax,
                            const std::function<date_order()>& order) {
   const auto text = trimmed(given);
@@ -96,7 +105,7 @@ json::value normalise_text(std::string_view field, std::string_view given, row_s
     return nullptr;
   }
   if (is_time_field(field)) {
-    return json::value(format_time(read_time(text, order)));
+    return time_as_json(read_time(text, order));
   }
   if (field == "pinned" || field == "confidence") {
     return field == "pinned" ? read_flag(text) : read_share(text);
