@@ -73,7 +73,7 @@ struct entry {
   bool ever_marked : 1 = false;
   /// Its header has the outline of a prompt.
   bool prompted : 1 = false;
-  /// A fact with less trust than some earlier version. No other can be contradicted.
+  /// A fact with less trust than some earlier version. Only such a fact can be contradicted.
   bool is_outranked : 1 = false;
 
   timestamp expires_at() const { return profile->expires_at; }

@@ -63,6 +63,8 @@ public:
     return std::ranges::all_of(added, [&](seq_t seq) { return add(bank, seq); });
   }
 
+  seq_t head() const { return head_of(runs_); }
+
   std::vector<std::vector<seq_t>> listed() const {
     std::vector<std::vector<seq_t>> all;
     all.reserve(groups_.size());
@@ -76,8 +78,7 @@ private:
   enum class place : std::uint8_t { not_compared, alone, first_of_group, later_in_group };
 
   struct note_state {
-    /// A part of its sketch's family: enough to pass over other families, and too little to tell
-    /// of its text.
+    /// The low bits of its sketch's family, which rule out nearly all other families.
     std::uint16_t family = 0;
     place is = place::not_compared;
   };
@@ -102,11 +103,13 @@ private:
 
   /// Drops the notes that are gone, and lists the new ones. False if older notes must be regrouped.
   bool take_changes(const reader& bank, const run_summaries& runs, std::vector<seq_t>& added) {
-    const auto known_head = head_of(runs_);
-    bool regroups = head_of(runs) < known_head;
+    const auto known_head = head();
+    bool regroups = false;
     const auto look_at = [&](seq_t seq) {
       const auto was = state_of(seq).is;
-      if (is_compared(bank, seq) == (was != place::not_compared)) {
+      const bool was_compared = was != place::not_compared;
+      const bool is_compared_now = seq <= head_of(runs) && is_compared(bank, seq);
+      if (is_compared_now == was_compared) {
         return;
       }
       if (seq > known_head) {
@@ -125,8 +128,13 @@ private:
           look_at(seq);
         }
       } else if (run.has_notes_without_session && run.others.first_expiry != never) {
+        // In a run that has not changed, only the time can have hidden a note.
         std::ranges::for_each(run.other_items, look_at);
       }
+    }
+    // Another reader may have had a newer view.
+    for (auto seq = head_of(runs) + 1; seq <= known_head; ++seq) {
+      look_at(seq);
     }
     return !regroups;
   }
@@ -243,7 +251,9 @@ std::vector<std::vector<seq_t>> duplicate_finder::groups_in(const reader& bank,
   }
 
   lock.lock();
-  kept = current;
+  if (!kept || kept->head() <= current->head()) {
+    kept = current;
+  }
   lock.unlock();
   return current->listed();
 }

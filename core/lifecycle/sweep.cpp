@@ -12,6 +12,9 @@
 namespace memactor::detail {
 namespace {
 
+/// At the low threshold for merges, thousands of notes may share even a note's rarest words.
+constexpr std::size_t most_groups_tried = 64;
+
 /// The sessions whose working windows hold unpinned turns, none of them recent or hidden.
 std::vector<std::pair<seq_t, seq_t>> idle_sessions(const reader& bank) {
   const auto& state = bank.state();
@@ -94,8 +97,9 @@ sweep_proposal propose_sweep(const reader& bank, bool consolidate) {
   proposal.idle = idle_sessions(bank);
   if (consolidate) {
     const auto runs = bank.view().counts->of(bank.state());
-    for (const auto& group : group_alike(sketch_loose_notes(bank, runs),
-                                         bank.settings().lifecycle.consolidation_threshold)) {
+    for (const auto& group :
+         group_alike(sketch_loose_notes(bank, runs),
+                     bank.settings().lifecycle.consolidation_threshold, most_groups_tried)) {
       if (auto merge = draft_merge(bank, group)) {
         proposal.merges.push_back(*std::move(merge));
       }

@@ -42,15 +42,24 @@ public:
 
   bool repeats_any(std::span<const wording> earlier) const {
     return std::ranges::any_of(earlier, [&](const wording& other) {
-      return jaccard(other.words_, words_) >= near_duplicate &&
-             deciding_words(other.text_) == deciding_words(text_);
+      return jaccard(other.words_, words_) >= near_duplicate && other.deciding() == deciding();
     });
   }
 
 private:
   static constexpr std::size_t max_bytes = 2048;
+
+  /// Finding them is slow, and seldom needed.
+  const std::string& deciding() const {
+    if (!deciding_) {
+      deciding_ = deciding_words(text_);
+    }
+    return *deciding_;
+  }
+
   std::string text_;
   std::vector<term> words_;
+  mutable std::optional<std::string> deciding_;
 };
 
 class ranker {

@@ -184,7 +184,6 @@ private:
   /// Passes over the documents that have no more than `needed` so far. Gives the best new score.
   float add_term(std::size_t index, std::span<const std::uint16_t> lengths, float needed) {
     const auto weight = terms_[index].weight;
-
     auto count = touched_count_;
     float best = 0;
     for (const auto each : lists_[index].postings) {

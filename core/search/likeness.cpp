@@ -7,13 +7,11 @@
 
 #include <re2/re2.h>
 
+#include <bit>
 #include <unordered_map>
 
 namespace memactor::detail {
 namespace {
-
-/// Caps the work for one note when thousands share even its rarest words.
-constexpr std::size_t max_leaders_per_word = 64;
 
 std::vector<term> without_variants(std::span<const token> tokens) {
   std::vector<term> words;
@@ -63,11 +61,28 @@ std::vector<term> rarest_of(std::span<const term> words, std::size_t most,
   return found;
 }
 
-/// The most that their Jaccard similarity can be, going by their sizes.
-double most_likeness(const note_sketch& one, const note_sketch& other) {
-  const auto [fewer, more] = std::minmax({one.words.size(), other.words.size()});
-  return static_cast<double>(fewer) / static_cast<double>(std::max<std::size_t>(more, 1));
+/// Each word flips one bit. So two sets' signatures differ in no more bits than the sets do in
+/// words.
+std::uint64_t signature_of(std::span<const term> words) {
+  std::uint64_t bits = 0;
+  for (const auto word : words) {
+    bits ^= std::uint64_t{1} << (word % 64);
+  }
+  return bits;
 }
+
+/// In how many words a note and one that is this alike can differ, up to a signature's bits.
+int most_words_apart(std::size_t words, double threshold) {
+  // Their union is at most so large, and they differ in a share of it.
+  const auto in_either = static_cast<double>(words) / threshold;
+  return static_cast<int>(std::min(in_either * (1 - threshold) + 1e-6, 64.0));
+}
+
+/// The first note of a group.
+struct leader {
+  std::size_t index = 0;
+  std::uint64_t signature = 0;
+};
 
 } // namespace
 
@@ -129,42 +144,50 @@ double jaccard(std::span<const term> a, std::span<const term> b) {
 }
 
 bool are_alike(const note_sketch& note, const note_sketch& earlier, double threshold) {
-  return note.family == earlier.family && most_likeness(note, earlier) >= threshold &&
-         jaccard(note.words, earlier.words) >= threshold && !swaps_roles(note, earlier);
+  return note.family == earlier.family && jaccard(note.words, earlier.words) >= threshold &&
+         !swaps_roles(note, earlier);
 }
 
 std::size_t words_to_spare(std::size_t words, double threshold) {
   return words - static_cast<std::size_t>(std::ceil(threshold * static_cast<double>(words) - 1e-9));
 }
 
-std::vector<std::vector<seq_t>> group_alike(std::vector<note_sketch> notes, double threshold) {
+std::vector<std::vector<seq_t>> group_alike(std::vector<note_sketch> notes, double threshold,
+                                            std::size_t most_tried) {
   word_counts holders;
   for (const auto& note : notes) {
+    pace_work();
     for (const auto word : note.words) {
       ++holders[word];
     }
   }
-  std::unordered_map<std::uint64_t, std::vector<std::size_t>> leaders_by_word;
+  std::unordered_map<std::uint64_t, std::vector<leader>> leaders_by_word;
   std::vector<std::vector<seq_t>> groups(notes.size());
   for (std::size_t index = 0; index < notes.size(); ++index) {
-    const auto& note = notes[index];
-    // Two sets this alike must share a word among the rarest few of each (prefix filtering).
     pace_work();
-    const auto rarest =
-        rarest_of(note.words, words_to_spare(note.words.size(), threshold) + 1, holders);
-    auto leader = index;
+    const auto& note = notes[index];
+    const auto spare = words_to_spare(note.words.size(), threshold);
+    const auto signature = signature_of(note.words);
+    const auto most_apart = most_words_apart(note.words.size(), threshold);
+    // Two sets this alike must share a word among the rarest few of each (prefix filtering).
+    const auto rarest = rarest_of(note.words, spare + 1, holders);
+    auto first = index;
     for (const auto word : rarest) {
       const auto& known = leaders_by_word[word ^ note.family];
-      for (const auto other : std::span(known).last(std::min(known.size(), max_leaders_per_word))) {
-        if (other < leader && are_alike(note, notes[other], threshold)) {
-          leader = other;
+      for (const auto& other : std::span(known).last(std::min(known.size(), most_tried))) {
+        if (other.index >= first) {
+          break;
+        }
+        if (std::popcount(signature ^ other.signature) <= most_apart &&
+            are_alike(note, notes[other.index], threshold)) {
+          first = other.index;
         }
       }
     }
-    groups[leader].push_back(note.seq);
-    if (leader == index) {
+    groups[first].push_back(note.seq);
+    if (first == index) {
       for (const auto word : rarest) {
-        leaders_by_word[word ^ note.family].push_back(index);
+        leaders_by_word[word ^ note.family].push_back({index, signature});
       }
     }
   }

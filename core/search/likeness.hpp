@@ -36,7 +36,10 @@ bool are_alike(const note_sketch& note, const note_sketch& earlier, double thres
 std::size_t words_to_spare(std::size_t words, double threshold);
 
 /// Groups of two or more notes, in which each is alike to the group's first.
-/// A note is compared only with those that share one of its rarest words.
-std::vector<std::vector<seq_t>> group_alike(std::vector<note_sketch> notes, double threshold);
+/// A note is compared only with those that share one of its rarest words: with the newest
+/// `most_tried` groups for each word.
+std::vector<std::vector<seq_t>>
+group_alike(std::vector<note_sketch> notes, double threshold,
+            std::size_t most_tried = std::numeric_limits<std::size_t>::max());
 
 } // namespace memactor::detail

@@ -20,7 +20,7 @@ struct call_options {
   std::optional<std::uint64_t> timeout_ms{};
   /// A W3C trace context, which the call's exported span continues.
   std::optional<std::string> traceparent{};
-  /// Cancels the call: it answers `cancelled`, and a wait or a scan ends.
+  /// Cancels the call: it answers `cancelled`, and a wait, a scan or the making of a prompt ends.
   std::stop_token stop{};
 };
 

@@ -121,7 +121,6 @@ CAF_TEST(duplicates that are found bit by bit are those that a new process finds
   // Whole runs of entries are passed over unless they change.
   call("append", R"({"items":$})", json::array(1000, with(R"({"content":"hi","session":"s"})")));
   for (int round = 0; round < 40; ++round) {
-
     reports();
     const auto added = add_some(3);
     reports();
@@ -139,6 +138,23 @@ CAF_TEST(duplicates that are found bit by bit are those that a new process finds
     restart();
     CAF_REQUIRE(reports() == found);
   }
+}
+
+CAF_TEST(a duplicate is found however many notes share its words) {
+  const auto name = [](char kind, int number) {
+    return std::string{kind, static_cast<char>('a' + number / 10),
+                       static_cast<char>('a' + number % 10), 'q'};
+  };
+  json::array items;
+  for (int person = 0; person < 70; ++person) {
+    for (int tool = 0; tool < 80; ++tool) {
+      items.push_back(json::object{{"content", name('p', person) + " uses " + name('t', tool)}});
+    }
+  }
+  const auto first = call("append", R"({"items":$})", items).at("ids").at(0);
+  const auto copy = note("paaq uses taaq");
+  CAF_CHECK(call("conflicts").at("conflicts") ==
+            with(R"([{"type":"duplicate","ids":[$,$]}])", first, copy));
 }
 
 CAF_TEST(the sweeper works in the background) {
