@@ -150,9 +150,7 @@ private:
     const auto spare = words_to_spare(note.words.size(), duplicate_threshold);
     lookups_left_ -= lookups_per_sketch + std::ssize(words) * std::ssize(*bank.view().index);
     enter(note);
-    // A note that is like this one lacks no more than `spare` of its words.
-    const auto rarest = std::span(words).first(std::min(words.size(), spare + 1));
-    for (const auto other : possible_firsts(*bank.view().index, seq, rarest)) {
+    for (const auto other : possible_firsts(*bank.view().index, seq, words, spare)) {
       if (lookups_left_ < 0) {
         break;
       }
@@ -164,21 +162,29 @@ private:
     return lookups_left_ >= 0;
   }
 
-  /// The earlier notes that could be the first of this one's group, and hold any of these words.
+  /// The earlier notes that could be the first of this one's group, going by its rarest words. They
+  /// lack no more than `spare` of those.
   std::vector<seq_t> possible_firsts(const search_index& index, seq_t seq,
-                                     std::span<const query_term> words) {
+                                     std::span<const query_term> words, std::size_t spare) {
     constexpr std::int64_t postings_per_lookup = 8;
+    // Far fewer notes share two rare words than one.
+    const auto rarest = words.first(std::min(words.size(), spare + 2));
     const auto family = state_of(seq).family;
+    const auto may_be_first = [&](seq_t other) {
+      const auto known = state_of(other);
+      return other < seq && known.family == family &&
+             (known.is == place::alone || known.is == place::first_of_group);
+    };
     std::vector<seq_t> found;
+    std::vector<std::uint16_t> words_held;
     for (const auto& part : index) {
-      for (const auto& word : words) {
+      words_held.assign(part->lengths().size(), 0);
+      for (const auto& word : rarest) {
         const auto postings = part->find(word.id).postings;
         lookups_left_ -= std::ssize(postings) / postings_per_lookup;
         for (const auto each : postings) {
           const auto other = part->first() + static_cast<seq_t>(each.document());
-          const auto known = state_of(other);
-          const bool may_be_first = known.is == place::alone || known.is == place::first_of_group;
-          if (other < seq && may_be_first && known.family == family) {
+          if (++words_held[each.document()] + spare == rarest.size() && may_be_first(other)) {
             found.push_back(other);
           }
         }
