@@ -27,9 +27,7 @@ std::vector<query_term> words_by_rarity(const reader& bank, const note_sketch& n
     terms.push_back({word});
   }
   const std::array indexes{visible_index{bank.view().index.get()}};
-  terms = weigh(std::move(terms), indexes).terms;
-  std::ranges::sort(terms, std::greater(), &query_term::weight);
-  return terms;
+  return rarest_first(weigh(std::move(terms), indexes));
 }
 
 } // namespace

@@ -94,14 +94,6 @@ void prefetch_after(Iterator part, Iterator end, std::span<const query_term> ter
   }
 }
 
-/// The order in which scores are added up. After the rare terms, most documents that have a common
-/// one are known to be out of the race.
-std::vector<query_term> rarest_first(const weighted_query& query) {
-  auto terms = query.terms;
-  std::ranges::stable_sort(terms, std::greater(), &query_term::weight);
-  return terms;
-}
-
 /// Looks up the saturations for the usual frequencies and lengths, which saves a division for each
 /// posting.
 class saturation_table {
@@ -289,6 +281,12 @@ weighted_query weigh(std::vector<query_term> terms, std::span<const visible_inde
     }
   }
   return query;
+}
+
+std::vector<query_term> rarest_first(const weighted_query& query) {
+  auto terms = query.terms;
+  std::ranges::stable_sort(terms, std::greater(), &query_term::weight);
+  return terms;
 }
 
 float saturation(float frequency, float length, float average_length) {

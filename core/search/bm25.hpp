@@ -37,6 +37,10 @@ struct visible_index {
 /// that none of them has.
 weighted_query weigh(std::vector<query_term> terms, std::span<const visible_index> indexes);
 
+/// The order in which scores are added up. After the rare terms, most documents that have a common
+/// one are known to be out of the race.
+std::vector<query_term> rarest_first(const weighted_query& query);
+
 /// The part of a term's weight that a document earns.
 float saturation(float frequency, float length, float average_length);
 /// The same with another `b`.
