@@ -38,16 +38,15 @@ std::vector<std::pair<seq_t, seq_t>> idle_sessions(const reader& bank) {
 /// The merge holds each wording that is not part of another, the longest first.
 std::optional<item_draft> draft_merge(const reader& bank, std::span<const seq_t> group) {
   auto& words = analyser::of(bank.settings().search.language);
-  std::vector<std::pair<record_ptr, note_sketch>> notes;
+  std::vector<std::pair<record_ptr, std::size_t>> notes;
   for (auto seq = group.rbegin(); seq != group.rend(); ++seq) {
     const auto note = bank.load(*seq);
     if (!note) {
       return std::nullopt;
     }
-    notes.emplace_back(note, sketch_note(words, *note));
+    notes.emplace_back(note, distinct_words(words, note->body.value().text).size());
   }
-  std::ranges::stable_sort(notes, std::greater(),
-                           [](const auto& note) { return note.second.words.size(); });
+  std::ranges::stable_sort(notes, std::greater(), [](const auto& note) { return note.second; });
   item_attributes with{.source = notes.front().first->body.value().source,
                        .sensitivity = sensitivity_level::public_,
                        .confidence = 0,
@@ -55,7 +54,7 @@ std::optional<item_draft> draft_merge(const reader& bank, std::span<const seq_t>
   std::string text;
   std::string said;
   std::set<std::string> tags;
-  for (const auto& [note, sketch] : notes) {
+  for (const auto& [note, word_count] : notes) {
     const auto& body = note->body.value();
     const auto wording = ascii_lower(trimmed(body.text));
     if (said.find(wording) == std::string::npos) {
