@@ -45,13 +45,13 @@ item_draft draft_import(const imported_item& given, const config& settings) {
   return draft;
 }
 
-} // namespace
+/// For a dry run. No check depends on the counts, and they are much of the work.
+config without_counting(config settings) {
+  settings.tokens.count = [](std::string_view) { return 0; };
+  return settings;
+}
 
-std::vector<item_draft> draft_imports(const import_items_request& request, config settings) {
-  if (request.dry_run) {
-    // No check depends on the counts, and they are much of the work.
-    settings.tokens.count = [](std::string_view) { return 0; };
-  }
+std::vector<item_draft> draft_all(const import_items_request& request, const config& settings) {
   std::vector<item_draft> drafts;
   drafts.reserve(request.items.size());
   for (const auto& given : request.items) {
@@ -66,6 +66,13 @@ std::vector<item_draft> draft_imports(const import_items_request& request, confi
   }
   require_distinct_names(drafts);
   return drafts;
+}
+
+} // namespace
+
+std::vector<item_draft> draft_imports(const import_items_request& request, const config& settings) {
+  return request.dry_run ? draft_all(request, without_counting(settings))
+                         : draft_all(request, settings);
 }
 
 void add_imports(transaction& writing, const import_items_request& request,
