@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,6 +75,19 @@ class Bank:
     def item(self, item_id: str) -> Json:
         found: Json = self.call("get", id=item_id)["item"]
         return found
+
+    def still_holds(self, item_id: str) -> bool:
+        """Whether the item stands, or is a summary that was rewritten and whose sources hold."""
+        with suppress(NotFound):
+            self.item(item_id)
+            return True
+        # An id ends in its item's seq, and a read at that point finds all but the erased.
+        written_at = int(item_id.rpartition("-")[2])
+        try:
+            gone = self.call("get", id=item_id, at=written_at)["item"]
+        except NotFound:
+            return False
+        return gone["kind"] == "summary" and all(map(self.still_holds, gone["derived_from"]))
 
     def sessions(self) -> list[str]:
         return [each["name"] for each in self.every("sessions", "sessions")]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-from memactor import NotFound
 from memactor._requires import requires
 from memactor.adapters._bank import AnyMemory, Bank, Json
 from memactor.adapters._codec import Codec, with_text
@@ -173,12 +172,8 @@ class MemactorMemory(BaseMemory):  # type: ignore[misc]
         return next(bank.items(session=session, kind="message", order="newest", limit=1), {})
 
     def _still_holds(self, reply: Json) -> bool:
-        try:
-            for item_id in [*reply["summaries"], *reply["kept"]]:
-                self._conversation.bank.item(item_id)
-        except NotFound:
-            return False
-        return True
+        bank = self._conversation.bank
+        return all(map(bank.still_holds, [*reply["summaries"], *reply["kept"]]))
 
     def get(self, input: str | None = None, **kwargs: Any) -> list[ChatMessage]:
         budget = self._budget - kwargs.get("initial_token_count", 0)

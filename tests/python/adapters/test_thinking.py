@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 
 import agents
+import memactor
 import pytest
 from agents.models.chatcmpl_converter import Converter
 from agents.testing import ModelStep, ScriptedModel
@@ -27,7 +28,7 @@ from memactor.adapters import adk, haystack, langchain, llamaindex
 from memactor.adapters.langgraph import MemactorSaver
 from memactor.adapters.openai_agents import MemactorSession
 from openai.types.chat import ChatCompletionMessage
-from scenario import order_in, question, track
+from scenario import SUMMARY, order_in, question, track
 
 pytestmark = [pytest.mark.anyio, pytest.mark.filterwarnings("ignore")]
 
@@ -292,6 +293,70 @@ async def test_summaries_that_arrive_during_a_run_break_nothing(memory, agent):
     for number in range(TURNS):
         await agent(claude, memory, False)(question(number))
     claude.check()
+
+
+class Outage:
+    """A store whose summariser is down until `end`, so that it first writes stopgaps."""
+
+    def __init__(self, path):
+        self.is_over = False
+        settings = {"compaction.fresh_tail": 4, "models.breaker_seconds": 0}
+        self.memory = memactor.open(path, settings=settings, summariser=self.summarise)
+
+    def summarise(self, prompt):
+        if not self.is_over:
+            raise ConnectionError("the model is down")
+        return SUMMARY
+
+    def compact(self):
+        self.memory.call("compact", bank="b", session="s", budget=BUDGET)
+
+    def end(self):
+        self.is_over = True
+        self.compact()
+        self.compact()  # The first may have had turns to fold.
+        items = self.memory.call("list", bank="b", kind="summary", include_hidden=True)["items"]
+        assert any(each.get("hidden") == "superseded" for each in items)
+
+
+@pytest.fixture
+def outage(tmp_path):
+    made = Outage(tmp_path / "outage.db")
+    yield made
+    made.memory.close()
+
+
+@pytest.mark.parametrize("agent", [langchain_agent, llamaindex_agent, openai_agents_agent])
+async def test_stopgaps_that_are_rewritten_during_a_run_break_nothing(outage, agent):
+    def end_the_outage():
+        if len(claude.prompts) == 2 * TURNS - 5:
+            assert any(each.text.startswith("<summary") for each in claude.prompts[-1])
+            outage.end()
+
+    claude = Claude()
+    claude.meanwhile = end_the_outage
+    for number in range(TURNS):
+        if number == TURNS - 4:
+            outage.compact()
+        await agent(claude, outage.memory, False)(question(number))
+    assert outage.is_over
+    claude.check()
+
+
+@pytest.mark.parametrize("removal", ["forget", "retract"])
+def test_a_llamaindex_run_keeps_a_rewritten_stopgap_only_while_its_sources_stand(outage, removal):
+    chat = llamaindex.MemactorMemory(outage.memory, "s", budget=BUDGET, bank="b")
+    chat.put(llama.ChatMessage("My code is zebra."))
+    for number in range(TURNS):
+        chat.put(llama.ChatMessage(track(f"AB{number}"), role="assistant"))
+        chat.put(llama.ChatMessage(question(number)))
+    outage.compact()
+    before = chat.get(input=question(TURNS - 1))
+    outage.end()
+    assert chat.get(input=question(TURNS - 1)) == before
+    answer = outage.memory.call("list", bank="b")["items"][1]
+    outage.memory.call(removal, bank="b", ids=[answer["id"]])
+    assert chat.get(input=question(TURNS - 1)) != before
 
 
 async def test_what_is_forgotten_during_a_llamaindex_run_leaves_its_prompt(memory):
