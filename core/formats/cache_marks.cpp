@@ -8,6 +8,27 @@ namespace {
 
 namespace json = boost::json;
 
+/// The fields whose values can have marks of their own.
+constexpr std::array<std::string_view, 4> nested_fields{"content", "output", "source",
+                                                        "tool_calls"};
+
+/// False if there is no mark to find. Every message of every prompt is searched, and few have a
+/// mark, so this looks at each member only once.
+bool may_have_marks(const json::value& holder) {
+  if (const auto* list = holder.if_array()) {
+    return std::ranges::any_of(*list, may_have_marks);
+  }
+  const auto is_or_holds_mark = [](const json::key_value_pair& member) {
+    const std::string_view key = member.key();
+    if (key == "providerOptions" || std::ranges::count(cache_mark_fields, key) != 0) {
+      return true;
+    }
+    return member.value().is_structured() && std::ranges::count(nested_fields, key) != 0 &&
+           may_have_marks(member.value());
+  };
+  return holder.is_object() && std::ranges::any_of(holder.get_object(), is_or_holds_mark);
+}
+
 /// Calls `visit(object)` for all that can have a mark, in order. A call's arguments are not looked
 /// into.
 template <class Value, class Visit>
@@ -17,7 +38,7 @@ void for_each_markable(Value& holder, const Visit& visit) {
       for_each_markable(element, visit);
     }
   } else if (auto* object = holder.if_object()) {
-    for (const auto* key : {"content", "output", "source", "tool_calls"}) {
+    for (const auto key : nested_fields) {
       if (auto* inner = object->if_contains(key)) {
         for_each_markable(*inner, visit);
       }
@@ -107,12 +128,18 @@ bool takes_a_mark(const json::value& block) {
 } // namespace
 
 std::size_t count_cache_marks(const json::value& holder) {
+  if (!may_have_marks(holder)) {
+    return 0;
+  }
   std::size_t count = 0;
   for_each_mark(holder, [&](const json::object&, std::string_view) { ++count; });
   return count;
 }
 
 void drop_cache_marks(json::value& holder, std::size_t count) {
+  if (!may_have_marks(holder)) {
+    return;
+  }
   for_each_mark(holder, [&](json::object& block, std::string_view field) {
     if (count > 0) {
       --count;
@@ -159,6 +186,9 @@ void copy_cache_marks(message_format format, const json::value& marked, json::va
 }
 
 std::vector<cache_mark_place> places_of_cache_marks(const json::value& message) {
+  if (!may_have_marks(message)) {
+    return {};
+  }
   std::vector<cache_mark_place> places;
   std::uint32_t blocks = 0;
   for_each_markable(message, [&](const json::object& block) {

@@ -5,10 +5,10 @@
 #include "core/formats/blocks.hpp"
 #include "core/formats/validity.hpp"
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <fmt/core.h>
 
 #include <list>
-#include <map>
 
 namespace memactor::detail {
 namespace {
@@ -40,7 +40,7 @@ private:
     std::size_t turn = 0;
   };
 
-  static std::string key_of(const part& each) {
+  static const std::string& key_of(const part& each) {
     return each.call_id.empty() ? each.name : each.call_id;
   }
 
@@ -123,8 +123,8 @@ private:
   const provider_rules& rules_;
   bool only_converted_;
   std::size_t turn_ = 0;
-  std::map<std::string, use> uses_;
-  std::map<std::string, std::list<given_id>> unanswered_;
+  boost::unordered_flat_map<std::string, use> uses_;
+  boost::unordered_flat_map<std::string, std::list<given_id>> unanswered_;
 };
 
 } // namespace

@@ -5,9 +5,14 @@
 #include "core/formats/message.hpp"
 #include "core/ledger/record.hpp"
 
+#include <boost/container/small_vector.hpp>
+
 #include <memory>
 
 namespace memactor::detail {
+
+/// A prompt has several of these for each of its messages, and nearly all are short.
+using seq_list = boost::container::small_vector<seq_t, 4>;
 
 /// A message on its way into a prompt, and the records that it shows.
 struct sourced_message {

@@ -9,7 +9,7 @@ namespace memactor::detail {
 /// A message as it leaves.
 struct wire_message {
   wire_form_ptr form;
-  std::vector<seq_t> sources;
+  seq_list sources;
   /// Whether it is its one source, exactly as that was stored.
   bool verbatim = false;
 };

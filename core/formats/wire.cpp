@@ -61,7 +61,7 @@ std::vector<wire_message> to_wire(message_format format, std::span<const shared_
     for (const auto& form : made.forms) {
       if (wire.empty() || !joins(format, wire.back().form->json(), form->json())) {
         end_joining();
-        wire.push_back({form, each->sources, made.verbatim});
+        wire.push_back({form, {each->sources.begin(), each->sources.end()}, made.verbatim});
         continue;
       }
       auto& earlier = wire.back();

@@ -103,7 +103,7 @@ private:
     const auto& agent = request_.call.agent;
     const auto seqs = system_prompt_for(session_, agent, least_system_trust(session_.rights()));
     for (const auto seq : seqs) {
-      if (auto parsed = turn_message(session_, seq)) {
+      if (auto parsed = maker_.system_message(seq)) {
         system_.push_back(*std::move(parsed));
         in_system_.push_back(seq);
       }
@@ -238,6 +238,7 @@ private:
     settle_call_ids(format_, messages, false);
     wire_ = to_wire(format_, messages);
     record_.slots.clear();
+    record_.slots.reserve(wire_.size());
     auto& shown = record_.replay->shown;
     shown.clear();
     for (const auto& each : wire_) {
@@ -245,7 +246,7 @@ private:
       const auto turn = std::ranges::find_if(each.sources, is_in_place);
       prompt_slot slot{turn == each.sources.end() ? 0 : *turn};
       if (!each.verbatim || slot.turn == 0) {
-        slot.sources = each.sources;
+        slot.sources.assign(each.sources.begin(), each.sources.end());
         // A placeholder's record is not the reader's to open.
         std::erase_if(slot.sources,
                       [&](seq_t seq) { return !session_.rights().cleared_for(state_.at(seq)); });
@@ -309,17 +310,16 @@ private:
     assembled_prompt done{{}, std::nullopt, chosen_.room, chosen_.fold_before};
     auto& reply = done.reply;
     place_system(format_, system_, reply.messages, reply.system);
-    std::vector<std::vector<seq_t>> sources;
+
     reply.messages.reserve(reply.messages.size() + wire_.size());
-    for (auto& each : wire_) {
+    for (const auto& each : wire_) {
       reply.messages.push_back(each.form->json());
-      sources.push_back(std::move(each.sources));
     }
     prompt_recorder recorder(session_, additions_, input_.cache, last_, record_);
     recorder.take_unmarked(reply, wire_,
                            details.given != nullptr &&
                                std::ranges::any_of(details.given->messages, count_cache_marks));
-    place_cache_marks(session_, request_, details.given, sources, reply);
+    place_cache_marks(session_, request_, details.given, wire_, reply);
     recorder.take_marked(reply);
     reply.summaries = item_ids(state_.id, chosen_.summaries);
     done.has_stopgaps = std::ranges::any_of(chosen_.summaries,

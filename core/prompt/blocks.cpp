@@ -17,7 +17,7 @@ namespace {
 constexpr std::uint64_t min_tokens_for_attachments = 50;
 
 /// What a key of the prompt cache is for.
-enum class cached_kind : std::uint8_t { unit, words, summary, join };
+enum class cached_kind : std::uint8_t { unit, words, summary, stored_summary, system, join };
 
 byte_writer start_key(cached_kind kind, bank_id bank, message_format format) {
   constexpr std::size_t usual_key_bytes = 64;
@@ -226,6 +226,35 @@ prompt_block block_maker::of_summary(std::string text, std::vector<seq_t> source
   return {.messages = kept.messages, .tokens = kept.tokens};
 }
 
+prompt_block block_maker::of_stored_summary(seq_t seq) const {
+  const auto& state = session_.state();
+  auto key = start_key(cached_kind::stored_summary, state.id, format_);
+  key.number(seq);
+  const auto& kept = cache_.unit(key.take(), [&] {
+    const auto full = session_.load(seq);
+    auto text = wrapped_summary(item_id(state.id, seq), state.at(seq).trust,
+                                full ? full->body.value().text : "");
+    return without_place(of_text(std::move(text), {seq}));
+  });
+  return {.messages = kept.messages, .tokens = kept.tokens};
+}
+
+std::optional<message> block_maker::system_message(seq_t seq) const {
+  if (!session_.shows(seq)) {
+    return turn_message(session_, seq);
+  }
+  auto key = start_key(cached_kind::system, session_.state().id, format_);
+  key.number(seq);
+  const auto& kept = cache_.unit(key.take(), [&] {
+    priced_unit made;
+    if (auto parsed = turn_message(session_, seq)) {
+      made.messages.emplace_back(sourced_message{*std::move(parsed), {seq}});
+    }
+    return made;
+  });
+  return kept.messages.empty() ? std::nullopt : std::optional(kept.messages.front()->parsed);
+}
+
 shared_message block_maker::joined(std::span<const shared_message> messages) const {
   auto key = start_key(cached_kind::join, session_.state().id, format_);
   for (const auto& each : messages) {
@@ -245,8 +274,7 @@ shared_message block_maker::joined(std::span<const shared_message> messages) con
   return cache_.unit(key.take(), join).messages.front();
 }
 
-prompt_block block_maker::priced(std::vector<sourced_message> messages,
-                                 std::vector<seq_t> turns) const {
+prompt_block block_maker::priced(std::vector<sourced_message> messages, seq_list turns) const {
   prompt_block block{share(std::move(messages)), 0, std::move(turns)};
   for (const auto& each : block.messages) {
     block.tokens += cost_of(format_, each->parsed, session_.settings().tokens);

@@ -11,7 +11,7 @@ struct prompt_block {
   std::vector<shared_message> messages{};
   std::uint64_t tokens = 0;
   /// The turns that it shows. Empty for a summary or a note of the runtime's.
-  std::vector<seq_t> turns{};
+  seq_list turns{};
   /// It stands apart from the turns that came before and after it.
   bool lifted = false;
   bool pinned = false;
@@ -48,6 +48,10 @@ public:
   /// The same, and cached. So the text must be all this bank's: no other's erasures reach the
   /// cache.
   prompt_block of_summary(std::string text, std::vector<seq_t> sources) const;
+  /// A stored summary, whole and in its wrapper.
+  prompt_block of_stored_summary(seq_t seq) const;
+  /// A stored system prompt. Nothing if it is gone.
+  std::optional<message> system_message(seq_t seq) const;
   /// The last message, with the text of the others before its own. It is cached, so the same holds.
   shared_message joined(std::span<const shared_message> messages) const;
 
@@ -58,7 +62,7 @@ private:
   priced_unit make_words(std::span<const kept_word> words) const;
   std::optional<message> load(seq_t seq) const;
   void adapt(seq_t seq, sourced_message& turn) const;
-  prompt_block priced(std::vector<sourced_message> messages, std::vector<seq_t> turns) const;
+  prompt_block priced(std::vector<sourced_message> messages, seq_list turns) const;
 
   const reader& session_;
   const addition_sources& additions_;

@@ -26,7 +26,7 @@ constexpr std::string_view bare_handover = "Earlier turns. An id expands to its 
 class condenser {
 public:
   condenser(const reader& session, const block_maker& maker, const prompt_cut& cut,
-            const std::set<seq_t>& shown)
+            const seq_set& shown)
       : session_(session), state_(session.state()), maker_(maker), cut_(cut), shown_(shown) {}
 
   void add(const graph_node& node) {
@@ -230,10 +230,10 @@ private:
   const bank_state& state_;
   const block_maker& maker_;
   const prompt_cut& cut_;
-  const std::set<seq_t>& shown_;
+  const seq_set& shown_;
   std::vector<seq_t> ids_;
   std::vector<seq_t> sources_;
-  std::set<seq_t> calls_only_;
+  seq_set calls_only_;
   std::vector<seq_t> masked_;
   std::vector<const prompt_block*> visible_;
 };
@@ -241,7 +241,7 @@ private:
 } // namespace
 
 folded_part fold_earlier_turns(const reader& session, const block_maker& maker,
-                               const prompt_cut& cut, const std::set<seq_t>& shown,
+                               const prompt_cut& cut, const seq_set& shown,
                                std::span<const prompt_block> turns, prompt_cache& cache) {
   const auto& state = session.state();
   const auto nodes = cut_graph(session, cut);
@@ -249,10 +249,7 @@ folded_part fold_earlier_turns(const reader& session, const block_maker& maker,
   auto room = cut.summary_tokens;
   condenser rest(session, maker, cut, shown);
   for (const auto seq : nodes.whole) {
-    const auto full = session.load(seq);
-    auto block = maker.of_summary(wrapped_summary(item_id(state.id, seq), state.at(seq).trust,
-                                                  full ? full->body.value().text : ""),
-                                  {seq});
+    auto block = maker.of_stored_summary(seq);
     if (block.tokens > room) {
       rest.add({seq, seq});
       continue;

@@ -5,7 +5,11 @@
 #include "core/prompt/blocks.hpp"
 #include "core/prompt/prompt_cache.hpp"
 
+#include <boost/container/flat_set.hpp>
+
 namespace memactor::detail {
+
+using seq_set = boost::container::flat_set<seq_t>;
 
 struct folded_part {
   std::vector<prompt_block> blocks;
@@ -20,7 +24,7 @@ struct folded_part {
 /// Stands for the turns before the cut's first, apart from those `shown`, within its room for
 /// summaries. `turns` is the rest of the prompt.
 folded_part fold_earlier_turns(const reader& session, const block_maker& maker,
-                               const prompt_cut& cut, const std::set<seq_t>& shown,
+                               const prompt_cut& cut, const seq_set& shown,
                                std::span<const prompt_block> turns, prompt_cache& cache);
 
 } // namespace memactor::detail

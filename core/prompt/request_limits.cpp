@@ -42,9 +42,9 @@ request_size size_of_request(std::span<const prompt_block> blocks) {
 }
 
 void copy_given_marks(const reader& session, message_format format, const new_messages& given,
-                      std::span<const std::vector<seq_t>> sources, context_reply& reply) {
+                      std::span<const wire_message> turns, context_reply& reply) {
   auto& messages = reply.messages;
-  const auto first_turn = messages.size() - sources.size();
+  const auto first_turn = messages.size() - turns.size();
   // Both lists are in one order, so the search goes on from where it last ended.
   auto end = messages.size();
   std::size_t searches = 0;
@@ -60,7 +60,7 @@ void copy_given_marks(const reader& session, message_format format, const new_me
       return session.state().at(seq).extra().identity == identity;
     };
     for (auto index = end; index-- > 0;) {
-      if ((index >= first_turn && std::ranges::any_of(sources[index - first_turn], is_it)) ||
+      if ((index >= first_turn && std::ranges::any_of(turns[index - first_turn].sources, is_it)) ||
           fingerprint_of(messages[index]) == identity) {
         copy_cache_marks(format, *marked, messages[index]);
         end = index;
@@ -98,7 +98,7 @@ void require_within_limits(message_format format, std::span<const prompt_block> 
 }
 
 void place_cache_marks(const reader& session, const context_request& request,
-                       const new_messages* given, std::span<const std::vector<seq_t>> sources,
+                       const new_messages* given, std::span<const wire_message> turns,
                        context_reply& reply) {
   const auto format = request.prompt.format;
   const auto most = rules_of(format).max_cache_marks;
@@ -109,16 +109,16 @@ void place_cache_marks(const reader& session, const context_request& request,
   const auto newest_turn = state.sessions[session.session()].last_turn;
   const auto newest_write = newest_turn != 0 ? state.at(newest_turn).transaction : 0;
   auto& messages = reply.messages;
-  const auto first_turn = messages.size() - sources.size();
-  for (std::size_t index = 0; index < sources.size(); ++index) {
+  const auto first_turn = messages.size() - turns.size();
+  for (std::size_t index = 0; index < turns.size(); ++index) {
     const bool is_newest =
-        !sources[index].empty() && std::ranges::max(sources[index]) >= newest_write;
+        !turns[index].sources.empty() && std::ranges::max(turns[index].sources) >= newest_write;
     if (given != nullptr || !is_newest) {
       drop_cache_marks(messages[first_turn + index]);
     }
   }
   if (given != nullptr) {
-    copy_given_marks(session, format, *given, sources, reply);
+    copy_given_marks(session, format, *given, turns, reply);
     if (given->system && reply.system &&
         fingerprint_of(boost::json::object{{"content", *given->system}}) ==
             fingerprint_of(boost::json::object{{"content", *reply.system}})) {

@@ -14,10 +14,10 @@ seq_t attachments_must_start_at(message_format format, std::span<const prompt_bl
 void require_within_limits(message_format format, std::span<const prompt_block> blocks);
 
 /// Gives the prompt the cache marks of this request, and no others. `given` is what `sync` was
-/// sent. Without it, the marks are those of the newest write. `sources` goes with the last of the
+/// sent. Without it, the marks are those of the newest write. `turns` goes with the last of the
 /// messages.
 void place_cache_marks(const reader& session, const context_request& request,
-                       const new_messages* given, std::span<const std::vector<seq_t>> sources,
+                       const new_messages* given, std::span<const wire_message> turns,
                        context_reply& reply);
 
 } // namespace memactor::detail

@@ -86,8 +86,9 @@ private:
         session_,
         {.first_turn = cut_.first_turn, .max_turns = most, .spared_turn = cut_.spared_turn});
     selection chosen{.blocks = {}, .summaries = {}, .room = limits_.room};
+    chosen.blocks.reserve(listed.units.size());
     std::uint64_t used = 0;
-    std::set<seq_t> shown;
+    seq_set shown;
     for (auto unit = listed.units.rbegin(); unit != listed.units.rend(); ++unit) {
       const auto& block =
           chosen.blocks.emplace_back(input_.maker.of_unit(*unit, limits_for(*unit)));
@@ -117,7 +118,7 @@ private:
   }
 
   /// The kept words that are not in place, in runs that can each be one block.
-  std::vector<std::vector<kept_word>> runs_of_words(const std::set<seq_t>& in_place) const {
+  std::vector<std::vector<kept_word>> runs_of_words(const seq_set& in_place) const {
     const auto is_plain = [&](seq_t turn) {
       const auto& known = state_.at(turn);
       return known.type == record_type::message &&
@@ -142,7 +143,8 @@ private:
     return runs;
   }
 
-  void add_earlier_turns(selection& chosen, std::set<seq_t>& shown) {
+  void add_earlier_turns(selection& chosen, seq_set& shown) {
+    const auto turns_in_place = std::ssize(chosen.blocks);
     bool has_words = false;
     for (const auto& run : runs_of_words(shown)) {
       auto block = input_.maker.of_words(run);
@@ -159,8 +161,10 @@ private:
         has_words = true;
       }
     }
-    std::ranges::sort(chosen.blocks, {},
-                      [](const prompt_block& block) { return block.turns.front(); });
+    const auto first_turn = [](const prompt_block& block) { return block.turns.front(); };
+    const auto words = chosen.blocks.begin() + turns_in_place;
+    std::ranges::sort(words, chosen.blocks.end(), {}, first_turn);
+    std::ranges::inplace_merge(chosen.blocks, words, {}, first_turn);
 
     auto folded =
         fold_earlier_turns(session_, input_.maker, cut_, shown, chosen.blocks, input_.cache);

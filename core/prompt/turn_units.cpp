@@ -109,6 +109,7 @@ unit_list list_units(const reader& session, const unit_window& window) {
     }
     seqs.push_back(turns[index]);
   }
+  std::ranges::reverse(seqs);
   if (window.surveys_older) {
     listed.unlisted = seqs.size();
     listed.unlisted += survey_turns_before(session, listed.whole_from, seqs);
@@ -122,6 +123,7 @@ unit_list list_units(const reader& session, const unit_window& window) {
   }
   sort_unique(seqs);
 
+  listed.units.reserve(seqs.size());
   for (const auto seq : seqs) {
     const auto seen = session.see(seq);
     if (seen == sight::hidden) {

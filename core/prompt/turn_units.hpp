@@ -2,13 +2,14 @@
 
 // A session's turns as one reader sees them.
 
+#include "core/formats/shared_message.hpp"
 #include "core/read/reader.hpp"
 
 namespace memactor::detail {
 
 /// Turns that stay or go together.
 struct turn_unit {
-  std::vector<seq_t> turns{};
+  seq_list turns{};
   bool pinned = false;
   bool verified = false;
 

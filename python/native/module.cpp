@@ -77,7 +77,8 @@ const frontend::operation& operation_named(std::string_view name) {
 nb::object call(const runtime& memory, std::string_view name, nb::handle fields,
                 nb::handle simplify) {
   const auto& op = operation_named(name);
-  auto request = from_python(fields, simplify);
+  sent_texts sent;
+  auto request = from_python(fields, simplify, &sent);
   const auto promise = std::make_shared<std::promise<result<json::value>>>();
   auto answer = promise->get_future();
   // An interrupt ends this call, and with it any wait.
@@ -89,7 +90,7 @@ nb::object call(const runtime& memory, std::string_view name, nb::handle fields,
              [promise](result<json::value> reply) { promise->set_value(std::move(reply)); });
   }
   wait_for(answer);
-  return to_python(value_or_raise(answer.get()));
+  return to_python(value_or_raise(answer.get()), sent);
 }
 
 /// Python may drop a mailbox before its answers have come.

@@ -5,12 +5,13 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <unordered_map>
 
 namespace memactor::python {
 namespace {
 
 namespace json = boost::json;
+
+constexpr std::size_t min_reused_bytes = 64;
 
 /// A step on the way from a request to one of its values.
 struct place {
@@ -64,11 +65,27 @@ json::value read_integer(nb::handle number, const place& where) {
   return large;
 }
 
-json::value read_value(nb::handle object, nb::handle simplify, const place& where);
+/// What stays the same while one value is read.
+struct reading {
+  nb::handle simplify;
+  /// May be null.
+  sent_texts* sent;
+};
+
+json::value read_string(nb::handle text, const reading& how, const place& where) {
+  const auto bytes = read_text(text, where);
+  if (how.sent != nullptr && bytes.size() >= min_reused_bytes && PyUnicode_CheckExact(text.ptr()) &&
+      PyUnicode_GetLength(text.ptr()) != std::ssize(bytes)) {
+    how.sent->try_emplace(bytes.size(), nb::borrow(text));
+  }
+  return json::string_view(bytes);
+}
+
+json::value read_value(nb::handle object, const reading& how, const place& where);
 
 // `simplify` may change a container while it is read, so each member is held, and each bound is
 // looked up anew.
-json::object read_dict(nb::handle dict, nb::handle simplify, const place& where) {
+json::object read_dict(nb::handle dict, const reading& how, const place& where) {
   json::object members(static_cast<std::size_t>(PyDict_Size(dict.ptr())));
   PyObject* key = nullptr;
   PyObject* value = nullptr;
@@ -78,26 +95,25 @@ json::object read_dict(nb::handle dict, nb::handle simplify, const place& where)
       refuse_value(where, fmt::format("has a key of type {}, not text", Py_TYPE(key)->tp_name));
     }
     const auto name = read_text(held_key, where);
-    members.emplace(name,
-                    read_value(nb::borrow(value), simplify, {&where, name, 0, where.depth + 1}));
+    members.emplace(name, read_value(nb::borrow(value), how, {&where, name, 0, where.depth + 1}));
   }
   return members;
 }
 
-json::array read_list(nb::handle list, nb::handle simplify, const place& where) {
+json::array read_list(nb::handle list, const reading& how, const place& where) {
   json::array elements;
   elements.reserve(nb::len(list));
   for (Py_ssize_t i = 0; i < PySequence_Fast_GET_SIZE(list.ptr()); ++i) {
-    elements.push_back(read_value(nb::borrow(PySequence_Fast_GET_ITEM(list.ptr(), i)), simplify,
+    elements.push_back(read_value(nb::borrow(PySequence_Fast_GET_ITEM(list.ptr(), i)), how,
                                   {&where, {}, elements.size(), where.depth + 1}));
   }
   return elements;
 }
 
-json::value read_other(nb::handle object, nb::handle simplify, const place& where) {
-  const auto simpler = call_python(simplify, object);
+json::value read_other(nb::handle object, const reading& how, const place& where) {
+  const auto simpler = call_python(how.simplify, object);
   if (simpler.is_valid()) {
-    return read_value(simpler, simplify, {where.outer, where.key, where.index, where.depth + 1});
+    return read_value(simpler, how, {where.outer, where.key, where.index, where.depth + 1});
   }
   if (PyErr_ExceptionMatches(PyExc_TypeError) == 0) {
     throw nb::python_error();
@@ -106,19 +122,19 @@ json::value read_other(nb::handle object, nb::handle simplify, const place& wher
   refuse_value(where, nb::str(refused.value()).c_str());
 }
 
-json::value read_value(nb::handle object, nb::handle simplify, const place& where) {
+json::value read_value(nb::handle object, const reading& how, const place& where) {
   // The runtime applies the exact limit. This one ends a walk round a value that holds itself.
   if (where.depth > 2 * max_json_depth) {
     refuse_value(where, fmt::format("is nested more than {} deep", max_json_depth));
   }
   if (nb::isinstance<nb::str>(object)) {
-    return json::string_view(read_text(object, where));
+    return read_string(object, how, where);
   }
   if (PyDict_CheckExact(object.ptr())) {
-    return read_dict(object, simplify, where);
+    return read_dict(object, how, where);
   }
   if (nb::isinstance<nb::list>(object) || nb::isinstance<nb::tuple>(object)) {
-    return read_list(object, simplify, where);
+    return read_list(object, how, where);
   }
   if (object.is_none()) {
     return nullptr;
@@ -136,7 +152,7 @@ json::value read_value(nb::handle object, nb::handle simplify, const place& wher
     }
     return number;
   }
-  return read_other(object, simplify, where);
+  return read_other(object, how, where);
 }
 
 nb::object checked(PyObject* made) {
@@ -153,6 +169,8 @@ nb::object make_text(std::string_view text) {
 /// Makes one Python value. Its objects mostly have the same few keys, which are made once.
 class value_writer {
 public:
+  explicit value_writer(const sent_texts& sent) : sent_(sent) {}
+
   nb::object write(const json::value& value) {
     switch (value.kind()) {
     case json::kind::null: return nb::none();
@@ -160,7 +178,7 @@ public:
     case json::kind::int64: return checked(PyLong_FromLongLong(value.get_int64()));
     case json::kind::uint64: return checked(PyLong_FromUnsignedLongLong(value.get_uint64()));
     case json::kind::double_: return checked(PyFloat_FromDouble(value.get_double()));
-    case json::kind::string: return make_text(value.get_string());
+    case json::kind::string: return write_text(value.get_string());
     case json::kind::array: return write_list(value.get_array());
     case json::kind::object: break;
     }
@@ -172,6 +190,12 @@ public:
   }
 
 private:
+  nb::object write_text(std::string_view text) const {
+    const auto sent = text.size() >= min_reused_bytes ? sent_.find(text.size()) : sent_.end();
+    return sent != sent_.end() && read_text(sent->second, {}) == text ? sent->second
+                                                                      : make_text(text);
+  }
+
   nb::object write_list(const json::array& values) {
     nb::list elements;
     for (const auto& element : values) {
@@ -188,15 +212,18 @@ private:
     return key;
   }
 
+  const sent_texts& sent_;
   std::unordered_map<std::string_view, nb::object> keys_;
 };
 
 } // namespace
 
-json::value from_python(nb::handle object, nb::handle simplify) {
-  return read_value(object, simplify, {});
+json::value from_python(nb::handle object, nb::handle simplify, sent_texts* sent) {
+  return read_value(object, {simplify, sent}, {});
 }
 
-nb::object to_python(const json::value& value) { return value_writer().write(value); }
+nb::object to_python(const json::value& value, const sent_texts& sent) {
+  return value_writer(sent).write(value);
+}
 
 } // namespace memactor::python

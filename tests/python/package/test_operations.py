@@ -143,6 +143,18 @@ def test_what_json_cannot_hold_is_refused_by_name(memory, value, cause):
     assert memory.banks().banks == []
 
 
+def test_a_prompt_gives_back_plain_texts_of_one_size_each_in_its_place(memory):
+    class Marked(str):
+        pass
+
+    texts = [Marked("é" * 50), "è" * 50, "ê" * 50, "e" * 100]
+    roles = ["user", "assistant"] * 2
+    messages = [{"role": role, "content": text} for role, text in zip(roles, texts, strict=True)]
+    reply = memory.sync("team", session="s", budget=2000, messages=messages)
+    assert reply["messages"] == messages
+    assert {type(each["content"]) for each in reply["messages"]} == {str}
+
+
 def test_each_failure_has_its_exception(memory):
     memory.append("team", items=[{"content": "one"}], key="once")
     failures = {
