@@ -69,6 +69,7 @@ aligned_stretch list_matcher::along(slot_sequence slots, std::size_t start) cons
       has_own_turn = has_own_turn || (slot->turn != 0 && !is_anothers(slot->turn));
       ++stretch.matched;
       ++stretch.end;
+      stretch.last_matched = slot->turn;
       stretch.ends_on_gone = false;
       unconfirmed.reset();
       continue;

@@ -38,6 +38,8 @@ struct aligned_stretch {
   seq_t first_left = 0;
   /// Its last message only fell on a place that is gone.
   bool ends_on_gone = false;
+  /// The turn of the last message that really matched.
+  seq_t last_matched = 0;
 
   /// Of two that explain as much, the one that drops nothing is right.
   bool is_better_than(const aligned_stretch& other) const {

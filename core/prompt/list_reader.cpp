@@ -73,8 +73,8 @@ private:
     const auto is_explained = [&] { return best.matched > 0 && best.first_left == 0; };
     prompts_ = recent_prompts(session_, agent_, 1);
     try_prompts(prompts_);
-    // Every prompt goes on to the same newest turn, unless that is gone.
-    if (is_explained() && !best.ends_on_gone && ends_on_shown_message()) {
+    // No other prompt reaches past the newest turn.
+    if (is_explained() && !turns_.empty() && best.last_matched == turns_.back()) {
       return best;
     }
     try_prompts(recent_prompts(session_, agent_, newest_prompts_tried));
@@ -86,10 +86,6 @@ private:
       }
     }
     return best;
-  }
-
-  bool ends_on_shown_message() const {
-    return !turns_.empty() && is_live_message(turns_.back()) && session_.shows(turns_.back());
   }
 
   /// The run of the list, after `prefix`, that best continues the end of the history.

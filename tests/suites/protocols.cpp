@@ -164,6 +164,24 @@ CAF_TEST(a crashed ledger fails its callers and is rebuilt) {
   CHECK_JSON(pluck(call("list", R"({"bank":"b"})").at("items"), "/content"), R"(["kept"])");
 }
 
+CAF_TEST(conflicts are those of the view that is given in whichever order views come) {
+  const auto duplicates_in = [&](const bank_snapshot& bank) {
+    const auto outcome = must(ask(asking(conflicts_query{{.bank = "b"}}, bank)));
+    const auto found = std::get<conflicts_reply>(must(outcome.answer)).conflicts;
+    return found.empty() ? strings() : found.front().ids;
+  };
+  const auto first = note("The crane at berth nine lifts crates.");
+  const auto alone = view();
+  const auto second = note("The crane at berth nine lifts crates.");
+  const auto doubled = view();
+  call("retract", R"({"bank":"b","ids":[$]})", first);
+  const auto mended = view();
+  for (const auto* bank : {&doubled, &alone, &mended, &doubled, &alone}) {
+    const auto expected = bank == &doubled ? strings{first, second} : strings();
+    CAF_CHECK(duplicates_in(*bank) == expected);
+  }
+}
+
 CAF_TEST(the retriever answers from the view that it is given and asks nobody) {
   note("before");
   const auto earlier = view();

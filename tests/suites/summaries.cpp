@@ -207,6 +207,39 @@ CAF_TEST(stopgaps are redone once the model is back) {
   CAF_CHECK_EQUAL(summaries().size(), 1U);
 }
 
+CAF_TEST(what a prompt keeps from the last one follows each change) {
+  settings.compaction.leaf_tokens = 500;
+  settings.compaction.fan_in = 16;
+  model->answer = [count = 0](const model_prompt&) mutable {
+    return fmt::format("They talked in part {}.", ++count);
+  };
+  use_model();
+  call("grant", R"({"grantee":"ann","role":"read"})");
+  const auto first = add(numbered_turns(0, 100), R"({"system":"Be brief."})");
+  compact(4000);
+  // A reader starts no compaction, so nothing changes but what the test changes.
+  const auto shown = [&] { return prompt(4000, R"({"agent":"ann"})"); };
+  const auto after = [&](std::string_view op, const json::value& id) {
+    shown();
+    call(op, R"({"ids":[$]})", id);
+    const auto kept = write_json(shown().at("messages"));
+    restart();
+    CAF_CHECK_EQUAL(kept, write_json(shown().at("messages")));
+    return kept;
+  };
+
+  const auto whole = shown().at("summaries").as_array();
+  CAF_REQUIRE(whole.size() >= 3);
+  for (const auto& [op, id] : {std::pair("retract", whole[0]), std::pair("forget", whole[1])}) {
+    const auto words = text_of(call("get", R"({"id":$})", id).at("item").at("content"));
+    const auto sentence = words.substr(0, words.find('.') + 1);
+    CHECK_HAS(write_json(shown()), sentence);
+    CHECK_LACKS(after(op, id), sentence);
+  }
+  CHECK_HAS(write_json(shown()), "Be brief.");
+  CHECK_LACKS(after("forget", first.at(0)), "Be brief.");
+}
+
 CAF_TEST(two processes do not pay for one summary) {
   use_model();
   model->held = true;

@@ -127,6 +127,40 @@ CAF_TEST(an old prompt still aligns) {
   CAF_CHECK(history() == numbered_turns(0, 140));
 }
 
+CAF_TEST(an older prompt that ends on an erased turn does not bring it back) {
+  add(numbered_turns(0, 40));
+  compact(1000);
+  const auto last = add(json::array(1, numbered_turn(40, "zqx "))).at(0);
+  auto messages = prompt(1000).at("messages").as_array();
+  call("forget", R"({"ids":[$]})", last);
+  prompt(1000);
+  messages.push_back(numbered_turn(41));
+  const auto reply = sync(messages, 1000);
+  CAF_CHECK_EQUAL(reply.at("known").to_number<std::size_t>(), messages.size() - 1);
+  CAF_CHECK_EQUAL(reply.at("ids").as_array().size(), 1U);
+  CHECK_LACKS(stored_bytes(), "zqx");
+}
+
+CAF_TEST(an older prompt aligns where the newest ends early) {
+  call("grant", R"({"grantee":"bob","role":"write"})");
+  const json::array long_turn(1, user_says(repeated("word ", 1500)));
+  // The newest prompt is explained without the long turn: as another's, or as filtered out.
+  for (const auto& [author, newest] :
+       {std::pair(R"({"agent":"bob"})", "{}"), std::pair("{}", R"({"tags":["x"]})")}) {
+    const json::array opening{user_says("Hello?"), model_says("Hello.")};
+    add(opening, R"({"tags":["x"]})");
+    add(long_turn, author);
+    auto messages = prompt(1500).at("messages").as_array();
+    CAF_REQUIRE(extends(messages, opening));
+    CHECK_HAS(write_json(messages), "<preview");
+    prompt(50'000, newest);
+    messages.insert(messages.end(), {numbered_turn(3), numbered_turn(4)});
+    CAF_CHECK_EQUAL(sync(messages, 1500).at("ids").as_array().size(), 2U);
+    CHECK_LACKS(write_json(history()), "<preview");
+    call("forget", R"({"session":"s"})");
+  }
+}
+
 CAF_TEST(racing syncs of one list store it once) {
   const auto other = must(runtime::open(settings));
   std::vector<std::future<result<sync_reply>>> racing;

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
 from memactor import AsyncMemory, Memory, NotFound
@@ -87,7 +88,14 @@ class Bank:
             gone = self.call("get", id=item_id, at=written_at)["item"]
         except NotFound:
             return False
-        return gone["kind"] == "summary" and all(map(self.still_holds, gone["derived_from"]))
+        return self._was_rewritten(gone) and all(map(self.still_holds, gone["derived_from"]))
+
+    def _was_rewritten(self, gone: Json) -> bool:
+        if gone["kind"] != "summary":
+            return False
+        summaries = self.items(session=gone["session"], kind="summary", order="newest")
+        newer = takewhile(lambda each: each["seq"] > gone["seq"], summaries)
+        return any((each["depth"], each["time"]) == (gone["depth"], gone["time"]) for each in newer)
 
     def sessions(self) -> list[str]:
         return [each["name"] for each in self.every("sessions", "sessions")]

@@ -313,8 +313,8 @@ class Outage:
 
     def end(self):
         self.is_over = True
-        self.compact()
-        self.compact()  # The first may have had turns to fold.
+        # With room for everything it folds nothing, and only rewrites.
+        self.memory.call("compact", bank="b", session="s", budget=100 * BUDGET)
         items = self.memory.call("list", bank="b", kind="summary", include_hidden=True)["items"]
         assert any(each.get("hidden") == "superseded" for each in items)
 
@@ -343,13 +343,17 @@ async def test_stopgaps_that_are_rewritten_during_a_run_break_nothing(outage, ag
     claude.check()
 
 
-@pytest.mark.parametrize("removal", ["forget", "retract"])
-def test_a_llamaindex_run_keeps_a_rewritten_stopgap_only_while_its_sources_stand(outage, removal):
-    chat = llamaindex.MemactorMemory(outage.memory, "s", budget=BUDGET, bank="b")
-    chat.put(llama.ChatMessage("My code is zebra."))
+def talk_in(chat):
+    chat.put(llama.ChatMessage("I have some orders."))
     for number in range(TURNS):
         chat.put(llama.ChatMessage(track(f"AB{number}"), role="assistant"))
         chat.put(llama.ChatMessage(question(number)))
+
+
+@pytest.mark.parametrize("removal", ["forget", "retract"])
+def test_a_llamaindex_run_keeps_a_rewritten_stopgap_only_while_its_sources_stand(outage, removal):
+    chat = llamaindex.MemactorMemory(outage.memory, "s", budget=BUDGET, bank="b")
+    talk_in(chat)
     outage.compact()
     before = chat.get(input=question(TURNS - 1))
     outage.end()
@@ -357,6 +361,15 @@ def test_a_llamaindex_run_keeps_a_rewritten_stopgap_only_while_its_sources_stand
     answer = outage.memory.call("list", bank="b")["items"][1]
     outage.memory.call(removal, bank="b", ids=[answer["id"]])
     assert chat.get(input=question(TURNS - 1)) != before
+
+
+def test_a_summary_that_is_retracted_during_a_llamaindex_run_leaves_its_prompt(memory):
+    chat = llamaindex.MemactorMemory(memory, "s", budget=BUDGET, bank="b")
+    talk_in(chat)
+    (summary,) = memory.call("compact", bank="b", session="s", budget=BUDGET)["summaries"]
+    assert f'id="{summary}"' in str(chat.get(input=question(TURNS - 1)))
+    memory.call("retract", bank="b", ids=[summary])
+    assert f'id="{summary}"' not in str(chat.get(input=question(TURNS - 1)))
 
 
 async def test_what_is_forgotten_during_a_llamaindex_run_leaves_its_prompt(memory):
