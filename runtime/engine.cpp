@@ -24,9 +24,9 @@ std::size_t readers_for(const log_store& store) {
 }
 
 struct system_settings : caf::actor_system_config {
-  system_settings() {
+  explicit system_settings(const log_sink& log) {
     configure(*this, cores());
-    use_relay_scheduler(*this);
+    use_relay_scheduler(*this, log);
   }
 };
 
@@ -51,7 +51,8 @@ void load_tokenizer(config& settings) {
 class engine::running_actors {
 public:
   explicit running_actors(services& shared)
-      : shared_(shared), bus_(spawn_trace_bus(system_, *shared.trace)),
+      : shared_(shared), settings_(shared.settings.log),
+        bus_(spawn_trace_bus(system_, *shared.trace)),
         supervisor_(system_, shared, {},
                     {.readers = readers_for(*shared.store), .model_workers = model_calls_at_once}) {
   }

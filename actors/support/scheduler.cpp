@@ -49,11 +49,8 @@ private:
 
 class relay_scheduler final : public caf::scheduler::abstract_coordinator {
 public:
-  using abstract_coordinator::abstract_coordinator;
-
-  static caf::actor_system::module* make(caf::actor_system& system, caf::detail::type_list<>) {
-    return new relay_scheduler(system);
-  }
+  relay_scheduler(caf::actor_system& system, log_sink log)
+      : abstract_coordinator(system), log_(std::move(log)) {}
 
   /// The one whose worker this thread is, or null.
   static inline thread_local relay_scheduler* current = nullptr;
@@ -139,6 +136,7 @@ private:
   /// Has a worker come for each job that can run now, and releases the lock.
   void wake_workers(std::unique_lock<std::mutex>& lock) {
     std::vector<worker_ptr> chosen;
+    std::optional<boost::json::object> refusal;
     try {
       while (!is_stopping_ && workers_coming_ < runnable_jobs()) {
         if (idle_.empty()) {
@@ -151,13 +149,18 @@ private:
         chosen.back()->is_idle = false;
         ++workers_coming_;
       }
-    } catch (const std::system_error&) {
+    } catch (const std::system_error& refused) {
       // The jobs stay queued for the workers that there are.
-      lacks_threads_ = true;
+      if (!std::exchange(lacks_threads_, true)) {
+        refusal = boost::json::object{{"workers", workers_.size()}, {"reason", refused.what()}};
+      }
     }
     lock.unlock();
     for (const auto& each : chosen) {
       each->woken.notify_one();
+    }
+    if (refusal) {
+      log_event(log_, log_level::warning, "thread_refused", *std::move(refusal));
     }
   }
 
@@ -220,6 +223,7 @@ private:
     }
   }
 
+  const log_sink log_;
   caf::detail::thread_safe_actor_clock clock_;
   std::thread clock_thread_;
   std::thread watch_thread_;
@@ -242,7 +246,11 @@ private:
 
 } // namespace
 
-void use_relay_scheduler(caf::actor_system_config& settings) { settings.load<relay_scheduler>(); }
+void use_relay_scheduler(caf::actor_system_config& settings, log_sink log) {
+  settings.module_factories.emplace_back([log = std::move(log)](caf::actor_system& system) {
+    return new relay_scheduler(system, log);
+  });
+}
 
 void allow_to_block(caf::abstract_actor& actor) { actor.setf(may_block_flag); }
 

@@ -4,13 +4,16 @@
 // call is a chain of a dozen steps. So the thread that sends a message to an idle actor runs that
 // actor next, and another thread is woken only for work that can go on at the same time.
 
+#include "core/base/log.hpp"
+
 #include <caf/actor_system_config.hpp>
 #include <caf/fwd.hpp>
 
 namespace memactor::detail {
 
-/// Runs `scheduler.max-threads` actors at once, and besides them every actor that may block.
-void use_relay_scheduler(caf::actor_system_config& settings);
+/// Runs `scheduler.max-threads` actors at once, and besides them every actor that may block. `log`
+/// hears when the system begins to refuse it threads.
+void use_relay_scheduler(caf::actor_system_config& settings, log_sink log = {});
 
 /// For an actor that waits for the store, or computes for long. Call it before the actor first
 /// runs.

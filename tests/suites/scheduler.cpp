@@ -6,6 +6,8 @@
 #include <caf/event_based_actor.hpp>
 #include <caf/test/unit_test.hpp>
 
+#include <pthread.h>
+
 #include <future>
 #include <latch>
 
@@ -14,9 +16,9 @@ namespace scheduler_tests {
 constexpr std::size_t brief_at_once = 2;
 
 struct two_thread_settings : caf::actor_system_config {
-  two_thread_settings() {
+  explicit two_thread_settings(memactor::detail::log_sink log = {}) {
     memactor::detail::configure(*this, brief_at_once);
-    memactor::detail::use_relay_scheduler(*this);
+    memactor::detail::use_relay_scheduler(*this, std::move(log));
   }
 };
 
@@ -34,6 +36,28 @@ caf::actor one_shot(caf::actor_system& system, bool may_block, const std::functi
   }
   return actor;
 }
+
+/// While it lives, a new thread asks for a stack that no machine has room for.
+class refused_threads {
+public:
+  refused_threads() {
+    pthread_getattr_default_np(&usual_);
+    pthread_attr_t greedy;
+    pthread_attr_init(&greedy);
+    pthread_attr_setstacksize(&greedy, std::size_t{1} << 60U);
+    pthread_setattr_default_np(&greedy);
+    pthread_attr_destroy(&greedy);
+  }
+  refused_threads(const refused_threads&) = delete;
+  refused_threads& operator=(const refused_threads&) = delete;
+  ~refused_threads() {
+    pthread_setattr_default_np(&usual_);
+    pthread_attr_destroy(&usual_);
+  }
+
+private:
+  pthread_attr_t usual_{};
+};
 
 bool comes_in_time(std::promise<void>& event) {
   return event.get_future().wait_for(std::chrono::seconds(60)) == std::future_status::ready;
@@ -101,6 +125,31 @@ CAF_TEST(a flood of actors that never block shares a few threads) {
   }
   CAF_CHECK_EQUAL(finished.load(), actors);
   CAF_CHECK(!was_crowded.load());
+}
+
+CAF_TEST(refused threads are logged once and every actor still runs) {
+  constexpr int blockers = 32;
+  std::atomic<int> refusals = 0;
+  std::latch released(1);
+  std::latch finished(blockers);
+  {
+    two_thread_settings settings([&](const memactor::log_entry& entry) {
+      refusals += entry.event == "thread_refused" ? 1 : 0;
+    });
+    caf::actor_system system(settings);
+    const refused_threads refusing;
+    for (int count = 0; count < blockers; ++count) {
+      caf::anon_send(one_shot(system, true,
+                              [&] {
+                                released.wait();
+                                finished.count_down();
+                              }),
+                     0);
+    }
+    released.count_down();
+    finished.wait();
+  }
+  CAF_CHECK_EQUAL(refusals.load(), 1);
 }
 
 } // namespace scheduler_tests
