@@ -56,9 +56,8 @@ std::string transaction_id(bank_id bank, seq_t first_seq) {
 std::vector<std::string> item_ids(bank_id bank, std::span<const seq_t> seqs) {
   std::vector<std::string> ids;
   ids.reserve(seqs.size());
-  const auto start = bank_id_text(bank) + '-';
   for (const auto seq : seqs) {
-    ids.push_back(start + std::to_string(seq));
+    ids.push_back(item_id(bank, seq));
   }
   return ids;
 }

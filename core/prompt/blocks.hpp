@@ -48,12 +48,12 @@ public:
   /// The same, and cached. So the text must be all this bank's: no other's erasures reach the
   /// cache.
   prompt_block of_summary(std::string text, std::vector<seq_t> sources) const;
+  /// The last message, with the text of the others before its own. It is cached, so the same holds.
+  shared_message joined(std::span<const shared_message> messages) const;
   /// A stored summary, whole and in its wrapper.
   prompt_block of_stored_summary(seq_t seq) const;
   /// A stored system prompt. Nothing if it is gone.
   std::optional<message> system_message(seq_t seq) const;
-  /// The last message, with the text of the others before its own. It is cached, so the same holds.
-  shared_message joined(std::span<const shared_message> messages) const;
 
 private:
   /// Nothing if the unit depends on more than its own stored messages, and so cannot be cached.
